@@ -1,0 +1,5 @@
+//! The `cellkeep` command.
+
+fn main() -> std::process::ExitCode {
+    cellkeep::main()
+}

@@ -1,0 +1,278 @@
+//! Finds the runtime for a session, and prepares in the background what is not ready.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use wasmtime::Module;
+
+use super::bundle::{self, Bundle, IMAGE, MODULE};
+use super::compiled::Compiled;
+use super::seal::Check;
+use super::{BundleId, Installer, Runtime, Step, sources};
+use crate::sandbox::{Engine, Image, Program, spawn_guest_thread};
+use crate::workspace::{Mount, OpenFiles};
+
+/// How long a failure is told to callers before the work is tried again.
+const RETRY_AFTER: Duration = Duration::from_secs(3);
+
+/// A bundle that interpreters can start from.
+pub(crate) struct Loaded {
+    pub(crate) id: BundleId,
+    pub(crate) program: Arc<Program>,
+    pub(crate) libraries: Vec<Mount>,
+    /// The files that are open in the image.
+    pub(crate) open_files: OpenFiles,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unavailable {
+    #[error("is still being set up: {0}")]
+    Preparing(String),
+    #[error("is not set up")]
+    NotSetUp,
+    #[error("could not be set up: {0}")]
+    SetupFailed(String),
+    #[error("is damaged in the runtime folder: {0}")]
+    InstalledDamaged(String),
+    #[error("that this session began on is damaged in the state folder: {0}")]
+    KeptDamaged(String),
+    #[error("could not be copied into the state folder: {0}")]
+    CannotKeep(std::io::Error),
+    #[error("that this session began on was made by a newer cellkeep")]
+    Newer,
+}
+
+enum Job {
+    Running { step: Step, since: Instant, installer: Option<Arc<Installer>> },
+    Failed { why: String, at: Instant },
+}
+
+pub(crate) struct Runtimes {
+    engine: Arc<Engine>,
+    /// The runtime folder, which setup fills.
+    folder: PathBuf,
+    /// The state folder's own copies of bundles, by id.
+    shelf: PathBuf,
+    current: Mutex<HashMap<&'static str, BundleId>>,
+    loaded: Mutex<HashMap<BundleId, Arc<Loaded>>>,
+    /// By the hash of the module.
+    modules: Mutex<HashMap<String, Module>>,
+    /// By the name of the runtime being set up, or the hash of the module being compiled.
+    jobs: Mutex<HashMap<String, Job>>,
+}
+
+impl Runtimes {
+    pub(crate) fn new(engine: Arc<Engine>, folder: PathBuf, shelf: PathBuf) -> Arc<Self> {
+        let (current, loaded, modules, jobs) = Default::default();
+        Arc::new(Self { engine, folder, shelf, current, loaded, modules, jobs })
+    }
+
+    /// Whether code can run on `runtime`, now or once the automatic setup has finished.
+    pub(crate) fn is_offered(&self, runtime: &dyn Runtime) -> bool {
+        !runtime.is_optional() || self.installed_folder(runtime).exists()
+    }
+
+    /// Gets ahead of the first call: starts a setup that is needed, or loads the compiled code.
+    pub(crate) fn warm(self: &Arc<Self>, runtime: &'static dyn Runtime) {
+        if let Ok(bundle) = self.installed(runtime) {
+            let _ = self.module(&bundle);
+        }
+    }
+
+    /// The bundle that new interpreters of `runtime` start from.
+    pub(crate) fn current(
+        self: &Arc<Self>,
+        runtime: &'static dyn Runtime,
+    ) -> Result<Arc<Loaded>, Unavailable> {
+        let known = self.current.lock().get(runtime.name()).copied();
+        let id = match known {
+            Some(id) => id,
+            None => {
+                let installed = self.installed(runtime)?;
+                installed
+                    .verify(Check::Quick)
+                    .map_err(|damage| Unavailable::InstalledDamaged(damage.to_string()))?;
+                installed.id
+            }
+        };
+        let loaded = self
+            .kept(runtime, id)
+            .inspect_err(|_| drop(self.current.lock().remove(runtime.name())))?;
+        self.current.lock().insert(runtime.name(), id);
+        Ok(loaded)
+    }
+
+    /// The bundle `id`, from the state folder. What is missing there is taken from the installed
+    /// bundle, which both makes the first copy and mends a later one.
+    pub(crate) fn kept(
+        self: &Arc<Self>,
+        runtime: &'static dyn Runtime,
+        id: BundleId,
+    ) -> Result<Arc<Loaded>, Unavailable> {
+        let mut loaded = self.loaded.lock();
+        if let Some(found) = loaded.get(&id) {
+            return Ok(found.clone());
+        }
+        let damaged = |why: &dyn std::fmt::Display| Unavailable::KeptDamaged(format!("{why:#}"));
+        let folder = self.shelf.join(id.to_string());
+        let donor = Bundle::read(&self.installed_folder(runtime)).ok();
+        if let Some(donor) =
+            donor.as_ref().filter(|donor| donor.id == id && Bundle::read(&folder).is_err())
+        {
+            donor.copy_manifest(&folder).map_err(Unavailable::CannotKeep)?;
+        }
+        let bundle = Bundle::read(&folder).map_err(|damage| damaged(&damage))?;
+        if bundle.id != id || bundle.manifest.runtime != runtime.name() {
+            return Err(damaged(&format_args!("{} holds another runtime", folder.display())));
+        }
+        if bundle.manifest.protocol > runtime.protocol() {
+            return Err(Unavailable::Newer);
+        }
+        if let Some(donor) = donor {
+            bundle.complete_from(&donor).map_err(Unavailable::CannotKeep)?;
+        }
+        bundle.verify(Check::Quick).map_err(|damage| damaged(&damage))?;
+        let module = self.module(&bundle)?;
+        let ready = Arc::new(self.load(runtime, bundle, &module).map_err(|error| damaged(&error))?);
+        loaded.insert(id, ready.clone());
+        Ok(ready)
+    }
+
+    /// Clears away setups that are under way, before the process exits.
+    pub(crate) fn abort_setups(&self) {
+        for job in self.jobs.lock().values() {
+            if let Job::Running { installer: Some(installer), .. } = job {
+                installer.abort();
+            }
+        }
+    }
+
+    fn load(
+        &self,
+        runtime: &dyn Runtime,
+        bundle: Bundle,
+        module: &Module,
+    ) -> wasmtime::Result<Loaded> {
+        let Bundle { folder, id, manifest } = bundle;
+        let image = Image::open(&folder.join(IMAGE), manifest.machine)?;
+        let program = Arc::new(Program::new(self.engine.clone(), module, runtime.launch(), image)?);
+        Ok(Loaded {
+            id,
+            program,
+            libraries: bundle::mount_libraries(&folder, &manifest.libraries)?,
+            open_files: manifest.open_files,
+        })
+    }
+
+    fn installed_folder(&self, runtime: &dyn Runtime) -> PathBuf {
+        self.folder.join(sources::recipe(runtime))
+    }
+
+    fn installed(self: &Arc<Self>, runtime: &'static dyn Runtime) -> Result<Bundle, Unavailable> {
+        let folder = self.installed_folder(runtime);
+        if folder.exists() {
+            return Bundle::read(&folder)
+                .map_err(|damage| Unavailable::InstalledDamaged(damage.to_string()));
+        }
+        if runtime.is_optional() {
+            return Err(Unavailable::NotSetUp);
+        }
+        let installer =
+            Arc::new(Installer::new(self.engine.clone(), runtime, self.folder.clone(), None));
+        Err(self.in_background(runtime.name(), Some(installer.clone()), move |_, report| {
+            installer.install(report).map(drop)
+        }))
+    }
+
+    fn module(self: &Arc<Self>, bundle: &Bundle) -> Result<Module, Unavailable> {
+        let hash = bundle.module_hash().to_owned();
+        let mut modules = self.modules.lock();
+        if let Some(module) = modules.get(&hash) {
+            return Ok(module.clone());
+        }
+        let compiled = Compiled::new(&self.engine, &self.folder, &hash);
+        if !self.jobs.lock().contains_key(&hash) {
+            if let Some(module) = compiled.load(Check::Quick) {
+                modules.insert(hash, module.clone());
+                return Ok(module);
+            } else if compiled.exists() {
+                tracing::warn!(
+                    "compiled code in the runtime folder {} is damaged; compiling it again",
+                    self.folder.display()
+                );
+            }
+        }
+        let wasm = bundle.folder.join(MODULE);
+        Err(self.in_background(&hash.clone(), None, move |runtimes, report| {
+            report(Step::Compiling);
+            runtimes.compile(&wasm, hash)
+        }))
+    }
+
+    fn compile(&self, wasm: &Path, hash: String) -> wasmtime::Result<()> {
+        let bytes = fs::read(wasm)?;
+        let actual = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(&bytes));
+        wasmtime::ensure!(actual == hash, "{} is damaged; run `cellkeep setup`", wasm.display());
+        let module = self.engine.compile(&bytes)?;
+        let stored =
+            crate::workspace::create_private_folder(&self.folder).map_err(Into::into).and_then(
+                |()| Compiled::new(&self.engine, &self.folder, &hash).store(&module, &self.folder),
+            );
+        if let Err(error) = stored {
+            tracing::warn!(
+                "the compiled code cannot be kept, so the next start will compile again: {error:#}"
+            );
+        }
+        self.modules.lock().insert(hash, module);
+        Ok(())
+    }
+
+    /// Starts `work` unless it is under way or has just failed, and tells which.
+    fn in_background(
+        self: &Arc<Self>,
+        key: &str,
+        installer: Option<Arc<Installer>>,
+        work: impl FnOnce(&Self, &dyn Fn(Step)) -> wasmtime::Result<()> + Send + 'static,
+    ) -> Unavailable {
+        let mut jobs = self.jobs.lock();
+        match jobs.get(key) {
+            Some(Job::Running { step, since, .. }) => {
+                return Unavailable::Preparing(format!(
+                    "{step}, {} s so far",
+                    since.elapsed().as_secs()
+                ));
+            }
+            Some(Job::Failed { why, at }) if at.elapsed() < RETRY_AFTER => {
+                return Unavailable::SetupFailed(why.clone());
+            }
+            _ => {}
+        }
+        let (runtimes, name) = (self.clone(), key.to_owned());
+        let spawned = spawn_guest_thread(move || {
+            let result = work(&runtimes, &|now| {
+                tracing::info!("setting up {name:.16}: {now}");
+                if let Some(Job::Running { step, .. }) = runtimes.jobs.lock().get_mut(&name) {
+                    *step = now;
+                }
+            });
+            let mut jobs = runtimes.jobs.lock();
+            jobs.remove(&name);
+            if let Err(error) = result {
+                tracing::error!("setting up {name:.16} failed: {error:#}");
+                jobs.insert(name, Job::Failed { why: format!("{error:#}"), at: Instant::now() });
+            }
+        });
+        if let Err(error) = spawned {
+            return Unavailable::SetupFailed(error.to_string());
+        }
+        jobs.insert(
+            key.into(),
+            Job::Running { step: Step::Checking, since: Instant::now(), installer },
+        );
+        Unavailable::Preparing(Step::Checking.to_string())
+    }
+}

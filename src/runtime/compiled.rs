@@ -1,0 +1,44 @@
+//! The cache of native code. It can always be made again from a bundle's module.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use wasmtime::error::Context;
+use wasmtime::{Module, Result};
+
+use super::seal::{Check, Seal};
+use crate::sandbox::Engine;
+
+/// Where one module's code is kept, for one engine.
+pub(super) struct Compiled<'a> {
+    engine: &'a Engine,
+    code: PathBuf,
+}
+
+impl<'a> Compiled<'a> {
+    pub(super) fn new(engine: &'a Engine, runtimes: &Path, module_hash: &str) -> Self {
+        let name = format!("{module_hash:.16}-{:016x}.cwasm", engine.fingerprint());
+        Self { engine, code: runtimes.join("compiled").join(name) }
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        self.code.exists()
+    }
+
+    /// The cached code, if it is there and intact.
+    pub(super) fn load(&self, check: Check) -> Option<Module> {
+        let seal: Seal =
+            serde_json::from_slice(&fs::read(self.code.with_extension("json")).ok()?).ok()?;
+        seal.holds(&self.code, check).then(|| self.engine.load_compiled(&self.code).ok())?
+    }
+
+    /// Keeps `module`, by way of a file in `staging`.
+    pub(super) fn store(&self, module: &Module, staging: &Path) -> Result<()> {
+        let file = tempfile::NamedTempFile::new_in(staging)?.into_temp_path();
+        fs::write(&file, module.serialize()?).context("cannot write the compiled code")?;
+        let seal = Seal::apply(&file)?;
+        fs::create_dir_all(self.code.parent().unwrap_or(staging))?;
+        fs::write(self.code.with_extension("json"), serde_json::to_vec(&seal)?)?;
+        Ok(file.persist(&self.code)?)
+    }
+}

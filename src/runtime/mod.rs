@@ -1,0 +1,24 @@
+//! The languages, and the interpreters behind them.
+//!
+//! A language is a row in [`languages`]. It names a [`Runtime`], whose adapter lives in a folder
+//! here and whose pins and driver live under `runtimes/`. Setup turns a runtime into a *bundle*:
+//! its rewritten module, its library and its image.
+
+mod adapter;
+mod archive;
+mod bundle;
+mod catalog;
+mod compiled;
+mod fetch;
+mod languages;
+mod python;
+mod rewrite;
+mod seal;
+mod setup;
+mod sources;
+
+pub(crate) use adapter::{Assembly, Completion, Request, Runtime, Task, Variable};
+pub(crate) use bundle::BundleId;
+pub(crate) use catalog::{Loaded, Runtimes, Unavailable};
+pub(crate) use languages::{Language, Support};
+pub(crate) use setup::{Installer, Step};

@@ -1,0 +1,301 @@
+//! Builds a runtime's bundle: fetch, verify, unpack, compile, boot.
+//!
+//! Everything is built aside and given its name by one rename, so a run that fails or is killed
+//! leaves nothing that could be taken for finished.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use parking_lot::Mutex;
+use wasmtime::error::Context;
+use wasmtime::{Module, Result, format_err};
+
+use super::adapter::LIBRARY;
+use super::bundle::{self, Bundle, IMAGE, MODULE, Manifest};
+use super::compiled::Compiled;
+use super::fetch::{Pin, Running};
+use super::seal::{Check, Seal};
+use super::{Assembly, Runtime, sources};
+use crate::sandbox::{
+    BLOCK, Cell, Engine, Image, Interpreter, Machine, MemoryBudget, Output, Program, Stream,
+};
+use crate::workspace::{
+    FileLimits, Files, OpenFiles, Undone, Workspace, create_private_folder, files_below,
+};
+
+/// How far a setup has come.
+#[derive(Debug, Clone)]
+pub(crate) enum Step {
+    Waiting,
+    Checking,
+    Fetching(String),
+    Unpacking,
+    Compiling,
+    Booting,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Waiting => f.write_str("waiting for another setup to finish"),
+            Self::Checking => f.write_str("checking what is installed"),
+            Self::Fetching(package) => write!(f, "step 1 of 4, fetching {package}"),
+            Self::Unpacking => f.write_str("step 2 of 4, unpacking"),
+            Self::Compiling => {
+                f.write_str("step 3 of 4, compiling (a minute or two for a large interpreter)")
+            }
+            Self::Booting => f.write_str("step 4 of 4, building the image"),
+        }
+    }
+}
+
+/// Sets up one runtime. Its thread must come from `spawn_guest_thread`.
+pub(crate) struct Installer {
+    engine: Arc<Engine>,
+    runtime: &'static dyn Runtime,
+    folder: PathBuf,
+    /// Take the packages from here, and not from the network.
+    from: Option<PathBuf>,
+    client: Running,
+    /// The staging folder, while this installer holds the lock that guards it.
+    staging: Mutex<Option<PathBuf>>,
+}
+
+impl Installer {
+    pub(crate) fn new(
+        engine: Arc<Engine>,
+        runtime: &'static dyn Runtime,
+        folder: PathBuf,
+        from: Option<PathBuf>,
+    ) -> Self {
+        Self {
+            engine,
+            runtime,
+            folder,
+            from,
+            client: Running::default(),
+            staging: Mutex::new(None),
+        }
+    }
+
+    /// Leaves an intact, current bundle and its compiled code. Gives whether that took any work.
+    pub(crate) fn install(&self, report: &dyn Fn(Step)) -> Result<bool> {
+        let target = self.folder.join(sources::recipe(self.runtime));
+        report(Step::Checking);
+        if self.intact(&target).is_some_and(|bundle| {
+            self.compiled(bundle.module_hash()).load(Check::Thorough).is_some()
+        }) {
+            return Ok(false);
+        }
+        let _lock = self.lock(report).with_context(|| {
+            format!("cannot write to the runtime folder {}", self.folder.display())
+        })?;
+        let staging = self.folder.join(format!("{}.partial", self.runtime.name()));
+        let _ = fs::remove_dir_all(&staging);
+        fs::create_dir(&staging)?;
+        *self.staging.lock() = Some(staging.clone());
+        let result = match self.intact(&target) {
+            Some(bundle) => self.compile(&target, bundle.module_hash(), &staging, report).map(drop),
+            None => self
+                .build(&staging, report)
+                .and_then(|built| self.commit(&built, &target, &staging)),
+        };
+        self.abort();
+        result.map(|()| true).map_err(|error| {
+            match error.downcast_ref::<io::Error>().map(io::Error::kind) {
+                Some(io::ErrorKind::StorageFull) => error.context(format!(
+                    "the disk that holds {} is full; setup needs about 1 GB",
+                    self.folder.display()
+                )),
+                _ => error,
+            }
+        })
+    }
+
+    /// Ends the download and removes the unfinished work. Another thread may call this just before
+    /// the process exits.
+    pub(crate) fn abort(&self) {
+        self.client.end();
+        if let Some(staging) = self.staging.lock().take() {
+            // Moved first, so that a step still running can add nothing more to it.
+            let discarded = staging.with_extension("discarded");
+            let _ = fs::remove_dir_all(&discarded);
+            let _ = fs::remove_dir_all(if fs::rename(&staging, &discarded).is_ok() {
+                discarded
+            } else {
+                staging
+            });
+        }
+    }
+
+    fn intact(&self, folder: &Path) -> Option<Bundle> {
+        Bundle::read(folder).ok().filter(|bundle| bundle.verify(Check::Thorough).is_ok())
+    }
+
+    fn compiled(&self, module_hash: &str) -> Compiled<'_> {
+        Compiled::new(&self.engine, &self.folder, module_hash)
+    }
+
+    fn lock(&self, report: &dyn Fn(Step)) -> io::Result<File> {
+        create_private_folder(&self.folder)?;
+        let lock = File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(self.folder.join(format!("{}.lock", self.runtime.name())))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                report(Step::Waiting);
+                lock.lock()?;
+            }
+            other => other?,
+        }
+        Ok(lock)
+    }
+
+    fn build(&self, staging: &Path, report: &dyn Fn(Step)) -> Result<PathBuf> {
+        let mut packages = Vec::new();
+        for pin in sources::pins(self.runtime)? {
+            let file = self
+                .obtain(&pin, staging, report)
+                .with_context(|| format!("cannot get {} {}", pin.name, pin.version))?;
+            packages.push((pin.name, file));
+        }
+        report(Step::Unpacking);
+        let folder = staging.join("bundle");
+        fs::create_dir(&folder)?;
+        let mut assembly = Assembly { folder: folder.clone(), packages, libraries: Vec::new() };
+        let driver = assembly.library(LIBRARY)?.join("cellkeep");
+        fs::create_dir(&driver)?;
+        for (path, bytes) in sources::files(self.runtime, "driver/") {
+            let path = driver.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(&driver))?;
+            fs::write(path, bytes)?;
+        }
+        let rewritten =
+            self.runtime.assemble(&mut assembly).context("cannot unpack the runtime")?;
+        fs::write(folder.join(MODULE), &rewritten.wasm)?;
+        let mut files = BTreeMap::new();
+        for name in files_below(&folder)? {
+            files.insert(name.clone(), Seal::apply(&folder.join(name))?);
+        }
+        let module = self.compile(&folder, &files[MODULE].sha256, staging, report)?;
+        report(Step::Booting);
+        let (machine, open_files) = self
+            .boot(&module, &rewritten.memory, &assembly, staging)
+            .context("cannot build the image")?;
+        files.insert(IMAGE.into(), Seal::apply(&folder.join(IMAGE))?);
+        let (runtime, protocol) = (self.runtime.name().into(), self.runtime.protocol());
+        Manifest { runtime, protocol, machine, open_files, libraries: assembly.libraries, files }
+            .write(&folder)?;
+        Ok(folder)
+    }
+
+    /// Gives the verified package. It is kept, so that an upgrade needs no network.
+    fn obtain(&self, pin: &Pin, staging: &Path, report: &dyn Fn(Step)) -> Result<PathBuf> {
+        let (cache, download) = (self.folder.join("packages"), staging.join("download"));
+        let kept = cache.join(&pin.file);
+        if pin.verify(&kept).is_ok() {
+            return Ok(kept);
+        }
+        report(Step::Fetching(format!("{} {}", pin.name, pin.version)));
+        fs::create_dir_all(&download)?;
+        let file = match &self.from {
+            Some(from) => {
+                let (source, copy) = (from.join(&pin.file), download.join(&pin.file));
+                fs::copy(&source, &copy)
+                    .with_context(|| format!("cannot copy {}", source.display()))?;
+                copy
+            }
+            None => pin.download(&download, &self.client)?,
+        };
+        pin.verify(&file)?;
+        fs::create_dir_all(cache)?;
+        fs::rename(file, &kept)?;
+        Ok(kept)
+    }
+
+    fn compile(
+        &self,
+        bundle: &Path,
+        module_hash: &str,
+        staging: &Path,
+        report: &dyn Fn(Step),
+    ) -> Result<Module> {
+        let compiled = self.compiled(module_hash);
+        if let Some(module) = compiled.load(Check::Thorough) {
+            return Ok(module);
+        }
+        report(Step::Compiling);
+        let module = self
+            .engine
+            .compile(&fs::read(bundle.join(MODULE))?)
+            .context("cannot compile the runtime")?;
+        compiled.store(&module, staging)?;
+        Ok(module)
+    }
+
+    /// Boots the interpreter from its initial `memory`, and writes the result as the image.
+    fn boot(
+        &self,
+        module: &Module,
+        memory: &[u8],
+        assembly: &Assembly,
+        staging: &Path,
+    ) -> Result<(Machine, OpenFiles)> {
+        let initial = staging.join("initial");
+        write_sparse(&initial, memory)?;
+        let image = Image::open(&initial, Machine::unbooted((memory.len() / BLOCK).try_into()?))?;
+        let program = Program::new(self.engine.clone(), module, self.runtime.launch(), image)?;
+        let mut interpreter =
+            Interpreter::start(Arc::new(program), MemoryBudget::unlimited(), None)?;
+
+        let limits = FileLimits { bytes: u64::MAX, files: u64::MAX, open_files: 256, free_disk: 0 };
+        let workspace = Arc::new(Workspace::new(staging.into(), limits));
+        let libraries = bundle::mount_libraries(&assembly.folder, &assembly.libraries)?;
+        let files = Files::attach(workspace, "boot", libraries, OpenFiles::default(), Undone::No);
+        let output = Arc::new(Output::new(16 << 10, false));
+        let cell = Cell::new(files, Vec::new(), output.clone(), Arc::default(), u64::MAX, 0);
+        let (booted, cell) = interpreter.run(cell, |guest| self.runtime.boot(guest));
+        let said = output.so_far(Stream::Stdout).text + &output.so_far(Stream::Stderr).text;
+        booted.map_err(|ended| format_err!("{ended}\n{said}"))?;
+        tracing::debug!("{} said at boot: {said}", self.runtime.name());
+
+        write_sparse(&assembly.folder.join(IMAGE), interpreter.memory())?;
+        Ok((interpreter.machine(), cell.files.detach(true).0))
+    }
+
+    /// Gives the bundle its name, and removes the runtime's other bundles. Sessions that began on
+    /// those have their own copies.
+    fn commit(&self, built: &Path, target: &Path, staging: &Path) -> Result<()> {
+        let prefix = format!("{}-", self.runtime.name());
+        for entry in fs::read_dir(&self.folder)? {
+            let name = entry?.file_name();
+            if name
+                .to_string_lossy()
+                .strip_prefix(&prefix)
+                .is_some_and(|hash| hex::decode(hash).is_ok_and(|bytes| bytes.len() == 8))
+            {
+                fs::rename(self.folder.join(&name), staging.join(&name))?;
+            }
+        }
+        Ok(fs::rename(built, target)?)
+    }
+}
+
+/// Writes `memory` with holes where whole blocks are zero.
+fn write_sparse(path: &Path, memory: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.set_len(memory.len() as u64)?;
+    for (offset, block) in
+        (0..).step_by(BLOCK).zip(memory.chunks(BLOCK)).filter(|(_, block)| **block != [0; BLOCK])
+    {
+        file.seek(io::SeekFrom::Start(offset))?;
+        file.write_all(block)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The memory of all interpreters together.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The limit that refused memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Shortage {
+    #[error("the interpreter may use {} MiB in all (`max_memory_mb`, or the limit `memory_mb`)", .0 >> 20)]
+    Interpreter(u64),
+    #[error("all interpreters together may use {} MiB (the limit `total_memory_mb`)", .0 >> 20)]
+    Server(u64),
+}
+
+pub(crate) struct MemoryBudget {
+    limit: u64,
+    used: AtomicU64,
+    /// Frees one idle interpreter, and gives whether there was one.
+    reclaim: Box<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl MemoryBudget {
+    pub(crate) fn new(limit: u64, reclaim: impl Fn() -> bool + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self { limit, used: AtomicU64::new(0), reclaim: Box::new(reclaim) })
+    }
+
+    pub(crate) fn unlimited() -> Arc<Self> {
+        Self::new(u64::MAX, || false)
+    }
+}
+
+/// A share of the budget, given back when dropped.
+pub(super) struct Charge {
+    budget: Arc<MemoryBudget>,
+    bytes: u64,
+}
+
+impl Charge {
+    pub(super) fn new(budget: Arc<MemoryBudget>) -> Self {
+        Self { budget, bytes: 0 }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(super) fn grow(&mut self, more: u64) -> Result<(), Shortage> {
+        let MemoryBudget { limit, used, reclaim } = &*self.budget;
+        let within = |used: u64| used.checked_add(more).filter(|total| total <= limit);
+        while used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, within).is_err() {
+            // No one is sent to disk for a request that could never be met.
+            if within(self.bytes).is_none() || !reclaim() {
+                return Err(Shortage::Server(*limit));
+            }
+        }
+        self.bytes += more;
+        Ok(())
+    }
+
+    pub(super) fn shrink(&mut self, less: u64) {
+        let less = less.min(self.bytes);
+        self.bytes -= less;
+        self.budget.used.fetch_sub(less, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.shrink(self.bytes);
+    }
+}

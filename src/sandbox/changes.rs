@@ -1,0 +1,83 @@
+//! Finds what a cell changed in memory.
+//!
+//! The kernel tells which pages are private, not which changed since the last checkpoint, so
+//! private pages are compared with what is stored. To keep them few, blocks that are mostly
+//! private are stored whole and then mapped afresh.
+
+use std::fs::File;
+use std::io;
+
+use super::pages::{
+    BLOCK, Delta, PAGE, PageSet, Pages, Patch, WORTH_A_BLOCK, page_range, pages_of,
+};
+
+/// A block with this many private pages is worth mapping afresh.
+const MOSTLY: u32 = 8;
+/// Fewer such blocks than this are left alone: they are the stack and the allocator's own, which
+/// the next cell would only make private again.
+const FEW_BLOCKS: usize = 16;
+
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    pub(crate) delta: Delta,
+    /// Blocks to map afresh once the delta is stored.
+    pub(crate) to_remap: Vec<u32>,
+    /// Pages that will still be private after that, and so compared after every cell.
+    pub(crate) still_private: usize,
+}
+
+/// Compares `memory` with its stored state. Without `private`, every page is compared.
+pub(super) fn find(
+    memory: &[u8],
+    private: Option<Vec<(u32, PageSet)>>,
+    image: &[u8],
+    pages: &Pages,
+    file: &File,
+) -> io::Result<Changes> {
+    let tracked = private.is_some();
+    let suspects = private.unwrap_or_else(|| {
+        (0..).zip(memory.chunks(BLOCK)).map(|(block, _)| (block, PageSet::MAX)).collect()
+    });
+    let in_bulk =
+        suspects.iter().filter(|(_, set)| set.count_ones() >= MOSTLY).count() >= FEW_BLOCKS;
+    let mut changes = Changes::default();
+    let (mut under, mut stored) = ([0; PAGE], [0; PAGE]);
+    for (block, suspect) in suspects {
+        let mut changed = Vec::new();
+        let mut would_be_loose = 0;
+        for page in pages_of(block, 1).filter(|page| suspect >> (page % PageSet::BITS) & 1 == 1) {
+            pages.read_under_patch(page, &mut under, image, file)?;
+            let loose = pages.loose.get(&page);
+            let before = loose.map_or(&under, |loose| {
+                stored = under;
+                loose.patch.apply(&mut stored);
+                &stored
+            });
+            let now = &memory[page_range(page)];
+            let differs = now != before;
+            if differs {
+                changed.push((page, Patch::between(&under, now)));
+            }
+            would_be_loose += u32::from(differs || loose.is_some());
+        }
+        let written = if tracked { suspect.count_ones() as usize } else { changed.len() };
+        let heavy = in_bulk && written >= MOSTLY as usize;
+        let whole = heavy && would_be_loose >= WORTH_A_BLOCK;
+        if whole {
+            changes.delta.blocks.push(block);
+        } else {
+            for (page, patch) in changed {
+                match patch {
+                    Some(patch) => changes.delta.patches.push((page, patch)),
+                    None => changes.delta.pages.push(page),
+                }
+            }
+        }
+        match (tracked, heavy) {
+            (true, true) => changes.to_remap.push(block),
+            (true, false) => changes.still_private += written,
+            (false, _) => {}
+        }
+    }
+    Ok(changes)
+}

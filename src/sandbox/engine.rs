@@ -1,0 +1,110 @@
+//! The wasmtime engine, and the threads that guests run on.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, JoinHandle, Thread};
+use std::time::Duration;
+
+use wasmtime::{Collector, Config, Module};
+
+use super::mapping;
+use super::pagemap::Pagemap;
+
+/// Deep enough that both interpreters reach their own recursion limits first.
+const WASM_STACK: usize = 32 << 20;
+/// Leaves room for host calls, parsers among them, above a full guest stack.
+const THREAD_STACK: usize = 128 << 20;
+/// The collector's heap holds only exceptions in flight.
+const EXCEPTION_HEAP: u64 = 64 << 20;
+/// How often a running guest looks whether it should stop.
+const TICK: Duration = Duration::from_millis(10);
+
+pub(crate) struct Engine {
+    pub(super) wasmtime: wasmtime::Engine,
+    /// Whether guest memory is ours to map files into.
+    pub(super) maps: bool,
+    pub(super) pagemap: Option<Pagemap>,
+    running: Arc<AtomicUsize>,
+    ticker: Thread,
+}
+
+impl Engine {
+    /// A `portable` engine copies and compares memory even where it could map and track it.
+    pub(crate) fn new(portable: bool) -> wasmtime::Result<Self> {
+        let mut config = Config::new();
+        config
+            .wasm_exceptions(true)
+            .collector(Collector::DeferredReferenceCounting)
+            .gc_heap_reservation(EXCEPTION_HEAP)
+            .gc_heap_guard_size(0)
+            .gc_heap_may_move(false)
+            .epoch_interruption(true)
+            .max_wasm_stack(WASM_STACK)
+            .async_stack_size(THREAD_STACK)
+            .memory_init_cow(false)
+            .memory_may_move(false)
+            // Guests report their own errors, and these tables slow every start.
+            .wasm_backtrace_max_frames(None)
+            .generate_address_map(false)
+            .native_unwind_info(cfg!(windows));
+        let maps = !portable && mapping::own_memory(&mut config);
+        let wasmtime = wasmtime::Engine::new(&config)?;
+        let running = Arc::new(AtomicUsize::new(0));
+        let (weak, count) = (wasmtime.weak(), running.clone());
+        let ticker = thread::Builder::new().name("epoch".into()).spawn(move || {
+            while weak.upgrade().inspect(wasmtime::Engine::increment_epoch).is_some() {
+                if count.load(Ordering::SeqCst) == 0 {
+                    thread::park();
+                }
+                thread::sleep(TICK);
+            }
+        })?;
+        let pagemap = if maps { Pagemap::open() } else { None };
+        Ok(Self { wasmtime, maps, pagemap, running, ticker: ticker.thread().clone() })
+    }
+
+    /// Differs between engines that cannot load each other's compiled code.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.wasmtime.precompile_compatibility_hash().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub(crate) fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Module> {
+        Module::new(&self.wasmtime, wasm)
+    }
+
+    /// Loads a file that holds the output of `Module::serialize`.
+    pub(crate) fn load_compiled(&self, file: &Path) -> wasmtime::Result<Module> {
+        // SAFETY: the file is native code, so it must be one that we wrote. It lies in the user's
+        // private runtime folder, which no mount may overlap, is checked against its hash when it
+        // has been touched, and is only ever replaced by a rename.
+        unsafe { Module::deserialize_file(&self.wasmtime, file) }
+    }
+
+    /// Runs `work` with the epoch advancing. With no guest running, nothing ticks.
+    pub(super) fn ticking<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.running.fetch_add(1, Ordering::SeqCst);
+        self.ticker.unpark();
+        let result = work();
+        self.running.fetch_sub(1, Ordering::SeqCst);
+        result
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // Keeps the ticker from parking again before it sees that the engine has gone.
+        self.running.fetch_add(1, Ordering::SeqCst);
+        self.ticker.unpark();
+    }
+}
+
+/// Starts a thread whose stack is large enough to run a guest on.
+pub(crate) fn spawn_guest_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> std::io::Result<JoinHandle<T>> {
+    thread::Builder::new().name("guest".into()).stack_size(THREAD_STACK).spawn(work)
+}

@@ -1,0 +1,165 @@
+//! A running guest, as an adapter or a host function sees it.
+
+use std::any::Any;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use wasmtime::{
+    AsContextMut, Global, Instance, Memory, Result, StoreContextMut, WasmParams, WasmResults,
+    format_err,
+};
+
+use super::host::GRACE;
+use super::interpreter::STATE_GLOBAL_PREFIX;
+use super::{Cell, Ended, Host, Shortage};
+
+/// An error from any method here is a trap: pass it up, and the cell is rolled back.
+pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>);
+
+impl<'a> Guest<'a> {
+    /// The guest behind a store, or behind the `Caller` of a host function.
+    pub(crate) fn of(store: &'a mut impl AsContextMut<Data = Host>) -> Self {
+        Self(store.as_context_mut())
+    }
+
+    fn exports(&self) -> Result<(Instance, Memory)> {
+        self.0
+            .data()
+            .exports
+            .ok_or_else(|| format_err!("the guest called the host before it had started"))
+    }
+
+    /// Calls an exported function.
+    pub(crate) fn call<P: WasmParams, R: WasmResults>(
+        &mut self,
+        name: &str,
+        params: P,
+    ) -> Result<R> {
+        self.exports()?.0.get_typed_func::<P, R>(&mut self.0, name)?.call(&mut self.0, params)
+    }
+
+    /// Runs `work`, which calls into the guest from an arbitrary point of its code. A leaf function
+    /// may keep data just under the stack pointer, so that is lowered meanwhile.
+    pub(crate) fn below_stack<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        const RED_ZONE: i32 = 256;
+        let pointer = self.stack_pointer()?;
+        let top = pointer
+            .get(&mut self.0)
+            .i32()
+            .ok_or_else(|| format_err!("the stack pointer is not an i32"))?;
+        pointer.set(&mut self.0, top.wrapping_sub(RED_ZONE).into())?;
+        let result = work(self)?;
+        pointer.set(&mut self.0, top.into())?;
+        Ok(result)
+    }
+
+    fn stack_pointer(&mut self) -> Result<Global> {
+        let first = format!("{STATE_GLOBAL_PREFIX}0");
+        self.exports()?
+            .0
+            .get_global(&mut self.0, &first)
+            .ok_or_else(|| format_err!("the guest has no stack pointer"))
+    }
+
+    pub(super) fn memory_and_host(&mut self) -> Result<(&mut [u8], &mut Host)> {
+        Ok(self.exports()?.1.data_and_store_mut(&mut self.0))
+    }
+
+    /// `length` bytes of the guest's memory, together with the running cell.
+    pub(crate) fn bytes_and_cell(
+        &mut self,
+        address: u32,
+        length: u32,
+    ) -> Result<(&mut [u8], &mut Cell)> {
+        let (memory, host) = self.memory_and_host()?;
+        let bytes = memory
+            .get_mut(span(address, length))
+            .ok_or_else(|| format_err!("the guest gave an address outside its memory"))?;
+        Ok((bytes, host.cell.as_mut().ok_or_else(no_cell)?))
+    }
+
+    pub(crate) fn bytes(&mut self, address: u32, length: u32) -> Result<&mut [u8]> {
+        Ok(self.bytes_and_cell(address, length)?.0)
+    }
+
+    pub(crate) fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        self.bytes(address, bytes.len().try_into()?)?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    pub(crate) fn cell(&mut self) -> Result<&mut Cell> {
+        self.0.data_mut().cell.as_mut().ok_or_else(no_cell)
+    }
+
+    /// The adapter's own state for this request. It is dropped when the request ends.
+    pub(crate) fn scratch<T: Any + Default + Send>(&mut self) -> Result<&mut T> {
+        let scratch = self.cell()?.scratch.get_or_insert_with(|| Box::new(T::default()));
+        scratch
+            .downcast_mut()
+            .ok_or_else(|| format_err!("an adapter used two types of scratch state"))
+    }
+
+    /// Counts `bytes` of host work against the cell's memory, in place of what was counted before.
+    /// The count ends with the cell.
+    pub(crate) fn reserve_for_host(&mut self, bytes: u64) -> Result<Result<(), Shortage>> {
+        let before = std::mem::take(&mut self.cell()?.host_work);
+        let host = self.0.data_mut();
+        host.charge.shrink(before);
+        let taken = host.take_memory(bytes);
+        if taken.is_ok() {
+            self.cell()?.host_work = bytes;
+        }
+        Ok(taken)
+    }
+
+    /// The guest's monotonic clock.
+    pub(crate) fn now(&self) -> Duration {
+        Duration::from_nanos(self.0.data().clock.monotonic())
+    }
+
+    /// Whether the cell has been asked to stop. The first time that it has, this interrupts the
+    /// guest; once the grace period is over, it traps. Long host work must call it regularly.
+    pub(crate) fn stopping(&mut self) -> Result<bool> {
+        let cell = self.cell()?;
+        if let Some((_, since)) = cell.interrupted {
+            return if since.elapsed() < GRACE { Ok(true) } else { Err(Ended::Stopped.into()) };
+        }
+        let Some(reason) = cell.stop.reason() else { return Ok(false) };
+        cell.interrupted = Some((reason, Instant::now()));
+        // Or the interrupt's own code would meet the expired deadline and come back here.
+        self.0.set_epoch_deadline(1);
+        (self.0.data().interrupt)(self)?;
+        Ok(true)
+    }
+
+    /// Sleeps, and gives whether the whole time passed. The interrupt cuts it short, once: a guest
+    /// that sleeps on after that is trapped when its grace period ends.
+    pub(crate) fn sleep(&mut self, time: Duration) -> Result<bool> {
+        let started = Instant::now();
+        let cell = self.cell()?;
+        let whole = match cell.interrupted {
+            None => cell.stop.sleep(time).is_ok(),
+            Some((_, since)) => {
+                let grace_left = GRACE.saturating_sub(since.elapsed());
+                std::thread::sleep(time.min(grace_left));
+                time < grace_left
+            }
+        };
+        self.0.data_mut().clock.slept += started.elapsed();
+        if !whole {
+            self.stopping()?;
+        }
+        Ok(whole)
+    }
+}
+
+fn no_cell() -> wasmtime::Error {
+    format_err!("the guest called the host between cells")
+}
+
+pub(super) fn span(address: u32, length: u32) -> Range<usize> {
+    address as usize..address as usize + length as usize
+}

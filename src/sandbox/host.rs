@@ -1,0 +1,167 @@
+//! What the host keeps beside a guest, and the limits that it enforces from there.
+
+use std::any::Any;
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wasmtime::{Instance, Memory, ResourceLimiter};
+use wasmtime_wasi::p1::WasiP1Ctx;
+
+use super::budget::Charge;
+use super::clock::Running;
+use super::{Guest, Output, Reason, Shortage, Stop, Stream};
+use crate::workspace::{Device, Errno, Fd, Files};
+
+/// How long a cell has to stop by itself before it is trapped.
+pub(super) const GRACE: Duration = Duration::from_secs(1);
+/// The exception heap grows through the same limiter as linear memory. It stays below this size,
+/// and a guest that has run out of memory must still be able to throw.
+const EXCEPTION_HEAP_ALLOWANCE: usize = 1 << 20;
+const MAX_FIGURE_BYTES: usize = 4 << 20;
+
+/// One request's surroundings, and what it left behind.
+pub(crate) struct Cell {
+    pub(crate) files: Files,
+    stdin: Cursor<Vec<u8>>,
+    output: Arc<Output>,
+    pub(super) stop: Arc<Stop>,
+    memory_limit: u64,
+    figure_limit: usize,
+    /// PNG images for the reply.
+    pub(crate) figures: Vec<Vec<u8>>,
+    /// Figures that were too many or too large.
+    pub(crate) figures_dropped: usize,
+    /// The limit that last refused the cell memory.
+    pub(crate) shortage: Option<Shortage>,
+    /// Why and when the guest was asked to stop.
+    pub(crate) interrupted: Option<(Reason, Instant)>,
+    /// Memory that host work has taken for this cell.
+    pub(super) host_work: u64,
+    pub(super) scratch: Option<Box<dyn Any + Send>>,
+}
+
+impl Cell {
+    pub(crate) fn new(
+        files: Files,
+        stdin: Vec<u8>,
+        output: Arc<Output>,
+        stop: Arc<Stop>,
+        memory_limit: u64,
+        figure_limit: usize,
+    ) -> Self {
+        Self {
+            files,
+            stdin: Cursor::new(stdin),
+            output,
+            stop,
+            memory_limit,
+            figure_limit,
+            figures: Vec::new(),
+            figures_dropped: 0,
+            shortage: None,
+            interrupted: None,
+            host_work: 0,
+            scratch: None,
+        }
+    }
+
+    /// Reads from a file or a stream, at `position` or else at the descriptor's offset.
+    pub(crate) fn read(
+        &mut self,
+        fd: Fd,
+        buffer: &mut [u8],
+        position: Option<u64>,
+    ) -> Result<usize, Errno> {
+        match self.files.device(fd) {
+            None => self.files.read(fd, buffer, position),
+            Some(Device::Null) => Ok(0),
+            Some(_) if position.is_some() => Err(Errno::NotSeekable),
+            Some(Device::Stdin) => Ok(self.stdin.read(buffer)?),
+            Some(Device::Stdout | Device::Stderr) => Err(Errno::BadDescriptor),
+        }
+    }
+
+    /// Writes all of `bytes` to a file or a stream.
+    pub(crate) fn write(
+        &mut self,
+        fd: Fd,
+        bytes: &[u8],
+        position: Option<u64>,
+    ) -> Result<(), Errno> {
+        match self.files.device(fd) {
+            None => self.files.write(fd, bytes, position)?,
+            Some(Device::Null) => {}
+            Some(_) if position.is_some() => return Err(Errno::NotSeekable),
+            Some(Device::Stdin) => return Err(Errno::BadDescriptor),
+            Some(Device::Stdout) => self.output.write(Stream::Stdout, bytes),
+            Some(Device::Stderr) => self.output.write(Stream::Stderr, bytes),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_figure(&mut self, png: &[u8]) {
+        if self.figures.len() < self.figure_limit && png.len() <= MAX_FIGURE_BYTES {
+            self.figures.push(png.to_vec());
+        } else {
+            self.figures_dropped += 1;
+        }
+    }
+}
+
+/// The data of a guest's store. Adapters reach it through a [`Guest`].
+pub(crate) struct Host {
+    pub(super) wasi: WasiP1Ctx,
+    pub(super) exports: Option<(Instance, Memory)>,
+    pub(super) interrupt: fn(&mut Guest<'_>) -> wasmtime::Result<()>,
+    pub(super) clock: Running,
+    /// Absent between cells.
+    pub(super) cell: Option<Cell>,
+    /// The size of linear memory.
+    pub(super) memory_bytes: u64,
+    pub(super) charge: Charge,
+}
+
+impl Host {
+    /// Takes `more` bytes for the running cell, from its own limit and from the server's.
+    pub(super) fn take_memory(&mut self, more: u64) -> Result<(), Shortage> {
+        // Outside a cell memory is only being restored, and has been paid for.
+        let Some(cell) = &mut self.cell else { return Ok(()) };
+        let taken = if (self.memory_bytes + cell.host_work).saturating_add(more) > cell.memory_limit
+        {
+            Err(Shortage::Interpreter(cell.memory_limit))
+        } else {
+            self.charge.grow(more)
+        };
+        taken.inspect_err(|shortage| cell.shortage = Some(*shortage))
+    }
+}
+
+impl ResourceLimiter for Host {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        if desired <= EXCEPTION_HEAP_ALLOWANCE || self.cell.is_none() {
+            return Ok(true);
+        }
+        let more = (desired - current) as u64;
+        let granted = self.take_memory(more).is_ok();
+        if granted {
+            self.memory_bytes += more;
+        }
+        Ok(granted)
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        _: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        // A checkpoint does not hold tables, so they keep the size that they are made with.
+        Ok(current == 0)
+    }
+}

@@ -1,0 +1,263 @@
+//! One guest: started from an image and a checkpoint, then run a cell at a time.
+
+use std::fs::File;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use wasmtime::{
+    Global, InstancePre, Linker, Memory, Module, Store, Trap, UpdateDeadline, Val, ValType,
+    format_err,
+};
+use wasmtime_wasi::WasiCtxBuilder;
+
+use super::budget::Charge;
+use super::clock::Clock;
+use super::memory::Layer;
+use super::{
+    Cell, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, Pages, Shortage, changes,
+    wasi,
+};
+
+/// A module exports its mutable globals under this prefix, numbered from 0.
+pub(crate) const STATE_GLOBAL_PREFIX: &str = "cellkeep.global.";
+/// What an interpreter costs beyond its own growth: its instance and the image pages it writes.
+const BASE_CHARGE: u64 = 2 << 20;
+
+/// What a runtime asks of the sandbox.
+#[derive(Clone, Copy)]
+pub(crate) struct Launch {
+    pub(crate) argv: &'static [&'static str],
+    pub(crate) environment: &'static [(&'static str, &'static str)],
+    /// Defines the module's imports other than WASI.
+    pub(crate) link: fn(&mut Linker<Host>) -> wasmtime::Result<()>,
+    /// Asks the guest to stop, at most once a cell, from wherever it is running or sleeping.
+    pub(crate) interrupt: fn(&mut Guest<'_>) -> wasmtime::Result<()>,
+}
+
+/// A linked module with the image that its interpreters start from.
+pub(crate) struct Program {
+    engine: Arc<Engine>,
+    linked: InstancePre<Host>,
+    launch: Launch,
+    pub(crate) image: Image,
+}
+
+impl Program {
+    pub(crate) fn new(
+        engine: Arc<Engine>,
+        module: &Module,
+        launch: Launch,
+        image: Image,
+    ) -> wasmtime::Result<Self> {
+        let mut linker = Linker::new(&engine.wasmtime);
+        wasi::link(&mut linker)?;
+        (launch.link)(&mut linker)?;
+        Ok(Self { linked: linker.instantiate_pre(module)?, engine, launch, image })
+    }
+}
+
+/// A checkpoint to lay over the image. Every page that it names lies within the machine's memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Stored<'a> {
+    pub(crate) machine: &'a Machine,
+    pub(crate) pages: &'a Pages,
+    pub(crate) file: &'a File,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error(transparent)]
+    Memory(#[from] Shortage),
+    #[error("{0:#}")]
+    Failed(#[from] wasmtime::Error),
+}
+
+/// How a guest ended in the middle of a cell. Its memory is then of no further use.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Ended {
+    #[error("the interpreter exited with status {0}")]
+    Exited(i32),
+    #[error("the interpreter did not stop when asked")]
+    Stopped,
+    #[error("the interpreter crashed: {0}")]
+    Crashed(String),
+}
+
+impl From<wasmtime::Error> for Ended {
+    fn from(error: wasmtime::Error) -> Self {
+        if let Some(ended) = error.downcast_ref::<Self>() {
+            return ended.clone();
+        }
+        Self::Crashed(match error.downcast_ref::<Trap>() {
+            Some(Trap::StackOverflow) => "its stack overflowed".into(),
+            Some(Trap::UnreachableCodeReached) => "it aborted".into(),
+            Some(Trap::MemoryOutOfBounds) => {
+                "it reached outside its memory; the likely cause is a size too large \
+                for 32-bit memory (4 GiB), or recursion too deep"
+                    .into()
+            }
+            _ => format!("{error:#}"),
+        })
+    }
+}
+
+pub(crate) struct Interpreter {
+    program: Arc<Program>,
+    store: Store<Host>,
+    memory: Memory,
+    globals: Vec<Global>,
+    clock: Clock,
+    layer: Layer,
+}
+
+impl Interpreter {
+    pub(crate) fn start(
+        program: Arc<Program>,
+        budget: Arc<MemoryBudget>,
+        stored: Option<Stored<'_>>,
+    ) -> Result<Self, StartError> {
+        let machine = stored.map_or(&program.image.machine, |stored| stored.machine);
+        let shared = if program.engine.maps { program.image.machine.memory_bytes() } else { 0 };
+        let mut charge = Charge::new(budget);
+        charge.grow(BASE_CHARGE + machine.memory_bytes().saturating_sub(shared))?;
+        let mut interpreter = Self::instantiate(program.clone(), machine, charge)?;
+        let Self { store, memory, layer, .. } = &mut interpreter;
+        let memory = memory.data_mut(store);
+        layer.lay_image(memory, &program.image).map_err(wasmtime::Error::from)?;
+        if let Some(Stored { pages, file, .. }) = stored {
+            layer
+                .lay_checkpoint(memory, &program.image, pages, file)
+                .map_err(wasmtime::Error::from)?;
+        }
+        Ok(interpreter)
+    }
+
+    /// Makes an instance with the machine's globals and size of memory.
+    fn instantiate(
+        program: Arc<Program>,
+        machine: &Machine,
+        charge: Charge,
+    ) -> wasmtime::Result<Self> {
+        wasmtime::ensure!(
+            machine.blocks >= program.image.machine.blocks,
+            "the checkpoint is smaller than its image"
+        );
+        let Launch { argv, environment, interrupt, .. } = program.launch;
+        let wasi = WasiCtxBuilder::new().args(argv).envs(environment).build_p1();
+        let host = Host {
+            wasi,
+            exports: None,
+            interrupt,
+            clock: machine.clock.resume(),
+            cell: None,
+            memory_bytes: 0,
+            charge,
+        };
+        let mut store = Store::new(&program.engine.wasmtime, host);
+        store.limiter(|host| host);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|mut store| {
+            Guest::of(&mut store).stopping().map(|_| UpdateDeadline::Continue(1))
+        });
+        let instance = program.linked.instantiate(&mut store)?;
+        let memory = instance
+            .get_memory(&mut store, "memory")
+            .ok_or_else(|| format_err!("the module exports no memory"))?;
+        let missing = u64::from(machine.blocks).saturating_sub(memory.size(&store));
+        memory.grow(&mut store, missing)?;
+        store.data_mut().exports = Some((instance, memory));
+        let globals: Vec<Global> = (0..)
+            .map_while(|number| {
+                instance.get_global(&mut store, &format!("{STATE_GLOBAL_PREFIX}{number}"))
+            })
+            .collect();
+        for (global, bits) in globals.iter().zip(&machine.globals) {
+            let value = match global.ty(&store).content() {
+                ValType::I32 => Val::I32(u32::try_from(*bits)?.cast_signed()),
+                _ => Val::I64(bits.cast_signed()),
+            };
+            global.set(&mut store, value)?;
+        }
+        // SAFETY: the memory comes from this engine, the layer is given no other, and both `start`
+        // and `remap` drop the interpreter on an error.
+        let layer = unsafe { Layer::new(program.engine.maps) };
+        Ok(Self { program, store, memory, globals, clock: machine.clock, layer })
+    }
+
+    /// Runs `work` as one cell, and gives the cell back. The thread must come from
+    /// `spawn_guest_thread`. After an error the interpreter must be dropped.
+    pub(crate) fn run<T>(
+        &mut self,
+        cell: Cell,
+        work: impl FnOnce(&mut Guest<'_>) -> wasmtime::Result<T>,
+    ) -> (Result<T, Ended>, Cell) {
+        let memory_bytes = self.memory().len() as u64;
+        self.store.set_epoch_deadline(1);
+        let host = self.store.data_mut();
+        (host.cell, host.memory_bytes, host.clock) =
+            (Some(cell), memory_bytes, self.clock.resume());
+        let result = self
+            .program
+            .engine
+            .ticking(|| catch_unwind(AssertUnwindSafe(|| work(&mut Guest::of(&mut self.store)))));
+        let host = self.store.data_mut();
+        self.clock = host.clock.pause();
+        #[expect(clippy::expect_used, reason = "it was put there above, and nothing else takes it")]
+        let mut cell = host.cell.take().expect("the cell is in the store");
+        host.charge.shrink(cell.host_work);
+        cell.scratch = None;
+        let result = result.unwrap_or_else(|_| {
+            Err(format_err!("a call into the host panicked; please report this"))
+        });
+        (result.map_err(Ended::from), cell)
+    }
+
+    pub(crate) fn memory(&self) -> &[u8] {
+        self.memory.data(&self.store)
+    }
+
+    /// The interpreter's share of the memory budget.
+    pub(crate) fn charged_bytes(&self) -> u64 {
+        self.store.data().charge.bytes()
+    }
+
+    pub(crate) fn machine(&mut self) -> Machine {
+        let globals = self.globals.iter().map(|global| match global.get(&mut self.store) {
+            Val::I32(value) => value.cast_unsigned().into(),
+            other => other.i64().unwrap_or(0).cast_unsigned(),
+        });
+        let globals = globals.collect();
+        let blocks = u32::try_from(self.memory.size(&self.store)).unwrap_or(u32::MAX);
+        Machine { blocks, globals, clock: self.clock }
+    }
+
+    /// How memory differs from the checkpoint `pages` in `file`.
+    pub(crate) fn changes(&self, pages: &Pages, file: &File) -> io::Result<Changes> {
+        let private = self
+            .program
+            .engine
+            .pagemap
+            .as_ref()
+            .and_then(|pagemap| pagemap.private_pages(self.memory()).ok());
+        changes::find(self.memory(), private, self.program.image.bytes(), pages, file)
+    }
+
+    /// Maps `blocks` afresh from a checkpoint that equals memory. Also gives the number of blocks
+    /// that had to stay private.
+    pub(crate) fn remap(
+        mut self,
+        blocks: &[u32],
+        pages: &Pages,
+        file: &File,
+    ) -> io::Result<(Self, usize)> {
+        let left = self.layer.remap(
+            self.memory.data_mut(&mut self.store),
+            blocks,
+            &self.program.image,
+            pages,
+            file,
+        )?;
+        Ok((self, left))
+    }
+}

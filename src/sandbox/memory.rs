@@ -1,0 +1,148 @@
+//! Lays an image and a checkpoint into linear memory, by mapping where it can and else by copying.
+
+use std::fs::File;
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::pages::{BLOCK, Pages, block_range, read_at};
+use super::{Image, mapping};
+
+/// Linux gives a process 65,530 mappings by default, and each of ours can split another in two.
+const MAX_MAPPINGS: usize = 20_000;
+const MAX_MAPPINGS_EACH: usize = 2_000;
+
+static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
+
+/// Fills one interpreter's memory, and counts the mappings that it has made there.
+pub(super) struct Layer {
+    /// True only if the memory comes from [`mapping::own_memory`].
+    maps: bool,
+    mappings: usize,
+}
+
+/// What lies under a block's loose pages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Image,
+    Zeros,
+    /// The checkpoint file, at this offset less the block's address: neighbours that can share a
+    /// mapping compare equal.
+    Stored(u64),
+}
+
+impl Layer {
+    /// # Safety
+    ///
+    /// If `maps`, every memory given to this layer must be a whole one from an engine that
+    /// [`mapping::own_memory`] configured, and must be dropped untouched after an error.
+    pub(super) unsafe fn new(maps: bool) -> Self {
+        Self { maps, mappings: 0 }
+    }
+
+    /// Fills a new memory from the image.
+    pub(super) fn lay_image(&self, memory: &mut [u8], image: &Image) -> io::Result<()> {
+        let memory = &mut memory[..image.bytes().len()];
+        if self.maps {
+            // SAFETY: `new` vouches for the memory, and an image is whole blocks that never change.
+            return unsafe { mapping::map(memory, Some((&image.file, 0))) };
+        }
+        // Zeros are skipped so that their pages are never touched.
+        static ZEROS: [u8; BLOCK] = [0; BLOCK];
+        for (to, from) in memory
+            .chunks_mut(BLOCK)
+            .zip(image.bytes().chunks(BLOCK))
+            .filter(|(_, from)| *from != ZEROS)
+        {
+            to.copy_from_slice(from);
+        }
+        Ok(())
+    }
+
+    /// Lays a checkpoint over the image.
+    pub(super) fn lay_checkpoint(
+        &mut self,
+        memory: &mut [u8],
+        image: &Image,
+        pages: &Pages,
+        file: &File,
+    ) -> io::Result<()> {
+        let blocks: Vec<u32> = pages.blocks.keys().copied().collect();
+        for (first, count, source) in runs(&blocks, image, pages) {
+            if !self.map(memory, first, count, source, image, file)? {
+                read_at(file, &mut memory[block_range(first, count)], pages.blocks[&first])?;
+            }
+        }
+        pages.lay_loose(0, memory, file)
+    }
+
+    /// Maps `blocks` afresh from what is stored, which makes their pages shared and clean again.
+    /// Gives the number of blocks that stay as they were, for want of mappings.
+    pub(super) fn remap(
+        &mut self,
+        memory: &mut [u8],
+        blocks: &[u32],
+        image: &Image,
+        pages: &Pages,
+        file: &File,
+    ) -> io::Result<usize> {
+        let mut left = 0;
+        for (first, count, source) in runs(blocks, image, pages) {
+            if self.map(memory, first, count, source, image, file)? {
+                pages.lay_loose(first, &mut memory[block_range(first, count)], file)?;
+            } else {
+                left += count;
+            }
+        }
+        Ok(left)
+    }
+
+    fn map(
+        &mut self,
+        memory: &mut [u8],
+        first: u32,
+        count: usize,
+        source: Source,
+        image: &Image,
+        file: &File,
+    ) -> io::Result<bool> {
+        let range = block_range(first, count);
+        let source = match source {
+            Source::Image => Some((&image.file, range.start as u64)),
+            Source::Zeros => None,
+            Source::Stored(shift) => Some((file, shift.wrapping_add(range.start as u64))),
+        };
+        let aligned = source.is_none_or(|(_, offset)| mapping::can_map(offset));
+        if !self.maps
+            || !aligned
+            || self.mappings >= MAX_MAPPINGS_EACH
+            || MAPPINGS.load(Ordering::Relaxed) >= MAX_MAPPINGS
+        {
+            return Ok(false);
+        }
+        MAPPINGS.fetch_add(1, Ordering::Relaxed);
+        self.mappings += 1;
+        // SAFETY: `new` vouches for the memory and the range is whole blocks. `pages` names only
+        // committed bytes of the checkpoint file, which are never overwritten or cut off.
+        unsafe { mapping::map(&mut memory[range], source)? };
+        Ok(true)
+    }
+}
+
+impl Drop for Layer {
+    fn drop(&mut self) {
+        MAPPINGS.fetch_sub(self.mappings, Ordering::Relaxed);
+    }
+}
+
+/// Groups sorted `blocks` into runs that one mapping can cover: first block, count and source.
+fn runs(blocks: &[u32], image: &Image, pages: &Pages) -> Vec<(u32, usize, Source)> {
+    let source = |block: u32| match pages.blocks.get(&block) {
+        Some(offset) => Source::Stored(offset.wrapping_sub(block_range(block, 1).start as u64)),
+        None if block < image.machine.blocks => Source::Image,
+        None => Source::Zeros,
+    };
+    blocks
+        .chunk_by(|a, b| a + 1 == *b && source(*a) == source(*b))
+        .map(|run| (run[0], run.len(), source(run[0])))
+        .collect()
+}

@@ -1,0 +1,36 @@
+//! Runs WebAssembly guests, within limits, and gives access to their state.
+//!
+//! Between cells a guest has no stack, so all of it is its linear memory, its globals and its
+//! open files. Starting, restoring, forking and rolling back are therefore one operation,
+//! [`Interpreter::start`]. This is the only module with unsafe code.
+#![allow(unsafe_code)]
+
+mod budget;
+mod changes;
+mod clock;
+mod engine;
+mod guest;
+mod host;
+mod image;
+mod interpreter;
+#[cfg_attr(not(unix), path = "mapping_absent.rs")]
+mod mapping;
+mod memory;
+mod output;
+mod pagemap;
+mod pages;
+mod stop;
+mod wasi;
+
+pub(crate) use budget::{MemoryBudget, Shortage};
+pub(crate) use changes::Changes;
+pub(crate) use engine::{Engine, spawn_guest_thread};
+pub(crate) use guest::Guest;
+pub(crate) use host::{Cell, Host};
+pub(crate) use image::{Image, Machine};
+pub(crate) use interpreter::{
+    Ended, Interpreter, Launch, Program, STATE_GLOBAL_PREFIX, StartError, Stored,
+};
+pub(crate) use output::{Captured, Output, Stream, whole_characters};
+pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
+pub(crate) use stop::{Reason, Stop};

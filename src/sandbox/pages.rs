@@ -1,0 +1,269 @@
+//! How a memory differs from its image, and where in a checkpoint file each difference lies.
+//!
+//! There are three grains. A *block* is a whole wasm page, and can be mapped from the file. A
+//! *page* lies over its block. A *patch* lies over its page, and holds the few bytes that most
+//! cells change there: reference counts and free lists.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+
+pub(crate) const PAGE: usize = 4096;
+pub(crate) const BLOCK: usize = 65536;
+pub(super) const PAGES_PER_BLOCK: usize = BLOCK / PAGE;
+
+/// Some of a block's pages, one bit each.
+pub(super) type PageSet = u16;
+
+/// Past this size a page is stored whole.
+const MAX_PATCH: usize = 1024;
+/// With more loose pages than this, compaction gathers them into blocks.
+const MANY_LOOSE: usize = 1024;
+/// A block with this many loose pages is worth storing whole.
+pub(super) const WORTH_A_BLOCK: u32 = 4;
+
+/// Runs of bytes within a page: each a 16-bit offset and length, then the bytes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Patch(Box<[u8]>);
+
+impl Patch {
+    /// What turns `old` into `new`, if that is little.
+    pub(super) fn between(old: &[u8], new: &[u8]) -> Option<Self> {
+        const WORD: usize = 4;
+        let (old_words, new_words) = (old.as_chunks::<WORD>().0, new.as_chunks::<WORD>().0);
+        let mut differing = old_words
+            .iter()
+            .zip(new_words)
+            .enumerate()
+            .filter(|(_, (a, b))| a != b)
+            .map(|(word, _)| word * WORD)
+            .peekable();
+        let mut bytes = Vec::new();
+        while let Some(start) = differing.next() {
+            let mut end = start + WORD;
+            while let Some(next) = differing.next_if(|next| *next <= end + WORD) {
+                end = next + WORD;
+            }
+            if bytes.len() + 4 + end - start > MAX_PATCH {
+                return None;
+            }
+            bytes.extend(u16::try_from(start).ok()?.to_le_bytes());
+            bytes.extend(u16::try_from(end - start).ok()?.to_le_bytes());
+            bytes.extend(&new[start..end]);
+        }
+        Some(Self(bytes.into()))
+    }
+
+    /// Takes stored bytes, if every run lies within a page.
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
+        let patch = Self(bytes.into());
+        let used: usize = patch.runs().map(|(_, run)| 4 + run.len()).sum();
+        (used == bytes.len()).then_some(patch)
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(super) fn apply(&self, page: &mut [u8]) {
+        for (offset, run) in self.runs() {
+            page[offset..offset + run.len()].copy_from_slice(run);
+        }
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let mut rest = &*self.0;
+        std::iter::from_fn(move || {
+            let (&[a, b, c, d], after) = rest.split_first_chunk()?;
+            let offset = usize::from(u16::from_le_bytes([a, b]));
+            let (run, after) = after.split_at_checked(u16::from_le_bytes([c, d]).into())?;
+            rest = after;
+            (offset + run.len() <= PAGE).then_some((offset, run))
+        })
+    }
+}
+
+/// What one checkpoint stores, by number. The blocks' contents, then the pages', lie end to end.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Delta {
+    pub(crate) blocks: Vec<u32>,
+    pub(crate) pages: Vec<u32>,
+    /// Each replaces the page's earlier patch.
+    pub(crate) patches: Vec<(u32, Patch)>,
+}
+
+impl Delta {
+    /// The ranges of memory whose contents are stored, in their stored order.
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let blocks =
+            self.blocks.chunk_by(|a, b| a + 1 == *b).map(|run| block_range(run[0], run.len()));
+        blocks.chain(self.pages.iter().map(|page| page_range(*page)))
+    }
+
+    pub(crate) fn content_bytes(&self) -> u64 {
+        (self.blocks.len() * BLOCK + self.pages.len() * PAGE) as u64
+    }
+}
+
+/// A page that differs from its block.
+#[derive(Debug, Default)]
+pub(super) struct Loose {
+    pub(super) whole: Option<u64>,
+    pub(super) patch: Patch,
+}
+
+/// The sum of an interpreter's deltas.
+#[derive(Debug, Default)]
+pub(crate) struct Pages {
+    pub(super) blocks: BTreeMap<u32, u64>,
+    pub(super) loose: BTreeMap<u32, Loose>,
+}
+
+impl Pages {
+    /// Adds a delta whose contents begin at `offset` in the file.
+    pub(crate) fn apply(&mut self, delta: Delta, mut offset: u64) {
+        for block in delta.blocks {
+            self.blocks.insert(block, offset);
+            self.loose.extract_if(pages_of(block, 1), |_, _| true).for_each(drop);
+            offset += BLOCK as u64;
+        }
+        for page in delta.pages {
+            self.loose.insert(page, Loose { whole: Some(offset), patch: Patch::default() });
+            offset += PAGE as u64;
+        }
+        for (page, patch) in delta.patches {
+            let loose = self.loose.entry(page).or_default();
+            loose.patch = patch;
+            if loose.whole.is_none() && loose.patch.0.is_empty() {
+                self.loose.remove(&page);
+            }
+        }
+    }
+
+    /// About the size of a file that held only what is current.
+    pub(crate) fn live_bytes(&self) -> u64 {
+        let loose: usize = self
+            .loose
+            .values()
+            .map(|loose| loose.whole.map_or(0, |_| PAGE) + loose.patch.0.len() + 8)
+            .sum();
+        (self.blocks.len() * BLOCK + loose) as u64
+    }
+
+    /// One delta that stands for all of them, with as few loose pages as is reasonable.
+    pub(crate) fn compacted(&self) -> Delta {
+        let mut blocks: Vec<u32> = self.blocks.keys().copied().collect();
+        if self.loose.len() > MANY_LOOSE {
+            let homes: Vec<u32> = self.loose.keys().map(|page| block_of(*page)).collect();
+            blocks.extend(
+                homes
+                    .chunk_by(|a, b| a == b)
+                    .filter(|run| run.len() >= WORTH_A_BLOCK as usize)
+                    .map(|run| run[0]),
+            );
+            blocks.sort_unstable();
+            blocks.dedup();
+        }
+        let rest = || {
+            self.loose.iter().filter(|(page, _)| blocks.binary_search(&block_of(**page)).is_err())
+        };
+        let pages =
+            rest().filter(|(_, loose)| loose.whole.is_some()).map(|(page, _)| *page).collect();
+        let patches = rest()
+            .filter(|(_, loose)| !loose.patch.0.is_empty())
+            .map(|(page, loose)| (*page, loose.patch.clone()))
+            .collect();
+        Delta { blocks, pages, patches }
+    }
+
+    /// Passes the contents of `compacted`, which [`Self::compacted`] gave, to `write`.
+    pub(crate) fn copy_out(
+        &self,
+        compacted: &Delta,
+        image: &[u8],
+        file: &File,
+        mut write: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut buffer = vec![0; BLOCK];
+        for &block in &compacted.blocks {
+            match self.blocks.get(&block) {
+                Some(offset) => read_at(file, &mut buffer, *offset)?,
+                None => copy_or_zero(&mut buffer, image.get(block_range(block, 1))),
+            }
+            self.lay_loose(block, &mut buffer, file)?;
+            write(&buffer)?;
+        }
+        for &page in &compacted.pages {
+            self.read_under_patch(page, &mut buffer[..PAGE], image, file)?;
+            write(&buffer[..PAGE])?;
+        }
+        Ok(())
+    }
+
+    /// Writes the loose pages into `memory`, which holds blocks from `first` on.
+    pub(super) fn lay_loose(&self, first: u32, memory: &mut [u8], file: &File) -> io::Result<()> {
+        let pages = pages_of(first, memory.len() / BLOCK);
+        for (page, loose) in self.loose.range(pages.clone()) {
+            let target = &mut memory[page_range(page - pages.start)];
+            if let Some(offset) = loose.whole {
+                read_at(file, target, offset)?;
+            }
+            loose.patch.apply(target);
+        }
+        Ok(())
+    }
+
+    /// Reads what a page's patch lies over.
+    pub(super) fn read_under_patch(
+        &self,
+        page: u32,
+        into: &mut [u8],
+        image: &[u8],
+        file: &File,
+    ) -> io::Result<()> {
+        let in_block =
+            || Some(self.blocks.get(&block_of(page))? + (page_range(page).start % BLOCK) as u64);
+        match self.loose.get(&page).and_then(|loose| loose.whole).or_else(in_block) {
+            Some(offset) => read_at(file, into, offset)?,
+            None => copy_or_zero(into, image.get(page_range(page))),
+        }
+        Ok(())
+    }
+}
+
+fn copy_or_zero(into: &mut [u8], from: Option<&[u8]>) {
+    match from {
+        Some(bytes) => into.copy_from_slice(bytes),
+        None => into.fill(0),
+    }
+}
+
+fn block_of(page: u32) -> u32 {
+    page / PageSet::BITS
+}
+
+pub(super) fn pages_of(first_block: u32, blocks: usize) -> Range<u32> {
+    let start = first_block * PageSet::BITS;
+    start..start.saturating_add(u32::try_from(blocks * PAGES_PER_BLOCK).unwrap_or(u32::MAX))
+}
+
+pub(super) fn page_range(page: u32) -> Range<usize> {
+    page as usize * PAGE..(page as usize + 1) * PAGE
+}
+
+pub(super) fn block_range(first: u32, count: usize) -> Range<usize> {
+    first as usize * BLOCK..(first as usize + count) * BLOCK
+}
+
+pub(super) fn read_at(file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_exact_at(file, into, offset);
+    #[cfg(not(unix))]
+    {
+        use std::io::{Read, Seek};
+        let mut file = file;
+        file.seek(io::SeekFrom::Start(offset))?;
+        file.read_exact(into)
+    }
+}

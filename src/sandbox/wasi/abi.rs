@@ -1,0 +1,112 @@
+//! Reads and writes the structures that WASI calls pass through guest memory.
+
+use crate::sandbox::guest::span;
+use crate::sandbox::{Cell, Guest, clock};
+use crate::workspace::{Errno, Fd, GuestPath, Kind, Stat};
+
+pub(super) const RIGHT_TO_READ: u64 = 1 << 1;
+pub(super) const RIGHT_TO_WRITE: u64 = 1 << 6;
+pub(super) const FLAG_APPEND: u32 = 1;
+
+/// One call from the guest. A bad address is the guest's error, EFAULT, as it is natively.
+pub(super) struct Call<'a> {
+    pub(super) memory: Bytes<'a>,
+    pub(super) cell: &'a mut Cell,
+    pub(super) clock: &'a clock::Running,
+}
+
+pub(super) struct Bytes<'a>(&'a mut [u8]);
+
+/// Runs `body` and gives the error number for the guest.
+pub(super) fn serve(
+    guest: &mut Guest<'_>,
+    body: impl FnOnce(&mut Call<'_>) -> Result<(), Errno>,
+) -> wasmtime::Result<u32> {
+    Ok(with_call(guest, body)?.err().map_or(0, |errno| errno as u32))
+}
+
+pub(super) fn with_call<T>(
+    guest: &mut Guest<'_>,
+    body: impl FnOnce(&mut Call<'_>) -> Result<T, Errno>,
+) -> wasmtime::Result<Result<T, Errno>> {
+    let (memory, host) = guest.memory_and_host()?;
+    Ok(host
+        .cell
+        .as_mut()
+        .ok_or(Errno::Io)
+        .and_then(|cell| body(&mut Call { memory: Bytes(memory), cell, clock: &host.clock })))
+}
+
+impl Bytes<'_> {
+    pub(super) fn slice(&mut self, address: u32, length: u32) -> Result<&mut [u8], Errno> {
+        self.0.get_mut(span(address, length)).ok_or(Errno::Fault)
+    }
+
+    /// Copies out the `index`th of an array of `N`-byte structures.
+    pub(super) fn element<const N: usize>(&self, array: u32, index: u32) -> Result<[u8; N], Errno> {
+        let rest = self.0.get(array as usize + index as usize * N..);
+        rest.and_then(|rest| rest.first_chunk()).copied().ok_or(Errno::Fault)
+    }
+
+    pub(super) fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Errno> {
+        self.slice(address, bytes.len().try_into().map_err(|_| Errno::Fault)?)?
+            .copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Writes a structure whose fields are each eight bytes wide, padding included.
+    pub(super) fn put_words<const N: usize>(
+        &mut self,
+        address: u32,
+        words: [u64; N],
+    ) -> Result<(), Errno> {
+        self.put(address, words.map(u64::to_le_bytes).as_flattened())
+    }
+
+    pub(super) fn put_size(&mut self, address: u32, size: usize) -> Result<(), Errno> {
+        self.put(address, &u32::try_from(size).map_err(|_| Errno::Invalid)?.to_le_bytes())
+    }
+
+    pub(super) fn put_stat(&mut self, address: u32, stat: Stat) -> Result<(), Errno> {
+        let Stat { kind, size, device, inode, accessed, modified, .. } = stat;
+        self.put_words(
+            address,
+            [device, inode, file_type(kind), 1, size, accessed, modified, modified],
+        )
+    }
+}
+
+impl Call<'_> {
+    pub(super) fn text(&mut self, address: u32, length: u32) -> Result<&str, Errno> {
+        std::str::from_utf8(self.memory.slice(address, length)?).map_err(|_| Errno::NotUtf8)
+    }
+
+    /// Resolves a path argument from the open folder `fd`.
+    pub(super) fn path(&mut self, fd: u32, address: u32, length: u32) -> Result<GuestPath, Errno> {
+        let folder = self.cell.files.folder(Fd(fd))?;
+        let text =
+            std::str::from_utf8(self.memory.slice(address, length)?).map_err(|_| Errno::NotUtf8)?;
+        self.cell.files.resolve(&folder, text)
+    }
+}
+
+pub(super) fn file_type(kind: Kind) -> u64 {
+    match kind {
+        Kind::Other => 0,
+        Kind::Device => 2,
+        Kind::Folder => 3,
+        Kind::File => 4,
+        Kind::Link => 7,
+    }
+}
+
+/// The access and modification times that a `set_times` call asks for. Each has two bits of
+/// `flags`: use the given time, or use the present.
+pub(super) fn times(accessed: u64, modified: u64, flags: u32) -> (Option<u64>, Option<u64>) {
+    let choose = |given, bits: u32| match bits & 3 {
+        0 => None,
+        1 => Some(given),
+        _ => Some(clock::wall()),
+    };
+    (choose(accessed, flags), choose(modified, flags >> 2))
+}

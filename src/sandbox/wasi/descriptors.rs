@@ -1,0 +1,144 @@
+//! The `fd_*` calls.
+
+use std::io::SeekFrom;
+
+use wasmtime::Linker;
+
+use super::abi::{self, Call, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
+use super::define;
+use crate::sandbox::Host;
+use crate::workspace::{Errno, Fd};
+
+const ALL_RIGHTS: u64 = (1 << 30) - 1;
+/// POSIX's `IOV_MAX`.
+const MAX_BUFFERS: u32 = 1024;
+/// A longer transfer is cut short, as POSIX allows, so that the guest can be stopped between two.
+const MAX_TRANSFER: u32 = 256 << 20;
+
+pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
+    define! { linker,
+        fd_read(fd: u32, buffers: u32, count: u32, out: u32) => |call| transfer(call, Way::In, fd, buffers, count, None, out);
+        fd_pread(fd: u32, buffers: u32, count: u32, at: u64, out: u32) => |call| transfer(call, Way::In, fd, buffers, count, Some(at), out);
+        fd_write(fd: u32, buffers: u32, count: u32, out: u32) => |call| transfer(call, Way::Out, fd, buffers, count, None, out);
+        fd_pwrite(fd: u32, buffers: u32, count: u32, at: u64, out: u32) => |call| transfer(call, Way::Out, fd, buffers, count, Some(at), out);
+        fd_seek(fd: u32, offset: i64, whence: u32, out: u32) => |call| seek(call, fd, offset, whence, out);
+        fd_tell(fd: u32, out: u32) => |call| seek(call, fd, 0, 1, out);
+        fd_close(fd: u32) => |call| call.cell.files.close(Fd(fd));
+        fd_renumber(from: u32, to: u32) => |call| call.cell.files.renumber(Fd(from), Fd(to));
+        fd_sync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
+        fd_datasync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
+        fd_advise(fd: u32, _offset: u64, _length: u64, _advice: u32) => |call| call.cell.files.mode(Fd(fd)).map(drop);
+        fd_allocate(_fd: u32, _offset: u64, _length: u64) => |_call| Err(Errno::Unsupported);
+        fd_fdstat_get(fd: u32, out: u32) => |call| describe(call, Fd(fd), out);
+        fd_fdstat_set_flags(fd: u32, flags: u32) => |call| call.cell.files.set_append(Fd(fd), flags & FLAG_APPEND != 0);
+        fd_fdstat_set_rights(_fd: u32, _base: u64, _inheriting: u64) => |_call| Err(Errno::Unsupported);
+        fd_filestat_get(fd: u32, out: u32) => |call| call.memory.put_stat(out, call.cell.files.stat_open(Fd(fd))?);
+        fd_filestat_set_size(fd: u32, size: u64) => |call| call.cell.files.set_size(Fd(fd), size);
+        fd_filestat_set_times(fd: u32, accessed: u64, modified: u64, flags: u32) => |call| {
+            let (accessed, modified) = abi::times(accessed, modified, flags);
+            call.cell.files.set_open_times(Fd(fd), accessed, modified)
+        };
+        fd_readdir(fd: u32, buffer: u32, length: u32, from: u64, out: u32) => |call| read_folder(call, Fd(fd), buffer, length, from, out);
+        // A folder (tag 0) whose name is one byte long.
+        fd_prestat_get(fd: u32, out: u32) => |call| preopened(fd).and_then(|()| call.memory.put_words(out, [1 << 32]));
+        fd_prestat_dir_name(fd: u32, out: u32, _length: u32) => |call| preopened(fd).and_then(|()| call.memory.put(out, b"/"));
+    }
+    Ok(())
+}
+
+fn preopened(fd: u32) -> Result<(), Errno> {
+    if Fd(fd) == Fd::ROOT { Ok(()) } else { Err(Errno::BadDescriptor) }
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    In,
+    Out,
+}
+
+fn transfer(
+    call: &mut Call<'_>,
+    way: Way,
+    fd: u32,
+    buffers: u32,
+    count: u32,
+    position: Option<u64>,
+    out: u32,
+) -> Result<(), Errno> {
+    if count > MAX_BUFFERS {
+        return Err(Errno::Invalid);
+    }
+    let mut done = 0;
+    for index in 0..count {
+        let [a, b, c, d, length @ ..] = call.memory.element::<8>(buffers, index)?;
+        let wanted = u32::from_le_bytes(length);
+        let buffer =
+            call.memory.slice(u32::from_le_bytes([a, b, c, d]), wanted.min(MAX_TRANSFER))?;
+        let position = position.map(|position| position.saturating_add(done as u64));
+        let moved = match way {
+            Way::In => call.cell.read(Fd(fd), buffer, position),
+            Way::Out => call.cell.write(Fd(fd), buffer, position).map(|()| buffer.len()),
+        };
+        match moved {
+            Ok(moved) => done += moved,
+            Err(error) if done == 0 => return Err(error),
+            // The bytes so far have moved; the guest meets the error on its next call.
+            Err(_) => break,
+        }
+        if moved != Ok(wanted as usize) || done >= MAX_TRANSFER as usize {
+            break;
+        }
+    }
+    call.memory.put_size(out, done)
+}
+
+fn seek(call: &mut Call<'_>, fd: u32, offset: i64, whence: u32, out: u32) -> Result<(), Errno> {
+    let to = match whence {
+        0 => SeekFrom::Start(offset.try_into().map_err(|_| Errno::Invalid)?),
+        1 => SeekFrom::Current(offset),
+        2 => SeekFrom::End(offset),
+        _ => return Err(Errno::Invalid),
+    };
+    call.memory.put_words(out, [call.cell.files.seek(Fd(fd), to)?])
+}
+
+/// wasi-libc derives a descriptor's access mode from its rights, which are otherwise unused.
+fn describe(call: &mut Call<'_>, fd: Fd, out: u32) -> Result<(), Errno> {
+    let (mode, kind) = (call.cell.files.mode(fd)?, call.cell.files.stat_open(fd)?.kind);
+    const RIGHT_TO_LIST: u64 = 1 << 14;
+    let mut rights = ALL_RIGHTS;
+    if !mode.read {
+        rights &= !(RIGHT_TO_READ | RIGHT_TO_LIST);
+    }
+    // `access` judges a path by the rights of the folder that it is looked up from.
+    if !mode.write && !mode.folder {
+        rights &= !RIGHT_TO_WRITE;
+    }
+    let flags = if mode.append { FLAG_APPEND.into() } else { 0_u64 };
+    call.memory.put_words(out, [abi::file_type(kind) | flags << 16, rights, ALL_RIGHTS])
+}
+
+/// Fills the buffer with entries. One that is cut off by its end tells the guest that more follow.
+fn read_folder(
+    call: &mut Call<'_>,
+    fd: Fd,
+    buffer: u32,
+    length: u32,
+    from: u64,
+    out: u32,
+) -> Result<(), Errno> {
+    let buffer = call.memory.slice(buffer, length)?;
+    let (mut used, mut next) = (0, from);
+    call.cell.files.read_folder(fd, from, |entry| {
+        next += 1;
+        // With no inode number given, wasi-libc looks it up.
+        let header = [next, 0, entry.name.len() as u64 | abi::file_type(entry.kind) << 32]
+            .map(u64::to_le_bytes);
+        let record = [header.as_flattened(), entry.name.as_bytes()].concat();
+        let fits = record.len().min(buffer.len() - used);
+        buffer[used..used + fits].copy_from_slice(&record[..fits]);
+        used += fits;
+        fits == record.len()
+    })?;
+    call.memory.put_size(out, used)
+}

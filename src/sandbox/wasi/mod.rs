@@ -1,0 +1,42 @@
+//! WASI preview 1.
+//!
+//! wasmtime-wasi serves arguments, the environment, randomness and the socket calls, which find no
+//! socket. Files and time are ours: its descriptor table cannot be checkpointed, and its sleep
+//! cannot be woken.
+
+mod abi;
+mod descriptors;
+mod paths;
+mod time;
+
+use wasmtime::{Linker, Result};
+
+use super::{Ended, Host};
+
+const MODULE: &str = "wasi_snapshot_preview1";
+
+/// Defines imports that take an [`abi::Call`] and return an error number.
+macro_rules! define {
+    ($linker:ident, $($name:ident($($argument:ident: $type:ty),*) => |$call:ident| $body:expr;)*) => {$(
+        $linker.func_wrap(
+            super::MODULE,
+            stringify!($name),
+            |mut caller: wasmtime::Caller<'_, crate::sandbox::Host>, $($argument: $type),*| {
+                super::abi::serve(&mut crate::sandbox::Guest::of(&mut caller), |$call| $body)
+            },
+        )?;
+    )*};
+}
+use define;
+
+pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
+    wasmtime_wasi::p1::add_to_linker_sync(linker, |host| &mut host.wasi)?;
+    linker.allow_shadowing(true);
+    descriptors::link(linker)?;
+    paths::link(linker)?;
+    time::link(linker)?;
+    linker.func_wrap(MODULE, "proc_exit", |status: i32| -> Result<()> {
+        Err(Ended::Exited(status).into())
+    })?;
+    Ok(())
+}

@@ -1,0 +1,317 @@
+//! The guest's file calls that take a descriptor.
+
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
+
+use cap_std::fs::{File, OpenOptions};
+
+use super::files::open_regular;
+use super::routes::{Access, Place};
+use super::table::{Descriptor, OpenFile};
+use super::{Device, Entry, Errno, Fd, Files, GuestPath, Kind, OpenMode, Stat, Usage};
+
+/// Host descriptors that one running cell may hold. The rest of its open files are reopened as
+/// they are used, which keeps the whole server within a small, fixed budget.
+const MAX_HANDLES: usize = 4;
+
+/// The host's open files, most recently used last.
+#[derive(Default)]
+pub(super) struct Handles(Vec<(Fd, Arc<File>, Access)>);
+
+impl Handles {
+    pub(super) fn keep(&mut self, fd: Fd, file: impl Into<Arc<File>>, access: Access) {
+        if self.0.len() == MAX_HANDLES {
+            self.0.remove(0);
+        }
+        self.0.push((fd, file.into(), access));
+    }
+
+    fn take(&mut self, fd: Fd) -> Option<(Arc<File>, Access)> {
+        let (_, file, access) = self.0.remove(self.0.iter().position(|(held, ..)| *held == fd)?);
+        Some((file, access))
+    }
+}
+
+/// The folder that the guest is reading through, so that a long listing is made only once.
+pub(super) struct Listing {
+    fd: Fd,
+    /// The position of the first of `entries` in the whole listing.
+    first: u64,
+    entries: Vec<Entry>,
+}
+
+impl Device {
+    pub(super) fn stat(self) -> Stat {
+        let kind = if self == Self::Null { Kind::Device } else { Kind::Other };
+        Stat { kind, inode: self as u64 + 1, ..Stat::default() }
+    }
+}
+
+impl Files {
+    /// The stream behind a descriptor, if it is one. Reading and writing those is the caller's job.
+    pub(crate) fn device(&self, fd: Fd) -> Option<Device> {
+        match (fd.0, self.table.descriptors.get(&fd)) {
+            (0, _) => Some(Device::Stdin),
+            (1, _) => Some(Device::Stdout),
+            (2, _) => Some(Device::Stderr),
+            (_, Some(Descriptor::Device(device))) => Some(*device),
+            _ => None,
+        }
+    }
+
+    /// The path of an open folder.
+    pub(crate) fn folder(&mut self, fd: Fd) -> Result<GuestPath, Errno> {
+        if fd == Fd::ROOT {
+            return Ok(GuestPath::root());
+        }
+        match self.table.get(fd)? {
+            Descriptor::Folder(folder) => Ok(folder.path.clone()),
+            _ => Err(Errno::NotFolder),
+        }
+    }
+
+    /// How a descriptor was opened.
+    pub(crate) fn mode(&mut self, fd: Fd) -> Result<OpenMode, Errno> {
+        if let Some(device) = self.device(fd) {
+            let (read, write) =
+                (matches!(device, Device::Null | Device::Stdin), device != Device::Stdin);
+            return Ok(OpenMode { read, write, ..OpenMode::default() });
+        }
+        if self.folder(fd).is_ok() {
+            return Ok(OpenMode { read: true, folder: true, ..OpenMode::default() });
+        }
+        let &mut OpenFile { read, write, append, .. } = self.file(fd)?;
+        Ok(OpenMode { read, write, append, ..OpenMode::default() })
+    }
+
+    pub(crate) fn set_append(&mut self, fd: Fd, append: bool) -> Result<(), Errno> {
+        if self.device(fd).is_none() && self.folder(fd).is_err() {
+            self.file(fd)?.append = append;
+        }
+        Ok(())
+    }
+
+    /// Closes a descriptor. The standard streams and the root stay open, for the next cell.
+    pub(crate) fn close(&mut self, fd: Fd) -> Result<(), Errno> {
+        if fd <= Fd::ROOT {
+            return Ok(());
+        }
+        let closed = self.table.descriptors.remove(&fd).ok_or(Errno::BadDescriptor)?;
+        self.handles.take(fd);
+        self.listing.take_if(|listing| listing.fd == fd);
+        if let Descriptor::File(file) = closed {
+            self.release_unlinked(&file.path);
+        }
+        Ok(())
+    }
+
+    /// Moves the descriptor `from` over `to`.
+    pub(crate) fn renumber(&mut self, from: Fd, to: Fd) -> Result<(), Errno> {
+        if from.min(to) <= Fd::ROOT {
+            return Err(Errno::Unsupported);
+        }
+        let moved = self.table.get(from)?.clone();
+        if from != to {
+            self.close(to)?;
+            self.table.descriptors.insert(to, moved);
+            self.close(from)?;
+        }
+        Ok(())
+    }
+
+    /// Reads at `position`, or else at the descriptor's offset, which then moves on.
+    pub(crate) fn read(
+        &mut self,
+        fd: Fd,
+        buffer: &mut [u8],
+        position: Option<u64>,
+    ) -> Result<usize, Errno> {
+        let &mut OpenFile { read: true, offset, .. } = self.file(fd)? else {
+            return Err(Errno::BadDescriptor);
+        };
+        let (handle, _) = self.handle(fd)?;
+        let mut handle = &*handle;
+        handle.seek(SeekFrom::Start(position.unwrap_or(offset)))?;
+        let count = handle.read(buffer)?;
+        if position.is_none() {
+            self.file(fd)?.offset += count as u64;
+        }
+        Ok(count)
+    }
+
+    /// Writes all of `bytes` at `position`, or else at the descriptor's offset, which then moves on.
+    pub(crate) fn write(
+        &mut self,
+        fd: Fd,
+        bytes: &[u8],
+        position: Option<u64>,
+    ) -> Result<(), Errno> {
+        let &mut OpenFile { write: true, offset, append, .. } = self.file(fd)? else {
+            return Err(Errno::BadDescriptor);
+        };
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let (handle, access) = self.handle(fd)?;
+        let mut handle = &*handle;
+        let size = handle.seek(SeekFrom::End(0))?;
+        let start = if append { size } else { position.unwrap_or(offset) };
+        let end = start.checked_add(bytes.len() as u64).ok_or(Errno::TooBig)?;
+        self.note_written(fd)?;
+        self.growing(access, Usage::bytes(end.saturating_sub(size)), || {
+            if start != size {
+                handle.seek(SeekFrom::Start(start))?;
+            }
+            Ok(handle.write_all(bytes)?)
+        })?;
+        if position.is_none() {
+            self.file(fd)?.offset = end;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn seek(&mut self, fd: Fd, to: SeekFrom) -> Result<u64, Errno> {
+        match self.device(fd) {
+            Some(Device::Null) => return Ok(0),
+            Some(_) => return Err(Errno::NotSeekable),
+            None => {}
+        }
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(step) => self.file(fd)?.offset.checked_add_signed(step),
+            SeekFrom::End(step) => self.stat_open(fd)?.size.checked_add_signed(step),
+        };
+        let offset =
+            offset.filter(|offset| i64::try_from(*offset).is_ok()).ok_or(Errno::Invalid)?;
+        self.file(fd)?.offset = offset;
+        Ok(offset)
+    }
+
+    pub(crate) fn set_size(&mut self, fd: Fd, size: u64) -> Result<(), Errno> {
+        if !self.file(fd)?.write {
+            return Err(Errno::Invalid);
+        }
+        let (handle, access) = self.handle(fd)?;
+        let before = handle.metadata()?.len();
+        self.growing(access, Usage::bytes(size.saturating_sub(before)), || {
+            Ok(handle.set_len(size)?)
+        })?;
+        self.shrink(access, Usage::bytes(before.saturating_sub(size)));
+        self.note_written(fd)
+    }
+
+    pub(crate) fn stat_open(&mut self, fd: Fd) -> Result<Stat, Errno> {
+        if let Some(device) = self.device(fd) {
+            Ok(device.stat())
+        } else if let Ok(folder) = self.folder(fd) {
+            self.stat(&folder, true)
+        } else {
+            Ok(self.handle(fd)?.0.metadata()?.into())
+        }
+    }
+
+    pub(crate) fn set_open_times(
+        &mut self,
+        fd: Fd,
+        accessed: Option<u64>,
+        modified: Option<u64>,
+    ) -> Result<(), Errno> {
+        let path = self.folder(fd).or_else(|_| self.file(fd).map(|file| file.path.clone()))?;
+        self.set_times(&path, accessed, modified)
+    }
+
+    pub(crate) fn sync(&mut self, fd: Fd) -> Result<(), Errno> {
+        if self.folder(fd).is_err() && self.file(fd)?.write {
+            self.handle(fd)?.0.sync_data()?;
+        }
+        Ok(())
+    }
+
+    /// Offers an open folder's entries to `take`, from position `from`, until it declines one.
+    pub(crate) fn read_folder(
+        &mut self,
+        fd: Fd,
+        from: u64,
+        mut take: impl FnMut(&Entry) -> bool,
+    ) -> Result<(), Errno> {
+        let listing = match self.listing.take() {
+            Some(listing) if listing.fd == fd && from > 0 && from >= listing.first => listing,
+            _ => self.list_again(fd, from)?,
+        };
+        let skipped = usize::try_from(from - listing.first).unwrap_or(usize::MAX);
+        let last =
+            listing.entries.iter().skip(skipped).take_while(|entry| take(entry)).zip(1..).last();
+        if let (Some((entry, count)), Ok(Descriptor::Folder(folder))) = (last, self.table.get(fd)) {
+            folder.reached = Some((from + count, entry.name.clone()));
+        }
+        self.listing = Some(listing);
+        Ok(())
+    }
+
+    fn list_again(&mut self, fd: Fd, from: u64) -> Result<Listing, Errno> {
+        let path = self.folder(fd)?;
+        let mut listing = Listing { fd, first: 0, entries: self.list(&path)? };
+        if let Ok(Descriptor::Folder(folder)) = self.table.get(fd)
+            && let Some((count, name)) = &folder.reached
+            && *count == from
+        {
+            listing.entries.retain(|entry| entry.name > *name);
+            listing.first = from;
+        }
+        Ok(listing)
+    }
+
+    fn file(&mut self, fd: Fd) -> Result<&mut OpenFile, Errno> {
+        if fd <= Fd::ROOT {
+            return Err(Errno::Invalid);
+        }
+        match self.table.get(fd)? {
+            Descriptor::File(file) => Ok(file),
+            Descriptor::Folder(_) => Err(Errno::IsFolder),
+            Descriptor::Device(_) => Err(Errno::Invalid),
+            Descriptor::Stale(path) => {
+                self.activity.notice(super::recovery::stale_notice(path));
+                Err(Errno::Io)
+            }
+        }
+    }
+
+    /// The host's file for a descriptor. Reopening never creates or truncates, and never takes
+    /// another file for the one that the guest opened.
+    fn handle(&mut self, fd: Fd) -> Result<(Arc<File>, Access), Errno> {
+        let (handle, access) = match self.handles.take(fd) {
+            Some(held) => held,
+            None => self.reopen(fd)?,
+        };
+        self.handles.keep(fd, handle.clone(), access);
+        Ok((handle, access))
+    }
+
+    fn reopen(&mut self, fd: Fd) -> Result<(Arc<File>, Access), Errno> {
+        let file = self.file(fd)?.clone();
+        let at = match self.routes.find(&file.path) {
+            Ok(Place::Real(at)) if !file.write => at,
+            _ => self.routes.find_writable(&file.path)?,
+        };
+        match open_regular(&at, OpenOptions::new().read(file.read || !file.write).write(file.write))
+        {
+            Ok((handle, stat)) if stat.identity() == file.stamp.identity => {
+                Ok((Arc::new(handle), at.access))
+            }
+            Ok(_) | Err(Errno::NotFound) => {
+                self.make_stale(fd, &file.path);
+                Err(Errno::Io)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn note_written(&mut self, fd: Fd) -> Result<(), Errno> {
+        if let Descriptor::File(file) = self.table.get(fd)?
+            && !self.activity.written.contains(&file.path)
+        {
+            self.activity.written.insert(file.path.clone());
+        }
+        Ok(())
+    }
+}

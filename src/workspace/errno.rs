@@ -1,0 +1,80 @@
+//! The errors that a guest sees from a file call.
+
+use std::io::{self, ErrorKind};
+
+macro_rules! errnos {
+    ($($variant:ident = $code:literal, $name:literal, $text:literal;)*) => {
+        /// An error for the guest to handle, as opposed to a trap that ends it.
+        /// The discriminants are those of WASI preview 1.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+        #[repr(u16)]
+        pub(crate) enum Errno {
+            $(#[error($text)] $variant = $code,)*
+        }
+
+        impl Errno {
+            /// The POSIX name, such as `ENOENT`.
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+errnos! {
+    Access = 2, "EACCES", "permission denied";
+    BadDescriptor = 8, "EBADF", "bad file descriptor";
+    Busy = 10, "EBUSY", "resource busy or locked";
+    Quota = 19, "EDQUOT", "disk quota exceeded";
+    Exists = 20, "EEXIST", "file already exists";
+    Fault = 21, "EFAULT", "bad address";
+    TooBig = 22, "EFBIG", "file too large";
+    NotUtf8 = 25, "EILSEQ", "illegal byte sequence";
+    Interrupted = 27, "EINTR", "interrupted system call";
+    Invalid = 28, "EINVAL", "invalid argument";
+    Io = 29, "EIO", "i/o error";
+    IsFolder = 31, "EISDIR", "illegal operation on a directory";
+    Loop = 32, "ELOOP", "too many symbolic links encountered";
+    TooManyOpen = 33, "EMFILE", "too many open files";
+    NameTooLong = 37, "ENAMETOOLONG", "name too long";
+    NotFound = 44, "ENOENT", "no such file or directory";
+    NoSpace = 51, "ENOSPC", "no space left on device";
+    NotFolder = 54, "ENOTDIR", "not a directory";
+    NotEmpty = 55, "ENOTEMPTY", "directory not empty";
+    Unsupported = 58, "ENOTSUP", "operation not supported";
+    NotPermitted = 63, "EPERM", "operation not permitted";
+    ReadOnly = 69, "EROFS", "read-only file system";
+    NotSeekable = 70, "ESPIPE", "invalid seek";
+    CrossDevice = 75, "EXDEV", "cross-device link not permitted";
+}
+
+impl From<io::Error> for Errno {
+    fn from(error: io::Error) -> Self {
+        #[cfg(unix)]
+        match rustix::io::Errno::from_io_error(&error) {
+            Some(rustix::io::Errno::LOOP) => return Self::Loop,
+            Some(rustix::io::Errno::MFILE | rustix::io::Errno::NFILE) => return Self::TooManyOpen,
+            _ => {}
+        }
+        match error.kind() {
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::PermissionDenied => Self::Access,
+            ErrorKind::AlreadyExists => Self::Exists,
+            ErrorKind::NotADirectory => Self::NotFolder,
+            ErrorKind::IsADirectory => Self::IsFolder,
+            ErrorKind::DirectoryNotEmpty => Self::NotEmpty,
+            ErrorKind::ReadOnlyFilesystem => Self::ReadOnly,
+            ErrorKind::InvalidInput => Self::Invalid,
+            ErrorKind::InvalidFilename => Self::NameTooLong,
+            ErrorKind::StorageFull => Self::NoSpace,
+            ErrorKind::QuotaExceeded => Self::Quota,
+            ErrorKind::FileTooLarge => Self::TooBig,
+            ErrorKind::ResourceBusy => Self::Busy,
+            ErrorKind::CrossesDevices => Self::CrossDevice,
+            ErrorKind::Unsupported => Self::Unsupported,
+            _ => Self::Io,
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! The guest's file calls that take a path.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use cap_fs_ext::{DirExt, OpenOptionsSyncExt, SystemTimeSpec};
+use cap_std::fs::{File, OpenOptions};
+
+use super::descriptors::{Handles, Listing};
+use super::path::MAX_PATH;
+use super::routes::{Access, Location, Place, Routes};
+use super::table::{Descriptor, OpenFile, OpenFolder};
+use super::{
+    Entry, Errno, Exceeded, Fd, GuestPath, Kind, OpenFiles, Stat, Usage, Workspace, WorkspacePath,
+    stat, walk,
+};
+
+const MAX_NOTICES: usize = 8;
+
+/// One interpreter's view of the files, for the length of one cell.
+pub(crate) struct Files {
+    pub(super) workspace: Arc<Workspace>,
+    /// Names the interpreter's own folder of unlinked files.
+    pub(super) owner: String,
+    pub(super) routes: Routes,
+    pub(super) table: OpenFiles,
+    pub(super) handles: Handles,
+    pub(super) listing: Option<Listing>,
+    pub(super) locks: BTreeSet<GuestPath>,
+    pub(super) activity: Activity,
+}
+
+/// What a cell did to the files.
+#[derive(Debug, Default)]
+pub(crate) struct Activity {
+    pub(super) written: BTreeSet<GuestPath>,
+    /// Causes that an error number alone does not tell.
+    pub(crate) notices: BTreeSet<String>,
+}
+
+impl Activity {
+    /// The workspace files that the cell created or changed, and did not remove.
+    pub(crate) fn artifacts(&self) -> impl Iterator<Item = WorkspacePath> {
+        self.written.iter().filter_map(WorkspacePath::of)
+    }
+
+    pub(super) fn notice(&mut self, sentence: String) {
+        if self.notices.len() < MAX_NOTICES {
+            self.notices.insert(sentence);
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct OpenMode {
+    pub(crate) read: bool,
+    pub(crate) write: bool,
+    pub(crate) append: bool,
+    pub(crate) create: bool,
+    pub(crate) exclusive: bool,
+    pub(crate) truncate: bool,
+    /// Fail unless the path is a folder.
+    pub(crate) folder: bool,
+    /// Fail if the path is a link.
+    pub(crate) no_follow: bool,
+}
+
+impl Files {
+    /// Resolves `text` from `folder`. As natively, a trailing slash on a file is an error.
+    pub(crate) fn resolve(&self, folder: &GuestPath, text: &str) -> Result<GuestPath, Errno> {
+        let path = folder.join(text)?;
+        if (text.ends_with('/') || text.ends_with("/."))
+            && self.stat(&path, true).is_ok_and(|stat| stat.kind != Kind::Folder)
+        {
+            return Err(Errno::NotFolder);
+        }
+        Ok(path)
+    }
+
+    pub(crate) fn stat(&self, path: &GuestPath, follow: bool) -> Result<Stat, Errno> {
+        match self.routes.find(path)? {
+            Place::Real(at) if follow => Ok(at.dir.metadata(at.path)?.into()),
+            Place::Real(at) => Ok(at.dir.symlink_metadata(at.path)?.into()),
+            Place::Device(device) => Ok(device.stat()),
+            Place::Junction => {
+                let inode = u64::from(crc32fast::hash(path.as_str().as_bytes())) + 16;
+                Ok(Stat { kind: Kind::Folder, inode, ..Stat::default() })
+            }
+        }
+    }
+
+    /// The names in a folder, sorted.
+    pub(crate) fn list(&self, path: &GuestPath) -> Result<Vec<Entry>, Errno> {
+        match self.routes.find(path)? {
+            Place::Real(at) => stat::list(&at.dir, at.path),
+            Place::Device(_) => Err(Errno::NotFolder),
+            Place::Junction => Ok(self.routes.junction(path)),
+        }
+    }
+
+    pub(crate) fn read_link(&self, path: &GuestPath) -> Result<String, Errno> {
+        match self.routes.find(path)? {
+            Place::Real(at) => at
+                .dir
+                .read_link(at.path)?
+                .into_os_string()
+                .into_string()
+                .map_err(|_| Errno::NotUtf8),
+            Place::Device(_) | Place::Junction => Err(Errno::Invalid),
+        }
+    }
+
+    pub(crate) fn open(&mut self, path: &GuestPath, mode: OpenMode) -> Result<Fd, Errno> {
+        let limit = self.workspace.quota.limits.open_files;
+        if self.table.descriptors.len() >= limit {
+            return Err(self.refuse(&Exceeded::OpenFiles(limit)));
+        }
+        let existing = match self.stat(path, !mode.no_follow) {
+            Ok(_) if mode.create && mode.exclusive => return Err(Errno::Exists),
+            Ok(stat) => Some(stat),
+            Err(Errno::NotFound) if mode.create && !mode.folder => None,
+            Err(error) => return Err(error),
+        };
+        match existing.map_or(Kind::File, |stat| stat.kind) {
+            Kind::Folder if mode.write || mode.create || mode.truncate => Err(Errno::IsFolder),
+            Kind::Folder => Ok(self
+                .table
+                .insert(Descriptor::Folder(OpenFolder { path: path.clone(), reached: None }))),
+            Kind::Link => Err(Errno::Loop),
+            _ if mode.folder => Err(Errno::NotFolder),
+            Kind::File => self.open_file(path, mode, existing),
+            Kind::Device | Kind::Other => match self.routes.find(path)? {
+                Place::Device(device) => Ok(self.table.insert(Descriptor::Device(device))),
+                _ => {
+                    self.activity.notice(format!(
+                        "{path} is a special file, which the sandbox does not open."
+                    ));
+                    Err(Errno::NotPermitted)
+                }
+            },
+        }
+    }
+
+    fn open_file(
+        &mut self,
+        path: &GuestPath,
+        mode: OpenMode,
+        existing: Option<Stat>,
+    ) -> Result<Fd, Errno> {
+        let changes = existing.is_none() || mode.truncate;
+        let at = match self.routes.find(path) {
+            Ok(Place::Real(at)) if !(changes || mode.write) => at,
+            _ => self.routes.find_writable(path)?,
+        };
+        let mut options = OpenOptions::new();
+        options.read(mode.read || !mode.write).write(mode.write || changes).truncate(mode.truncate);
+        options.create(existing.is_none()).create_new(mode.create && mode.exclusive);
+        let new = if existing.is_none() { Usage::file(0) } else { Usage::default() };
+        let (handle, stat) = self.growing(at.access, new, || open_regular(&at, &mut options))?;
+        if changes {
+            self.shrink(at.access, Usage::bytes(existing.map_or(0, |stat| stat.size)));
+            self.activity.written.insert(path.clone());
+        }
+        let OpenMode { read, write, append, .. } = mode;
+        let fd = self.table.insert(Descriptor::File(OpenFile {
+            path: path.clone(),
+            offset: 0,
+            read,
+            write,
+            append,
+            stamp: stat.into(),
+        }));
+        self.handles.keep(fd, handle, at.access);
+        Ok(fd)
+    }
+
+    pub(crate) fn create_folder(&mut self, path: &GuestPath) -> Result<(), Errno> {
+        if self.stat(path, false).is_ok() {
+            return Err(Errno::Exists);
+        }
+        let at = self.routes.find_writable(path)?;
+        self.note_lock(path)?;
+        self.growing(at.access, Usage::file(0), || Ok(at.dir.create_dir(at.path)?))
+    }
+
+    pub(crate) fn remove_folder(&mut self, path: &GuestPath) -> Result<(), Errno> {
+        let at = self.removable(path)?;
+        at.dir.remove_dir(at.path)?;
+        self.shrink(at.access, Usage::file(0));
+        Ok(())
+    }
+
+    pub(crate) fn remove_file(&mut self, path: &GuestPath) -> Result<(), Errno> {
+        let stat = self.stat(path, false)?;
+        if stat.kind == Kind::Folder {
+            return Err(Errno::IsFolder);
+        }
+        let at = self.removable(path)?;
+        if self.table.holds(path) {
+            self.hold_unlinked(path, &at, stat)?;
+        } else {
+            at.dir.remove_file_or_symlink(at.path)?;
+            self.shrink(at.access, Usage::file(stat.size));
+        }
+        self.activity.written.remove(path);
+        Ok(())
+    }
+
+    pub(crate) fn rename(&mut self, from: &GuestPath, to: &GuestPath) -> Result<(), Errno> {
+        let moving = self.stat(from, false)?;
+        let (source, target) = (self.removable(from)?, self.removable(to)?);
+        if !Arc::ptr_eq(&source.dir, &target.dir) {
+            return Err(Errno::CrossDevice);
+        }
+        if from == to {
+            return Ok(());
+        }
+        let contents = match moving.kind {
+            Kind::Folder => contents_after_move(&source, to)?,
+            _ => vec![to.clone()],
+        };
+        // Where names ignore case, the target may be the source under another spelling.
+        let mut replaced =
+            self.stat(to, false).ok().filter(|stat| stat.identity() != moving.identity());
+        if moving.kind != Kind::Folder
+            && self.table.holds(to)
+            && let Some(stat) = replaced.take()
+        {
+            self.hold_unlinked(to, &target, stat)?;
+        }
+        source.dir.rename(source.path, &target.dir, target.path)?;
+        if let Some(stat) = replaced {
+            self.shrink(
+                target.access,
+                Usage::file(if stat.kind == Kind::File { stat.size } else { 0 }),
+            );
+        }
+        self.table.rename(from, to);
+        for path in contents {
+            if let Some(before) = path.moved(to, from) {
+                self.activity.written.remove(&before);
+            }
+            self.activity.written.insert(path);
+        }
+        Ok(())
+    }
+
+    /// Sets either time, in nanoseconds since 1970.
+    pub(crate) fn set_times(
+        &mut self,
+        path: &GuestPath,
+        accessed: Option<u64>,
+        modified: Option<u64>,
+    ) -> Result<(), Errno> {
+        // On some systems setting a time opens the file, which on a FIFO would block.
+        if !matches!(self.stat(path, true)?.kind, Kind::File | Kind::Folder) {
+            return Err(Errno::NotPermitted);
+        }
+        let at = self.routes.find_writable(path)?;
+        let time = |nanoseconds| {
+            SystemTimeSpec::Absolute(cap_std::time::SystemTime::from_std(
+                UNIX_EPOCH + Duration::from_nanos(nanoseconds),
+            ))
+        };
+        Ok(at.dir.set_times(at.path, accessed.map(time), modified.map(time))?)
+    }
+
+    fn removable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
+        let at = self.routes.find_writable(path)?;
+        if at.path == "." { Err(Errno::Busy) } else { Ok(at) }
+    }
+
+    /// Runs `work`, which adds `more` to a folder with this access, if the quota allows it.
+    pub(super) fn growing<T>(
+        &mut self,
+        access: Access,
+        more: Usage,
+        work: impl FnOnce() -> Result<T, Errno>,
+    ) -> Result<T, Errno> {
+        if access != Access::Counted {
+            return work();
+        }
+        self.workspace.quota.reserve(more).map_err(|limit| self.refuse(&limit))?;
+        work().inspect_err(|_| self.shrink(access, more))
+    }
+
+    pub(super) fn shrink(&self, access: Access, less: Usage) {
+        if access == Access::Counted {
+            self.workspace.quota.release(less);
+        }
+    }
+
+    pub(crate) fn refuse_link(&mut self) -> Errno {
+        self.activity
+            .notice("Links are not available in this sandbox: copy the file instead.".into());
+        Errno::NotPermitted
+    }
+
+    fn refuse(&mut self, limit: &Exceeded) -> Errno {
+        self.activity.notice(format!("A file call was refused: {limit}."));
+        limit.errno()
+    }
+}
+
+/// Opens a file, and never waits on a FIFO that has taken its place since it was looked at.
+pub(super) fn open_regular(
+    at: &Location<'_>,
+    options: &mut OpenOptions,
+) -> Result<(File, Stat), Errno> {
+    let file = at.dir.open_with(at.path, options.nonblock(true))?;
+    let stat = Stat::from(file.metadata()?);
+    match stat.kind {
+        Kind::File => Ok((file, stat)),
+        Kind::Folder => Err(Errno::IsFolder),
+        _ => Err(Errno::NotPermitted),
+    }
+}
+
+/// The paths that a folder's files would have at `to`. A move may not push any past the longest
+/// path, or the session could no longer be copied. Mounts are never copied, and may be vast.
+fn contents_after_move(source: &Location<'_>, to: &GuestPath) -> Result<Vec<GuestPath>, Errno> {
+    let (mut files, mut longest) = (Vec::new(), 0);
+    if source.access == Access::Counted {
+        walk::walk(&source.dir, source.path, |path, metadata| {
+            let moved = format!("{to}/{}", walk::with_slashes(path));
+            longest = longest.max(moved.len());
+            files.extend(metadata.is_file().then(|| GuestPath::known(moved)));
+            Ok(())
+        })?;
+    }
+    if longest > MAX_PATH { Err(Errno::NameTooLong) } else { Ok(files) }
+}

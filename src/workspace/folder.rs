@@ -1,0 +1,202 @@
+//! A session's folder, as the file tools see it.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_fs_ext::DirExt;
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions};
+
+use super::files::open_regular;
+use super::quota::Quota;
+use super::routes::{Access, Location};
+use super::{Entry, Errno, Exceeded, FileLimits, Kind, Stat, Usage, WorkspacePath, stat, walk};
+
+pub(super) const WORKSPACE_AREA: &str = "workspace";
+pub(super) const TMP_AREA: &str = "tmp";
+pub(super) const PACKAGES_AREA: &str = "packages";
+pub(super) const HELD_AREA: &str = "held";
+const AREAS: [&str; 4] = [WORKSPACE_AREA, TMP_AREA, PACKAGES_AREA, HELD_AREA];
+
+/// Where a new file is written before it takes its name. A session has one writer at a time.
+const INCOMING: &str = "incoming";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FileError {
+    #[error(transparent)]
+    Failed(#[from] Errno),
+    #[error(transparent)]
+    Refused(#[from] Exceeded),
+}
+
+impl From<io::Error> for FileError {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// A session's files: the workspace itself, its `/tmp` and its packages, under one quota.
+/// It holds no descriptor, so an idle session costs none.
+pub(crate) struct Workspace {
+    pub(super) root: PathBuf,
+    pub(super) quota: Quota,
+}
+
+impl Workspace {
+    pub(crate) fn new(root: PathBuf, limits: FileLimits) -> Self {
+        Self { quota: Quota::new(root.clone(), &AREAS, limits), root }
+    }
+
+    /// Lays out an empty workspace in the folder `root`.
+    pub(crate) fn create(root: &Path) -> io::Result<()> {
+        std::fs::create_dir(Self::visible_folder(root))
+    }
+
+    /// The folder under `root` that the guest sees as `/workspace`.
+    pub(crate) fn visible_folder(root: &Path) -> PathBuf {
+        root.join(WORKSPACE_AREA)
+    }
+
+    /// Makes the quota count the files again, after another process has had them.
+    pub(crate) fn recount(&self) {
+        self.quota.forget();
+    }
+
+    pub(super) fn identity(&self) -> u64 {
+        let metadata = Dir::open_ambient_dir(&self.root, ambient_authority())
+            .and_then(|dir| dir.dir_metadata());
+        metadata.map_or(0, |metadata| Stat::from(metadata).identity())
+    }
+
+    fn locate<'a>(&self, path: &'a WorkspacePath) -> io::Result<Location<'a>> {
+        let dir = super::routes::open_area(&self.root, WORKSPACE_AREA)?;
+        Ok(Location { dir: Arc::new(dir), path: path.as_str(), access: Access::Counted })
+    }
+
+    pub(crate) fn stat(&self, path: &WorkspacePath) -> Result<Stat, Errno> {
+        let at = self.locate(path)?;
+        Ok(at.dir.metadata(at.path)?.into())
+    }
+
+    /// Up to `count` entries of a folder that sort after `after`, with their sizes, and whether
+    /// more follow.
+    pub(crate) fn list(
+        &self,
+        path: &WorkspacePath,
+        after: &str,
+        count: usize,
+    ) -> Result<(Vec<(Entry, u64)>, bool), Errno> {
+        let at = self.locate(path)?;
+        let folder = at.dir.open_dir(at.path)?;
+        let mut rest =
+            stat::list(&folder, ".")?.into_iter().filter(|entry| entry.name.as_str() > after);
+        let sized = |mut entry: Entry| {
+            let metadata = folder.metadata(&entry.name).ok();
+            entry.kind =
+                metadata.as_ref().map_or(entry.kind, |metadata| metadata.file_type().into());
+            (entry, metadata.map_or(0, |metadata| metadata.len()))
+        };
+        let page = rest.by_ref().take(count).map(sized).collect();
+        Ok((page, rest.next().is_some()))
+    }
+
+    /// Every file at any depth, sorted, with its size.
+    pub(crate) fn all_files(&self) -> Result<Vec<(WorkspacePath, u64)>, Errno> {
+        let files = walk::sized_files(&super::routes::open_area(&self.root, WORKSPACE_AREA)?)?;
+        Ok(files.into_iter().map(|(path, size)| (WorkspacePath::known(path), size)).collect())
+    }
+
+    /// Up to `count` bytes from `offset`, and the size of the whole file.
+    pub(crate) fn read(
+        &self,
+        path: &WorkspacePath,
+        offset: u64,
+        count: u64,
+    ) -> Result<(Vec<u8>, u64), Errno> {
+        let (mut file, stat) = open_regular(&self.locate(path)?, OpenOptions::new().read(true))?;
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(offset.min(stat.size)))?;
+        file.take(count).read_to_end(&mut bytes)?;
+        Ok((bytes, stat.size))
+    }
+
+    /// Replaces a file in one step, or appends to it, and gives its new size.
+    pub(crate) fn write(
+        &self,
+        path: &WorkspacePath,
+        bytes: &[u8],
+        append: bool,
+    ) -> Result<u64, FileError> {
+        let at = self.locate(path)?;
+        let existing = match at.dir.metadata(at.path).map(Stat::from).map_err(Errno::from) {
+            Ok(stat) if stat.kind == Kind::Folder => return Err(Errno::IsFolder.into()),
+            Ok(stat) => Some(stat.size),
+            Err(Errno::NotFound) => None,
+            Err(error) => return Err(error.into()),
+        };
+        let before = existing.unwrap_or(0);
+        let after = bytes.len() as u64 + if append { before } else { 0 };
+        let folders: Vec<&Path> = Path::new(at.path)
+            .ancestors()
+            .skip(1)
+            .filter(|folder| *folder != Path::new("") && !at.dir.exists(folder))
+            .collect();
+        let files = folders.len() as u64 + u64::from(existing.is_none());
+        self.quota.reserve(Usage { bytes: after.saturating_sub(before), files })?;
+        let written = folders
+            .iter()
+            .rev()
+            .try_for_each(|folder| at.dir.create_dir(folder))
+            .map_err(Errno::from)
+            .and_then(|()| {
+                if append && existing.is_some() {
+                    append_whole(&at, bytes)
+                } else {
+                    self.replace(&at, bytes)
+                }
+            });
+        match written {
+            Ok(()) => self.quota.release(Usage::bytes(before.saturating_sub(after))),
+            Err(_) => self.quota.forget(),
+        }
+        Ok(written.map(|()| after)?)
+    }
+
+    fn replace(&self, at: &Location<'_>, bytes: &[u8]) -> Result<(), Errno> {
+        let root = Dir::open_ambient_dir(&self.root, ambient_authority())?;
+        let written = root.create(INCOMING).and_then(|mut file| {
+            file.write_all(bytes)?;
+            file.sync_data()?;
+            drop(file);
+            root.rename(INCOMING, &at.dir, at.path)
+        });
+        Ok(written.inspect_err(|_| drop(root.remove_file(INCOMING)))?)
+    }
+
+    pub(crate) fn delete(&self, path: &WorkspacePath) -> Result<(), Errno> {
+        let at = self.locate(path)?;
+        let metadata = at.dir.symlink_metadata(at.path)?;
+        if metadata.is_dir() {
+            return Err(Errno::IsFolder);
+        }
+        at.dir.remove_file_or_symlink(at.path)?;
+        self.quota.release(Usage::file(metadata.len()));
+        Ok(())
+    }
+}
+
+/// Appends all of `bytes` or none, so that a client can repeat a call that failed.
+fn append_whole(at: &Location<'_>, bytes: &[u8]) -> Result<(), Errno> {
+    let (mut file, stat) = open_regular(at, OpenOptions::new().append(true))?;
+    let written = file.write_all(bytes).and_then(|()| file.sync_data());
+    Ok(written.inspect_err(|_| drop(file.set_len(stat.size)))?)
+}
+
+/// Makes a folder, and any above it, that only its owner can read.
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}

@@ -1,0 +1,29 @@
+//! The files that a guest can reach.
+//!
+//! A guest sees one tree, rooted at `/`. Each branch is routed to a `cap_std::fs::Dir`, so no path
+//! and no link leads out of the folder that it began in. [`Files`] is that view for the length of
+//! one cell; [`Workspace`] is the same folder as the file tools see it.
+
+mod descriptors;
+mod errno;
+mod files;
+mod folder;
+mod mount;
+mod path;
+mod quota;
+mod recovery;
+mod routes;
+mod stat;
+mod table;
+mod walk;
+
+pub(crate) use errno::Errno;
+pub(crate) use files::{Activity, Files, OpenMode};
+pub(crate) use folder::{FileError, Workspace, create_private_folder};
+pub(crate) use mount::{Mount, MountSpec};
+pub(crate) use path::{GuestPath, PathError, WorkspacePath};
+pub(crate) use quota::{Exceeded, FileLimits, Usage};
+pub(crate) use recovery::Undone;
+pub(crate) use stat::{Entry, Kind, Stat};
+pub(crate) use table::{Device, Fd, OpenFiles};
+pub(crate) use walk::{copy_tree, files_below, measure};

@@ -1,0 +1,150 @@
+//! Which folder a guest path belongs to.
+
+use std::cell::OnceCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+
+use super::folder::{HELD_AREA, PACKAGES_AREA, TMP_AREA, WORKSPACE_AREA};
+use super::{Device, Entry, Errno, GuestPath, Kind, Mount};
+
+/// Where open files go when they are unlinked. No guest can name it, since every path that a
+/// guest gives resolves to one that begins with a slash.
+pub(super) const HELD: &str = "held:";
+
+const DEVICES: [(&str, Device); 4] = [
+    ("/dev/null", Device::Null),
+    ("/dev/stdin", Device::Stdin),
+    ("/dev/stdout", Device::Stdout),
+    ("/dev/stderr", Device::Stderr),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    ReadOnly,
+    /// Writable, and not the session's to account for.
+    Shared,
+    /// Writable, within the session's quota.
+    Counted,
+}
+
+struct Route {
+    at: GuestPath,
+    access: Access,
+    /// One of the session's folders, opened when a cell first uses it.
+    area: Option<&'static str>,
+    dir: OnceCell<Arc<Dir>>,
+}
+
+pub(super) struct Routes {
+    root: PathBuf,
+    routes: Vec<Route>,
+}
+
+/// What a guest path names.
+pub(super) enum Place<'a> {
+    Real(Location<'a>),
+    Device(Device),
+    /// A folder that exists only to lead to routes, such as `/` or `/usr`.
+    Junction,
+}
+
+/// A path within one routed folder.
+pub(super) struct Location<'a> {
+    pub(super) dir: Arc<Dir>,
+    /// `.` for the folder itself.
+    pub(super) path: &'a str,
+    pub(super) access: Access,
+}
+
+impl Routes {
+    pub(super) fn new(root: PathBuf, mounts: impl IntoIterator<Item = Mount>) -> Self {
+        let own = [
+            (GuestPath::workspace(), WORKSPACE_AREA, Access::Counted),
+            (GuestPath::known("/tmp"), TMP_AREA, Access::Counted),
+            (GuestPath::known("/packages"), PACKAGES_AREA, Access::ReadOnly),
+            (GuestPath::known(HELD), HELD_AREA, Access::Counted),
+        ];
+        let own = own.into_iter().map(|(at, area, access)| Route {
+            at,
+            access,
+            area: Some(area),
+            dir: OnceCell::new(),
+        });
+        let mounted = mounts.into_iter().map(|mount| Route {
+            at: mount.at,
+            access: if mount.writable { Access::Shared } else { Access::ReadOnly },
+            area: None,
+            dir: mount.dir.into(),
+        });
+        Self { root, routes: own.chain(mounted).collect() }
+    }
+
+    pub(super) fn find<'a>(&self, path: &'a GuestPath) -> Result<Place<'a>, Errno> {
+        let routed = self.routes.iter().filter_map(|route| Some((route, path.below(&route.at)?)));
+        if let Some((route, rest)) = routed.min_by_key(|(_, rest)| rest.len()) {
+            let path = if rest.is_empty() { "." } else { rest };
+            return Ok(Place::Real(Location {
+                dir: self.open(route)?,
+                path,
+                access: route.access,
+            }));
+        }
+        if let Some((_, device)) = DEVICES.iter().find(|(name, _)| *name == path.as_str()) {
+            return Ok(Place::Device(*device));
+        }
+        if self.junction(path).is_empty() { Err(Errno::NotFound) } else { Ok(Place::Junction) }
+    }
+
+    /// Finds a path that is about to be created, changed or removed.
+    pub(super) fn find_writable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
+        match self.find(path) {
+            Ok(Place::Real(location)) if location.access != Access::ReadOnly => Ok(location),
+            Err(Errno::NotFound)
+                if !matches!(self.find(&path.join("..")?), Ok(Place::Junction)) =>
+            {
+                Err(Errno::NotFound)
+            }
+            Ok(_) | Err(Errno::NotFound) => Err(Errno::ReadOnly),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The names that lead on from a junction.
+    pub(super) fn junction(&self, path: &GuestPath) -> Vec<Entry> {
+        let folders = self.routes.iter().map(|route| (route.at.clone(), Kind::Folder));
+        let devices = DEVICES.iter().map(|(name, _)| (GuestPath::known(*name), Kind::Device));
+        let mut entries: Vec<Entry> = folders
+            .chain(devices)
+            .filter_map(|(at, kind)| {
+                let rest = at.below(path)?;
+                let (name, kind) =
+                    rest.split_once('/').map_or((rest, kind), |(first, _)| (first, Kind::Folder));
+                Some(Entry { name: name.into(), kind })
+            })
+            .collect();
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.dedup();
+        entries
+    }
+
+    fn open(&self, route: &Route) -> Result<Arc<Dir>, Errno> {
+        if let Some(dir) = route.dir.get() {
+            return Ok(dir.clone());
+        }
+        let dir = open_area(&self.root, route.area.ok_or(Errno::NotFound)?)?;
+        Ok(route.dir.get_or_init(|| Arc::new(dir)).clone())
+    }
+}
+
+/// Opens one of a session's folders. Each is made on first use.
+pub(super) fn open_area(root: &Path, area: &str) -> io::Result<Dir> {
+    let folder = root.join(area);
+    Dir::open_ambient_dir(&folder, ambient_authority()).or_else(|_| {
+        std::fs::create_dir(&folder)?;
+        Dir::open_ambient_dir(&folder, ambient_authority())
+    })
+}

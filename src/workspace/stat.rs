@@ -1,0 +1,94 @@
+//! What is known of a file without reading it.
+
+use std::time::UNIX_EPOCH;
+
+use cap_fs_ext::MetadataExt;
+use cap_std::fs::{Dir, FileType, Metadata};
+use cap_std::time::SystemTime;
+
+use super::Errno;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    File,
+    Folder,
+    Link,
+    /// `/dev/null`.
+    Device,
+    /// A standard stream, or a special file that a guest may not open.
+    #[default]
+    Other,
+}
+
+impl From<FileType> for Kind {
+    fn from(kind: FileType) -> Self {
+        if kind.is_file() {
+            Self::File
+        } else if kind.is_dir() {
+            Self::Folder
+        } else if kind.is_symlink() {
+            Self::Link
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// A file's attributes. Times are nanoseconds since 1970.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Stat {
+    pub(crate) kind: Kind,
+    pub(crate) size: u64,
+    pub(crate) device: u64,
+    pub(crate) inode: u64,
+    pub(crate) accessed: u64,
+    pub(crate) modified: u64,
+    /// Zero where the file system does not record it.
+    pub(crate) created: u64,
+}
+
+impl Stat {
+    /// Tells this file from another that has taken its name. Inode numbers alone are reused.
+    pub(super) fn identity(&self) -> u64 {
+        self.inode.rotate_left(32) ^ self.created
+    }
+}
+
+impl From<Metadata> for Stat {
+    fn from(metadata: Metadata) -> Self {
+        let nanoseconds = |time: std::io::Result<SystemTime>| {
+            let since = time.ok().and_then(|time| time.into_std().duration_since(UNIX_EPOCH).ok());
+            since.map_or(0, |since| u64::try_from(since.as_nanos()).unwrap_or(u64::MAX))
+        };
+        Self {
+            kind: metadata.file_type().into(),
+            size: metadata.len(),
+            device: metadata.dev(),
+            inode: metadata.ino(),
+            accessed: nanoseconds(metadata.accessed()),
+            modified: nanoseconds(metadata.modified()),
+            created: nanoseconds(metadata.created()),
+        }
+    }
+}
+
+/// One name in a folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+}
+
+/// The names in `folder`, sorted.
+pub(super) fn list(dir: &Dir, folder: &str) -> Result<Vec<Entry>, Errno> {
+    let mut entries = Vec::new();
+    for entry in dir.read_dir(folder)? {
+        let entry = entry?;
+        entries.push(Entry {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            kind: entry.file_type()?.into(),
+        });
+    }
+    entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(entries)
+}

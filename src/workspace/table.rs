@@ -1,0 +1,110 @@
+//! The guest's open files, as plain data that a checkpoint can hold.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Errno, GuestPath, Stat};
+
+/// A guest's file descriptor.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Fd(pub(crate) u32);
+
+impl Fd {
+    /// The one preopened folder, `/`. It and the standard streams below it are always open.
+    pub(crate) const ROOT: Self = Self(3);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Device {
+    Null,
+    Stdin,
+    Stdout,
+    Stderr,
+}
+
+/// Every descriptor that a guest has opened. Part of the stored format.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct OpenFiles {
+    /// The identity of the session's folder. In a copy of it every file has a new identity.
+    pub(super) home: u64,
+    pub(super) descriptors: BTreeMap<Fd, Descriptor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Descriptor {
+    File(OpenFile),
+    Folder(OpenFolder),
+    Device(Device),
+    /// A file that changed behind the guest's back. All but closing it fails.
+    Stale(GuestPath),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct OpenFile {
+    pub(super) path: GuestPath,
+    pub(super) offset: u64,
+    pub(super) read: bool,
+    pub(super) write: bool,
+    pub(super) append: bool,
+    pub(super) stamp: Stamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct OpenFolder {
+    pub(super) path: GuestPath,
+    /// How many names the guest has read and the last of them, so that a listing can go on in a
+    /// later cell without skipping any.
+    pub(super) reached: Option<(u64, String)>,
+}
+
+/// A file as it was when last seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub(super) identity: u64,
+    pub(super) size: u64,
+    pub(super) modified: u64,
+}
+
+impl From<Stat> for Stamp {
+    fn from(stat: Stat) -> Self {
+        Self { identity: stat.identity(), size: stat.size, modified: stat.modified }
+    }
+}
+
+impl OpenFiles {
+    /// Adds a descriptor under the lowest free number, as POSIX does.
+    pub(super) fn insert(&mut self, descriptor: Descriptor) -> Fd {
+        let mut fd = Fd(Fd::ROOT.0 + 1);
+        while self.descriptors.contains_key(&fd) {
+            fd.0 += 1;
+        }
+        self.descriptors.insert(fd, descriptor);
+        fd
+    }
+
+    pub(super) fn get(&mut self, fd: Fd) -> Result<&mut Descriptor, Errno> {
+        self.descriptors.get_mut(&fd).ok_or(Errno::BadDescriptor)
+    }
+
+    pub(super) fn holds(&self, path: &GuestPath) -> bool {
+        self.descriptors
+            .values()
+            .any(|descriptor| matches!(descriptor, Descriptor::File(file) if file.path == *path))
+    }
+
+    /// Follows a rename, of an open file or of a folder above it.
+    pub(super) fn rename(&mut self, from: &GuestPath, to: &GuestPath) {
+        for descriptor in self.descriptors.values_mut() {
+            if let Descriptor::File(OpenFile { path, .. })
+            | Descriptor::Folder(OpenFolder { path, .. }) = descriptor
+                && let Some(moved) = path.moved(from, to)
+            {
+                *path = moved;
+            }
+        }
+    }
+}

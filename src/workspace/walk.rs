@@ -1,0 +1,113 @@
+//! Work on a whole tree of files: visit it, measure it, copy it.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use cap_fs_ext::DirExt;
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, Metadata};
+
+use super::Usage;
+
+/// Visits everything below `top`, a folder before its contents, without following links.
+/// The guest chooses the depth, so this neither recurses nor holds a descriptor for each level.
+pub(super) fn walk(
+    dir: &Dir,
+    top: &str,
+    mut visit: impl FnMut(&Path, &Metadata) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut folders = vec![PathBuf::new()];
+    while let Some(folder) = folders.pop() {
+        let Some(entries) = unless_gone(dir.read_dir(Path::new(top).join(&folder)))? else {
+            continue;
+        };
+        for entry in entries {
+            let entry = entry?;
+            let Some(metadata) = unless_gone(entry.metadata())? else { continue };
+            let path = folder.join(entry.file_name());
+            visit(&path, &metadata)?;
+            if metadata.is_dir() {
+                folders.push(path);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A walked path as guests and clients write it, on any host.
+pub(super) fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A running cell may remove what a walk is about to reach.
+fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Every file below `dir`, sorted, with its size.
+pub(super) fn sized_files(dir: &Dir) -> io::Result<Vec<(String, u64)>> {
+    let mut files = Vec::new();
+    walk(dir, ".", |path, metadata| {
+        files.extend(metadata.is_file().then(|| (with_slashes(path), metadata.len())));
+        Ok(())
+    })?;
+    files.sort_unstable();
+    Ok(files)
+}
+
+pub(crate) fn files_below(folder: &Path) -> io::Result<Vec<String>> {
+    Ok(sized_files(&Dir::open_ambient_dir(folder, ambient_authority())?)?
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect())
+}
+
+/// The bytes and names below `folder`, which need not exist.
+pub(crate) fn measure(folder: &Path) -> io::Result<Usage> {
+    let mut usage = Usage::default();
+    if let Some(dir) = unless_gone(Dir::open_ambient_dir(folder, ambient_authority()))? {
+        walk(&dir, ".", |_, metadata| {
+            usage.files += 1;
+            usage.bytes += if metadata.is_file() { metadata.len() } else { 0 };
+            Ok(())
+        })?;
+    }
+    Ok(usage)
+}
+
+/// Copies the contents of `from` into the empty folder `to`, by reflink where the file system has
+/// them. Modification times are kept, since checkpoints recognise open files by them.
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
+    let from = Dir::open_ambient_dir(from, ambient_authority())?;
+    let to = Dir::open_ambient_dir(to, ambient_authority())?;
+    let mut reflinks = true;
+    walk(&from, ".", |path, metadata| {
+        if metadata.is_dir() {
+            to.create_dir(path)
+        } else if metadata.is_symlink() {
+            // Guests make no links, but a person may have put one in the workspace.
+            copy_link(&from, &to, path)
+        } else if metadata.is_file() {
+            let (mut source, mut copy) = (from.open(path)?.into_std(), to.create(path)?.into_std());
+            reflinks = reflinks && reflink_copy::reflink_file(&source, &copy).is_ok();
+            if !reflinks {
+                io::copy(&mut source, &mut copy)?;
+            }
+            copy.set_modified(metadata.modified()?.into_std())
+        } else {
+            Ok(())
+        }
+    })
+}
+
+fn copy_link(from: &Dir, to: &Dir, path: &Path) -> io::Result<()> {
+    let target = from.read_link_contents(path)?;
+    #[cfg(unix)]
+    if target.has_root() {
+        return to.symlink_contents(target, path);
+    }
+    DirExt::symlink(to, target.as_path(), path)
+}
