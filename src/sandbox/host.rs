@@ -100,8 +100,12 @@ impl Cell {
         Ok(())
     }
 
+    pub(crate) fn has_room_for_figure(&self) -> bool {
+        self.figures.len() < self.figure_limit
+    }
+
     pub(crate) fn add_figure(&mut self, png: &[u8]) {
-        if self.figures.len() < self.figure_limit && png.len() <= MAX_FIGURE_BYTES {
+        if self.has_room_for_figure() && png.len() <= MAX_FIGURE_BYTES {
             self.figures.push(png.to_vec());
         } else {
             self.figures_dropped += 1;
