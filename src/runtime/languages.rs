@@ -34,7 +34,7 @@ static LANGUAGES: &[Language] = &[
     python::PYTHON,
     workspace_only("node", &["js", "javascript", "nodejs"], &["js", "mjs", "cjs"]),
     workspace_only("typescript", &["ts"], &["ts"]),
-    workspace_only("sqlite", &[], &["sql"]),
+    python::SQLITE,
     workspace_only("ruby", &[], &["rb"]),
     workspace_only("awk", &[], &["awk"]),
     workspace_only("bash", &["sh", "shell"], &["sh"]),

@@ -1,29 +1,9 @@
-"""Runs cells inside the Python guest."""
+"""cellkeep's code inside the Python interpreter.
 
-import json
-import os
-import signal
-import sys
-import traceback
+The host calls `boot` once, before it saves the image, and then `handle` for each request.
+"""
 
-import _host
+from .image import boot
+from .request import handle
 
-
-def boot() -> None:
-    """Prepare the interpreter, before its image is taken."""
-    os.chdir("/workspace")
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    import numpy  # noqa: F401
-
-
-def handle() -> None:
-    """Serve one request."""
-    request = json.loads(_host.call(b"request\n"))
-    exit_code = 0
-    try:
-        exec(request["code"], vars(sys.modules["__main__"]))
-    except BaseException:
-        traceback.print_exc()
-        exit_code = 1
-    sys.stdout.flush()
-    _host.call(b"complete\n" + json.dumps({"exit_code": exit_code}).encode())
+__all__ = ["boot", "handle"]

@@ -1,0 +1,61 @@
+"""What to do instead, for errors that come from the sandbox and not from the user's code."""
+
+import sys
+
+from .compat.refusals import NETWORK, PROCESSES
+
+_PARQUET = "pandas.read_parquet and DataFrame.to_parquet work without it."
+_SQL = "Use pandas or sqlite3."
+_LEARNING = "Use scikit-learn or statsmodels."
+_CHARTS = "Draw with matplotlib: open figures come back as images."
+_NATIVE_PACKAGES = {
+    "catboost": _LEARNING,
+    "cv2": "Use Pillow or scipy.ndimage.",
+    "duckdb": _SQL,
+    "fastparquet": _PARQUET,
+    "fitz": "Use pypdf.",
+    "jax": _LEARNING,
+    "lightgbm": _LEARNING,
+    "numba": "Use numpy.",
+    "polars": _SQL,
+    "pyarrow": _PARQUET,
+    "tensorflow": _LEARNING,
+    "torch": _LEARNING,
+    "xgboost": _LEARNING,
+}
+_NETWORK_MODULES = {"_ssl", "aiohttp", "httpx", "requests", "urllib3", "yfinance"}
+
+
+def on(error: BaseException) -> str:
+    """A line to print after the traceback, or nothing."""
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        text = _on_missing_module(error.name)
+    elif isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
+        text = (
+            "Cells are plain Python, without IPython's % and ! commands. Figures come back by "
+            "themselves, and the install_package tool adds packages."
+        )
+    else:
+        text = ""
+    return text and text + "\n"
+
+
+def _on_missing_module(name: str) -> str:
+    if "." in name:
+        return ""
+    if name in _NETWORK_MODULES:
+        return NETWORK
+    if name == "_multiprocessing":
+        return PROCESSES
+    if name in _NATIVE_PACKAGES:
+        return (
+            f"{name} has native code and is not available in this sandbox. "
+            + (_NATIVE_PACKAGES[name])
+        )
+    if name in sys.stdlib_module_names:
+        instead = f" {_CHARTS}" if "tkinter" in name else ""
+        return f"The standard module {name} is not available in this sandbox.{instead}"
+    return (
+        "list_languages names the packages that are built in. Add a pure-Python package with the "
+        "install_package tool, or write the module into the workspace."
+    )

@@ -1,0 +1,117 @@
+"""Runs a cell, or a script, in `__main__`."""
+
+import __future__
+
+import ast
+import atexit
+import builtins
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+from inspect import CO_COROUTINE
+from types import CodeType, ModuleType
+
+from . import figures, shield, sources
+from .compat import event_loop
+
+main = ModuleType("__main__")
+namespace = vars(main)
+
+_FUTURE_FLAGS = __future__.annotations.compiler_flag
+_flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+
+# Bound now, since they are called while the user's builtins are in place.
+_evaluate = eval
+_repr = repr
+
+
+def install() -> None:
+    """Give the user a `__main__` that holds nothing of the boot."""
+    namespace["__builtins__"] = builtins
+    sys.modules["__main__"] = main
+    vars(builtins)["display"] = display
+
+
+def display(*values: object) -> None:
+    """Show each value as a notebook would: a figure or an image as a picture, the rest as text."""
+    for value in values:
+        if not figures.show(value):
+            print(repr(value))
+
+
+def run_cell(source: str) -> str | None:
+    """Run a cell, and return the `repr` of its last expression if that has a value to show."""
+    statements, expression = _compile(source)
+    # Warnings are shown once for each line number, and every cell has a line 1.
+    namespace.pop("__warningregistry__", None)
+    try:
+        shield.put_back()
+        _run(statements)
+        value = _run(expression) if expression else None
+        text = None if value is None else _repr(value)
+    finally:
+        shield.lift()
+    if value is not None:
+        vars(builtins)["_"] = value
+        figures.show(value)
+    return text
+
+
+def run_file(path: str, arguments: list[str]) -> None:
+    """Run a script as `python path arguments...` does."""
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    sys.argv = [path, *arguments]
+    sys.path[0] = os.path.dirname(path)
+    namespace["__file__"] = path
+    try:
+        _evaluate(code, namespace)
+    finally:
+        shield.lift()
+
+
+def finish_file() -> None:
+    """Do what a script can see of an interpreter's exit: exit handlers, and flushed files."""
+    atexit._run_exitfuncs()
+    streams = [found for found in gc.get_objects() if issubclass(type(found), io.IOBase)]
+    # Newest first, so that a wrapper such as a GzipFile ends before the file under it.
+    for stream in reversed(streams):
+        with suppress(Exception):
+            stream.close()
+
+
+def _compile(source: str) -> tuple[CodeType, CodeType | None]:
+    global _flags
+    name = sources.next_name()
+    try:
+        tree = compile(source, name, "exec", _flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+        last = tree.body[-1] if tree.body else None
+        expression = None
+        if isinstance(last, ast.Expr) and not _ends_in_semicolon(source, last):
+            tree.body.pop()
+            echoed = ast.Expression(last.value)
+            expression = compile(echoed, name, "eval", _flags, dont_inherit=True)
+        statements = compile(tree, name, "exec", _flags, dont_inherit=True)
+    except SyntaxError as error:
+        # Errors found after parsing, such as a stray `return`, come without their line.
+        lines = sources.lines_of(source)
+        if error.text is None and error.lineno and error.lineno <= len(lines):
+            error.text = lines[error.lineno - 1]
+        raise
+    _flags |= statements.co_flags & _FUTURE_FLAGS
+    sources.keep(name, source, filter(None, (statements, expression)))
+    return statements, expression
+
+
+def _ends_in_semicolon(source: str, last: ast.Expr) -> bool:
+    if ";" not in source or last.end_lineno is None:
+        return False
+    line = sources.lines_of(source)[last.end_lineno - 1].encode()
+    return line[last.end_col_offset :].lstrip().startswith(b";")
+
+
+def _run(code: CodeType) -> object:
+    value = _evaluate(code, namespace)
+    return event_loop.run_cell(value) if code.co_flags & CO_COROUTINE else value

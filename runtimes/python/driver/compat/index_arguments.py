@@ -1,0 +1,105 @@
+"""Narrows the arguments of compiled functions that take indices, which have 32 bits here.
+
+Their callers pass default integers, trusting those to be the size of an index. Cython refuses the
+wider array with "Buffer dtype mismatch".
+"""
+
+import pkgutil
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..patching import Function, resolve, when_imported, wrap
+
+# Module, function, and the positions or keywords of the arguments. The function must only read
+# them, since it gets a copy.
+_ARGUMENTS: dict[str, dict[str, tuple[int | str, ...]]] = {
+    "pandas._libs.lib": {"maybe_indices_to_slice": (0,), "get_reverse_indexer": (0,)},
+    "scipy.signal._peak_finding": {"_arg_peaks_as_expected": (0,)},
+    # These sort for themselves. Called from here, they get indices that have not been widened.
+    "scipy.sparse.csgraph._reordering": {"reverse_cuthill_mckee": ()},
+    "scipy.stats._stats": {"_weightedrankedtau": ()},
+}
+
+# These make such arrays themselves, with `dtype=int` or `arange`.
+_MODULES = ("sklearn.utils._random",)
+
+
+class _NarrowNumpy:
+    """numpy as a compiled module expects it, with `int` the size of an index."""
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(np, name)
+        return partial(_make_narrow, found) if name in ("arange", "empty", "zeros") else found
+
+
+def _make_narrow(make: Function, *args: Any, **kwargs: Any) -> Any:
+    if kwargs.get("dtype") is int:
+        return make(*args, **kwargs | {"dtype": np.intp})
+    return make(*args, **kwargs) if "dtype" in kwargs else _narrow(make(*args, **kwargs))
+
+
+def install() -> None:
+    """Wrap each function when its module loads."""
+    for module, functions in _ARGUMENTS.items():
+        when_imported(module, partial(_wrap_all, functions))
+    for module in _MODULES:
+        when_imported(module, lambda loaded: setattr(loaded, "np", _NarrowNumpy()))
+    when_imported("scipy.special._ufuncs", _wrap_ufuncs)
+
+
+def _narrow(value: Any) -> Any:
+    """Default integers as indices, or ValueError if they do not fit. Anything else as it is."""
+    array = np.asarray(value) if type(value) in (int, list, tuple, range) else value
+    if getattr(array, "dtype", None) != np.int64:
+        return value
+    narrowed = np.asarray(array).astype(np.intp, casting="same_value")
+    return narrowed if isinstance(array, np.ndarray | np.generic) else array.astype(np.intp)
+
+
+class _NarrowUfunc:
+    """A special function with a loop for integer orders, which int64 would miss.
+
+    It would then fail, or run the loop for real orders, which is slower and less exact.
+    """
+
+    def __init__(self, ufunc: Any, places: set[int]) -> None:
+        self.__wrapped__ = ufunc
+        self.__doc__ = ufunc.__doc__
+        self._places = places
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __reduce__(self) -> tuple[Function, tuple[str]]:
+        return pkgutil.resolve_name, (f"scipy.special._ufuncs:{self.__name__}",)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # An order too large for an integer loop is left for the real one.
+        with suppress(ValueError):
+            args = tuple(_narrow(a) if at in self._places else a for at, a in enumerate(args))
+        return self.__wrapped__(*args, **kwargs)
+
+
+def _wrap_ufuncs(module: Any) -> None:
+    for name, ufunc in list(vars(module).items()):
+        loops = [loop.partition("->")[0] for loop in getattr(ufunc, "types", ())]
+        places = {at for loop in loops for at, letter in enumerate(loop) if letter == "l"}
+        if places and "q" not in "".join(loops):
+            setattr(module, name, _NarrowUfunc(ufunc, places))
+
+
+def _wrap_all(functions: dict[str, tuple[int | str, ...]], module: Any) -> None:
+    for path, places in functions.items():
+        wrap(*resolve(module, path), partial(_call_narrowed, places))
+
+
+def _call_narrowed(
+    places: tuple[int | str, ...], original: Function, /, *args: Any, **kwargs: Any
+) -> Any:
+    return original(
+        *(_narrow(value) if place in places else value for place, value in enumerate(args)),
+        **{key: _narrow(value) if key in places else value for key, value in kwargs.items()},
+    )

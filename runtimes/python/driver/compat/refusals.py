@@ -1,0 +1,86 @@
+"""What cannot work in the sandbox fails at once, and says what to do instead."""
+
+import errno
+import http.client
+import multiprocessing.process
+import os
+import socket
+import subprocess
+import threading
+import time
+import urllib.request
+from typing import Any, NoReturn
+
+from ..patching import replace
+
+NETWORK = (
+    "The network is not available in this sandbox. Put the data in the workspace with "
+    "session_write_file, or ask the user to mount its folder."
+)
+PROCESSES = (
+    "Processes are not available in this sandbox. Do the work in Python (os, shutil, zipfile, "
+    "runpy), use a Pool or an executor, which run inline, or run a script with session_run."
+)
+THREADS = (
+    "Threads are not available in this sandbox. Call the function directly, or use asyncio or "
+    "ThreadPoolExecutor, which runs its work inline."
+)
+
+
+def refuse_network(*_args: object, **_kwargs: object) -> NoReturn:
+    """Stands in for anything that opens a connection."""
+    raise OSError(errno.ENOTSUP, NETWORK)
+
+
+def refuse_process(*_args: object, **_kwargs: object) -> NoReturn:
+    """Stands in for anything that starts a process."""
+    raise OSError(errno.ENOTSUP, PROCESSES)
+
+
+def _refuse_thread(*_args: object, **_kwargs: object) -> NoReturn:
+    raise RuntimeError(THREADS)
+
+
+def _wait(_condition: threading.Condition, timeout: float | None = None) -> bool:
+    """Events, queues and futures all wait here, and a real wait would trap the interpreter."""
+    if timeout is None:
+        raise RuntimeError(f"This wait could never end. {THREADS}")
+    time.sleep(max(timeout, 0))
+    return False
+
+
+class HTTPSConnection(http.client.HTTPConnection):
+    """Absent without `ssl`, though packages import it whether or not they connect."""
+
+    default_port = http.client.HTTPS_PORT
+
+    def __init__(self, host: str, port: int | None = None, **_options: object) -> None:
+        super().__init__(host, port)
+
+
+class HTTPSHandler(urllib.request.BaseHandler):
+    """Absent without `ssl`, though packages import it whether or not they connect."""
+
+    def __init__(self, *_args: object, **_kwargs: object) -> None:
+        """Takes the arguments of the real one, and needs none of them."""
+
+    def https_open(self, _request: Any) -> NoReturn:
+        """Refuse."""
+        refuse_network()
+
+
+def install() -> None:
+    """Replace the errors of this build, which say only "Not supported"."""
+    vars(socket).update(
+        getaddrinfo=refuse_network, gethostbyname=refuse_network, create_connection=refuse_network
+    )
+    replace(socket.socket, "__init__", lambda *_, **__: refuse_network())
+    vars(http.client)["HTTPSConnection"] = HTTPSConnection
+    vars(urllib.request)["HTTPSHandler"] = HTTPSHandler
+
+    replace(subprocess.Popen, "__init__", lambda *_, **__: refuse_process())
+    replace(multiprocessing.process.BaseProcess, "start", lambda _: refuse_process())
+    vars(os).update(system=refuse_process, execv=refuse_process, execve=refuse_process)
+
+    replace(threading.Thread, "start", _refuse_thread)
+    replace(threading.Condition, "wait", _wait)

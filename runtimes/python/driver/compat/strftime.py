@@ -1,0 +1,51 @@
+"""glibc's `strftime`. This C library returns nothing at all for a format that it does not know."""
+
+import re
+import time
+from typing import Any
+
+from ..patching import Function, wrap
+
+_DIRECTIVE = re.compile(r"%([-_0^#]*)(\d*)[EO]?(.?)", re.DOTALL)
+_PORTABLE = re.compile(r"(?:[^%]|%[aAbBcCdDeFgGhHIjmMnprRsStTuUVwWxXyYzZ%])*")
+
+_SPACE_PADDED = {"e": "d", "k": "H", "l": "I"}
+_NUMBERS = set("CdegGHIjklmMsSuUVwWyY")
+_TEXTS = set("aAbBcDFhnpPrRtTxXzZ%")
+
+
+def install() -> None:
+    """`datetime` and pandas format through `time.strftime`, so this reaches them too."""
+    wrap(time, "strftime", _strftime)
+
+
+def _strftime(original: Function, pattern: str, *moment: Any) -> Any:
+    if not isinstance(pattern, str) or _PORTABLE.fullmatch(pattern):
+        return original(pattern, *moment)
+    moment = moment or (time.localtime(),)
+
+    def expand(directive: re.Match[str]) -> str:
+        flags, width, letter = directive.groups()
+        if letter in _NUMBERS:
+            digits = original("%" + _SPACE_PADDED.get(letter, letter), *moment)
+            return _pad_number(digits, flags, int(width or 0), letter)
+        if letter in _TEXTS:
+            text = original("%p" if letter == "P" else "%" + letter, *moment)
+            fill = "0" if flags.endswith("0") else " "
+            return _set_case(text, flags, letter).rjust(int(width or 0), fill)
+        return directive[0]
+
+    return _DIRECTIVE.sub(expand, pattern)
+
+
+def _pad_number(digits: str, flags: str, width: int, letter: str) -> str:
+    style = (flags.replace("^", "").replace("#", "") or "_" * (letter in _SPACE_PADDED))[-1:]
+    if style != "-":
+        width = max(width, len(digits))
+    return str(int(digits)).rjust(width, " " if style in ("-", "_") else "0")
+
+
+def _set_case(text: str, flags: str, letter: str) -> str:
+    if letter == "P" or ("#" in flags and letter in "pZ"):
+        return text.lower()
+    return text.upper() if "^" in flags or ("#" in flags and letter in "aAbBh") else text

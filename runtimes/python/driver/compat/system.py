@@ -1,0 +1,43 @@
+"""The parts of `os` that WASI lacks and that ordinary packages call without looking."""
+
+import errno
+import os
+import threading
+from typing import NoReturn
+
+from .refusals import PROCESSES
+
+_FOR_PROCESSES = {"fork", "forkpty", "kill", "pipe", "posix_spawn", "waitpid"}
+
+_USER = 0
+"""The owner that WASI reports for every file. pytest checks that it owns its temporary folder."""
+
+_mask = 0o022
+
+
+def install() -> None:
+    """Add a user and a file mode mask, neither of which affects anything."""
+    identities = dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: _USER)
+    vars(os).update(identities, umask=_umask, getlogin=lambda: os.environ["USER"])
+    vars(os).update(dup=_refuse_dup, dup2=_refuse_dup, __getattr__=_explain_absence)
+    vars(threading)["get_native_id"] = threading.get_ident
+
+
+def _umask(mask: int) -> int:
+    global _mask
+    previous, _mask = _mask, mask & 0o777
+    return previous
+
+
+def _refuse_dup(*_args: object, **_kwargs: object) -> NoReturn:
+    raise OSError(
+        errno.ENOTSUP,
+        "Duplicating a descriptor is not available in this sandbox. "
+        "Use contextlib.redirect_stdout, or pytest's capsys.",
+    )
+
+
+def _explain_absence(name: str) -> NoReturn:
+    """These stay absent, since libraries take the presence of `os.fork` to mean that it works."""
+    reason = f". {PROCESSES}" if name in _FOR_PROCESSES else ""
+    raise AttributeError(f"module 'os' has no attribute {name!r}{reason}", name=name, obj=os)

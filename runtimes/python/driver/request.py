@@ -1,0 +1,105 @@
+"""Serves one request from the host: the protocol's guest side."""
+
+import gc
+import random
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import cells, current, errors, figures, host, imports, interrupts, sql, streams
+from . import variables as variable_list
+
+# The host shows at most 1 MiB of a result, from its two ends.
+_LONGEST_RESULT = 4 << 20
+
+Completion = dict[str, Any]
+
+
+def handle() -> None:
+    """Fetch a request, serve it, and send its completion."""
+    interrupts.forget()
+    request = host.from_json(host.call("request"))
+    current.number += 1
+    if "seed" in request:
+        _reseed(bytes.fromhex(request["seed"]))
+    completion: Completion = {"exit_code": 0}
+    streams.begin()
+    if request.get("language") == "sqlite":
+        _serve_sql(request, completion)
+    else:
+        _serve_python(request, completion)
+    streams.mend()
+    if current.notices:
+        completion["notices"] = current.notices.copy()
+        current.notices.clear()
+    host.call("complete", host.to_json(completion))
+
+
+def _serve_python(request: dict[str, Any], completion: Completion) -> None:
+    def cell() -> None:
+        imports.reload_edited()
+        if (result := cells.run_cell(request["code"])) is not None:
+            completion["result"] = _shorten(result)
+
+    def inspect() -> None:
+        completion["variables"] = variable_list.describe(cells.namespace)
+
+    match request["task"]:
+        case "cell":
+            _attempt(cell, completion)
+            _send_figures(completion)
+            imports.report_edited()
+        case "file":
+            _attempt(lambda: cells.run_file(request["path"], request.get("args", [])), completion)
+            _send_figures(completion)
+            _attempt(cells.finish_file, completion)
+        case "inspect":
+            _attempt(inspect, completion)
+        case task:
+            streams.write_error(f"This session's Python runtime is too old for {task!r}.\n")
+            completion["exit_code"] = 1
+
+
+def _serve_sql(request: dict[str, Any], completion: Completion) -> None:
+    _attempt(lambda: completion.update(sql.serve(request)), completion)
+
+
+def _send_figures(completion: Completion) -> None:
+    if figures.any_open():
+        _attempt(figures.show_open, completion)
+        # After an interrupt there is no time to draw them, and they are not the next cell's.
+        figures.close_all()
+
+
+def _attempt(work: Callable[[], object], completion: Completion) -> None:
+    """Do one interruptible step of a request, and report its failure if it fails."""
+    if interrupts.requested and completion["exit_code"]:
+        return
+    error = interrupts.run(work)
+    if error is None:
+        return
+    streams.mend()
+    try:
+        completion["exit_code"] = completion["exit_code"] or errors.exit_code(error)
+        if errors.is_out_of_memory(error):
+            completion["out_of_memory"] = True
+        streams.write_error(errors.describe(error))
+    except BaseException:  # noqa: BLE001 - the error's own methods can raise anything.
+        streams.write_error(f"{type(error).__name__} (its traceback could not be printed)\n")
+        completion["exit_code"] = completion["exit_code"] or 1
+    # Its frames hold the failed cell's locals, which may be what filled the memory.
+    BaseException.with_traceback(error, None)
+    del error
+    if "out_of_memory" in completion:
+        gc.collect()
+
+
+def _shorten(text: str) -> str:
+    half = _LONGEST_RESULT // 2
+    return text if len(text) <= _LONGEST_RESULT else text[:half] + text[-half:]
+
+
+def _reseed(seed: bytes) -> None:
+    """Every copy of the image has the same generators until this is called."""
+    random.seed(seed)
+    sys.modules["numpy.random"].seed(memoryview(seed).cast("I").tolist())

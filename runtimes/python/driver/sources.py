@@ -1,0 +1,60 @@
+"""The text of cells, kept for tracebacks and `inspect` for as long as any of their code lives."""
+
+import linecache
+import weakref
+from collections.abc import Iterable, Iterator
+from types import CodeType
+
+_cells = 0
+_kept: dict[str, tuple[str, list[weakref.ref[CodeType]]]] = {}
+_maybe_unused: set[str] = set()
+
+
+def next_name() -> str:
+    """The file name of a new cell."""
+    global _cells
+    _cells += 1
+    return f"<cell {_cells}>"
+
+
+def keep(name: str, source: str, compiled: Iterable[CodeType]) -> None:
+    """Make `source` the text of the file `name` until nothing compiled from it is left."""
+    _forget_unused()
+    references = [
+        weakref.ref(code, lambda _: _maybe_unused.add(name)) for code in _with_nested(compiled)
+    ]
+    _kept[name] = (source, references)
+    _maybe_unused.add(name)
+    _publish(name, source)
+
+
+def republish() -> None:
+    """Undo `linecache.clearcache`, which cannot read a cell back from disk."""
+    for name, (source, _) in _kept.items():
+        if name not in linecache.cache:
+            _publish(name, source)
+
+
+def lines_of(source: str) -> list[str]:
+    """Split as the compiler does: `str.splitlines` also splits at form feeds and U+2028."""
+    return [line + "\n" for line in source.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
+
+
+def _publish(name: str, source: str) -> None:
+    linecache.cache[name] = (len(source), None, lines_of(source), name)
+
+
+def _forget_unused() -> None:
+    while _maybe_unused:
+        name = _maybe_unused.pop()
+        if name in _kept and all(reference() is None for reference in _kept[name][1]):
+            del _kept[name]
+            linecache.cache.pop(name, None)
+
+
+def _with_nested(compiled: Iterable[CodeType]) -> Iterator[CodeType]:
+    pending = list(compiled)
+    while pending:
+        code = pending.pop()
+        yield code
+        pending.extend(constant for constant in code.co_consts if isinstance(constant, CodeType))

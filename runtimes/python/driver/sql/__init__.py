@@ -1,0 +1,28 @@
+"""The `sqlite` language: one lasting connection, driven as the sqlite3 shell drives it."""
+
+from typing import Any
+
+from .. import streams
+from .script import ScriptError, run
+from .shell import Shell
+
+_shell = Shell()
+
+
+def serve(request: dict[str, Any]) -> dict[str, Any]:
+    """Serve a request, and return the fields of its completion."""
+    if request["task"] == "inspect":
+        return {"variables": _shell.describe_tables()}
+    if request["task"] == "file":
+        with open(request["path"], encoding="utf-8-sig") as file:
+            script = file.read()
+    else:
+        script = request["code"]
+    try:
+        run(_shell, script)
+    except ScriptError as error:
+        streams.write_error(f"{error}\n")
+        return {"exit_code": 1}
+    finally:
+        _shell.report_open_transaction()
+    return {}

@@ -1,0 +1,168 @@
+//! Corrections to the compiled code of numpy and SQLite, which Python code could not make.
+//!
+//! Local variables, field offsets and addresses are those of the pinned module. Each edit names the
+//! instructions that it expects, so another build fails setup instead of running wrongly.
+
+use wasm_encoder::{BlockType, MemArg};
+use wasmtime::Result;
+
+use super::editor::{Editor, code};
+use crate::runtime::rewrite::Rewrite;
+
+// numpy's type numbers. `long`, its default, has 32 bits here.
+const INT: i32 = 5;
+const LONG: i32 = 7;
+const LONG_LONG: i32 = 9;
+
+pub(super) fn apply(module: &mut Rewrite<'_>) -> Result<()> {
+    widen_python_integers(module)?;
+    widen_sums(module)?;
+    accept_wide_indices(module)?;
+    keep_database_locks_in_memory(module)
+}
+
+/// A field of `1 << align` bytes.
+const fn field(offset: u64, align: u32) -> MemArg {
+    MemArg { offset, align, memory_index: 0 }
+}
+
+/// Wherever numpy chooses a type for a Python `int`, it chooses `long long`.
+fn widen_python_integers(module: &mut Rewrite<'_>) -> Result<()> {
+    const INTP_DTYPE: MemArg = field(27_642_972, 2);
+    const INT64_DTYPE: MemArg = field(INTP_DTYPE.offset - 8, 2);
+
+    let descriptor = module.function("PyArray_DescrFromType")?;
+    let widen = |module: &Rewrite<'_>, name| {
+        Editor::open(module, name)?.replace(
+            &code!(.i32_const(LONG).call(descriptor)),
+            &code!(.i32_const(LONG_LONG).call(descriptor)),
+        )
+    };
+    // The last makes the array that stands for a Python `int` while a ufunc picks its loop.
+    for name in [
+        "int_default_descriptor",
+        "PyArray_ArangeObj",
+        "_convert_from_any",
+        "_multiarray_umath_exec",
+    ] {
+        widen(module, name)?.save(module);
+    }
+    widen(module, "discover_descriptor_from_pylong")?
+        .replace(
+            &code!(.i32_const(LONG).i32_const(LONG_LONG)),
+            &code!(.i32_const(LONG_LONG).i32_const(LONG_LONG)),
+        )?
+        .save(module);
+    Editor::open(module, "int_common_dtype")?
+        .replace_each(2, &code!(.i32_load(INTP_DTYPE)), &code!(.i32_load(INT64_DTYPE)))?
+        .save(module);
+    Ok(())
+}
+
+/// Sums and products of anything under eight bytes accumulate in 64 bits.
+fn widen_sums(module: &mut Rewrite<'_>) -> Result<()> {
+    const ACCUMULATOR: u32 = 9;
+    /// A table that gives `long` or `unsigned long` for each narrow type.
+    const BY_SIGN: MemArg = field(22_081_920, 0);
+
+    Editor::open(module, "reducelike_promote_and_resolve")?
+        .replace(
+            &code!(.i32_const(LONG).local_set(ACCUMULATOR)),
+            &code!(.i32_const(LONG_LONG).local_set(ACCUMULATOR)),
+        )?
+        .replace(&code!(.i32_const(3).i32_le_u()), &code!(.i32_const(7).i32_le_u()))?
+        .insert_after(
+            &code!(.i32_load8_u(BY_SIGN)),
+            &code!(.i32_const(LONG_LONG - LONG).i32_add()),
+        )?
+        .save(module);
+    Ok(())
+}
+
+/// C code that asks for 32-bit integers, such as indices, accepts an int64 array whose values fit.
+/// One that does not fit raises `ValueError`.
+fn accept_wide_indices(module: &mut Rewrite<'_>) -> Result<()> {
+    const ARRAY: u32 = 0;
+    const FLAGS: u32 = 2;
+    const WANTED: u32 = 5;
+    const DESCRIPTOR: MemArg = field(28, 2);
+    const TYPE_NUMBER: MemArg = field(16, 2);
+    const FORCE_CAST: i32 = 0x10;
+    const UNSAFE_CASTING: i32 = 4;
+    const SAME_VALUE_CASTING: i32 = UNSAFE_CASTING | 64;
+
+    let can_cast = module.function("PyArray_CanCastArrayTo")?;
+    let assign = module.function("PyArray_AssignArray")?;
+    let wants = |number| code!(.local_get(WANTED).i32_load(TYPE_NUMBER).i32_const(number).i32_eq());
+    let narrows = [
+        code!(.local_get(ARRAY).i32_load(DESCRIPTOR).i32_load(TYPE_NUMBER)),
+        code!(.i32_const(LONG_LONG).i32_eq()),
+        wants(INT),
+        wants(LONG),
+        code!(.i32_or().i32_and()),
+    ]
+    .concat();
+    let checked_assign = [
+        code!(.i32_const(SAME_VALUE_CASTING).i32_const(UNSAFE_CASTING)),
+        narrows.clone(),
+        code!(.local_get(FLAGS).i32_const(FORCE_CAST).i32_and().i32_eqz().i32_and()),
+        code!(.select().call(assign)),
+    ];
+    Editor::open(module, "PyArray_FromArray")?
+        .insert_after(&code!(.call(can_cast)), &[narrows, code!(.i32_or())].concat())?
+        .replace(&code!(.i32_const(UNSAFE_CASTING).call(assign)), &checked_assign.concat())?
+        .save(module);
+    Ok(())
+}
+
+/// On WASI, SQLite locks a database by making a folder beside it. That cannot be done in a
+/// read-only mount, lets one reader shut out another, and outlives a cell that is rolled back.
+///
+/// Its POSIX locking keeps a table of the locks in the process, which is all that one interpreter
+/// needs, and which is saved and rolled back with the rest of memory.
+fn keep_database_locks_in_memory(module: &mut Rewrite<'_>) -> Result<()> {
+    const F_GETLK: i32 = 7;
+    const LOCK_COMMANDS: i32 = 3;
+    const F_UNLCK: i32 = 2;
+    const COMMAND: u32 = 1;
+    const ARGUMENTS: u32 = 2;
+
+    let posix_methods = module.function("posixIoFinderImpl")?;
+    Editor::open(module, "dotlockIoFinderImpl")?
+        .prepend(&code!(.local_get(0).local_get(1).call(posix_methods).return_()))
+        .save(module);
+    // No other process holds a lock, and every request for one succeeds.
+    let no_other_holder = code!(
+        .local_get(COMMAND).i32_const(F_GETLK).i32_eq().if_(BlockType::Empty)
+            .local_get(ARGUMENTS).i32_load(field(0, 2)).i32_const(F_UNLCK).i32_store16(field(0, 1))
+        .end()
+        .local_get(COMMAND).i32_const(F_GETLK).i32_sub().i32_const(LOCK_COMMANDS).i32_lt_u()
+        .if_(BlockType::Empty).i32_const(0).return_().end()
+    );
+    Editor::open(module, "__wrap_fcntl")?.prepend(&no_other_holder).save(module);
+    identify_databases_by_path(module)
+}
+
+/// The table is keyed by device and inode, which change under an open connection when its session
+/// is forked or restored. The path does not.
+fn identify_databases_by_path(module: &mut Rewrite<'_>) -> Result<()> {
+    const PATH: u32 = 1;
+    const FRAME: u32 = 5;
+    const DEVICE: MemArg = field(656, 3);
+    const INODE: MemArg = field(664, 3);
+    const INODE_IN_KEY: MemArg = field(8, 3);
+
+    let (length, hash) = (module.function("strlen")?, module.function("Py_HashBuffer")?);
+    Editor::open(module, "unixOpen")?
+        .replace(&code!(.local_get(FRAME).i64_load(DEVICE)), &code!(.i64_const(0)))?
+        .replace(
+            &code!(.local_get(FRAME).i64_load(INODE)),
+            &code!(.local_get(PATH).local_get(PATH).call(length).call(hash).i64_extend_i32_u()),
+        )?
+        .save(module);
+    // A file has moved only if nothing is at its path.
+    Editor::open(module, "unixFileControl")?
+        .insert_after(&code!(.i64_load(INODE_IN_KEY).i64_ne()), &code!(.drop().i32_const(0)))?
+        .save(module);
+    Ok(())
+}
