@@ -17,7 +17,7 @@ class _Stream:
         self._errors = errors
         self._raw = io.FileIO.__new__(io.FileIO)
         self._buffered: Any = io.BufferedWriter if descriptor else io.BufferedReader
-        self._buffer = self._buffered.__new__(self._buffered)
+        self._buffer: Any = self._buffered.__new__(self._buffered)
         self.text = io.TextIOWrapper.__new__(io.TextIOWrapper)
 
     def open(self) -> None:

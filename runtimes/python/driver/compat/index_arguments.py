@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from pandas.core.internals.managers import BlockManager
 
 from ..patching import Function, resolve, when_imported, wrap
 
@@ -48,6 +49,7 @@ def install() -> None:
     for module in _MODULES:
         when_imported(module, lambda loaded: setattr(loaded, "np", _NarrowNumpy()))
     when_imported("scipy.special._ufuncs", _wrap_ufuncs)
+    wrap(BlockManager, "_insert_update_blklocs_and_blknos", _insert_column)
 
 
 def _narrow(value: Any) -> Any:
@@ -57,6 +59,13 @@ def _narrow(value: Any) -> Any:
         return value
     narrowed = np.asarray(array).astype(np.intp, casting="same_value")
     return narrowed if isinstance(array, np.ndarray | np.generic) else array.astype(np.intp)
+
+
+def _insert_column(original: Function, manager: Any, place: int) -> None:
+    """Adding a column appends Python integers to a frame's two maps of indices, widening them."""
+    original(manager, place)
+    manager._blknos = manager._blknos.astype(np.intp, copy=False)
+    manager._blklocs = manager._blklocs.astype(np.intp, copy=False)
 
 
 class _NarrowUfunc:
