@@ -1,0 +1,246 @@
+//! Sessions on disk: making, locking, replacing and removing them.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::{
+    AiSessionId, Registry, SessionId, Store, StoreError, Token, checkpoint, if_present, lock,
+    read_record, write_record,
+};
+use crate::sandbox::Stop;
+use crate::workspace::{Workspace, copy_tree};
+
+const RECORD: &str = "session.json";
+/// A session's files and checkpoints. A stopped session that kept its snapshots has none.
+pub(super) const CONTENTS: &str = "contents";
+/// Contents that have been committed, and are about to take the place of the old.
+const NEXT: &str = "next";
+
+/// What never changes about a session.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SessionRecord {
+    pub(crate) id: SessionId,
+    pub(crate) language: String,
+    /// Absent for an unbound session.
+    pub(crate) owner: Option<AiSessionId>,
+    pub(crate) token: Token,
+    pub(crate) created_at: Timestamp,
+}
+
+impl SessionRecord {
+    /// Sorts sessions by age.
+    pub(crate) fn listing_key(&self) -> String {
+        format!("{:020}.{}", self.created_at.as_nanosecond(), self.id)
+    }
+
+    pub(crate) fn id_in(listing_key: &str) -> Option<SessionId> {
+        SessionId::parse(listing_key.split_once('.')?.1)
+    }
+}
+
+/// The right to change a session. Dropping it lets go.
+pub(crate) struct SessionLock {
+    pub(super) id: SessionId,
+    /// Whether another process has held it since this one last did.
+    pub(crate) was_elsewhere: bool,
+    _file: File,
+}
+
+/// A session that has been built, and is not yet visible.
+pub(crate) struct Draft(TempDir);
+
+/// What outlasts a stopped session.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Keep {
+    pub(crate) files: bool,
+    pub(crate) snapshots: bool,
+}
+
+impl Store {
+    /// The folder that holds all of a session, its snapshots included.
+    pub(crate) fn session_folder(&self, id: &SessionId) -> PathBuf {
+        self.root.join("sessions").join(id)
+    }
+
+    /// The folder that holds the session's [`Workspace`].
+    pub(crate) fn contents(&self, id: &SessionId) -> PathBuf {
+        self.session_folder(id).join(CONTENTS)
+    }
+
+    fn lock_file(&self, id: &SessionId) -> PathBuf {
+        self.root.join("locks").join(id)
+    }
+
+    pub(crate) fn session(&self, id: &SessionId) -> Result<Option<SessionRecord>, StoreError> {
+        read_record(&self.session_folder(id).join(RECORD))
+    }
+
+    pub(crate) fn session_of_token(
+        &self,
+        token: &Token,
+    ) -> Result<Option<SessionRecord>, StoreError> {
+        let Some(id) = read_record(&self.root.join("tokens").join(token))? else { return Ok(None) };
+        Ok(self.session(&id)?.filter(|record| record.token == *token))
+    }
+
+    /// Whether the session has not been stopped.
+    pub(crate) fn is_live(&self, id: &SessionId) -> bool {
+        // A replacement may finish between any two looks.
+        self.contents(id).exists() || self.is_being_replaced(id) || self.contents(id).exists()
+    }
+
+    /// While this is so, the session's files may be read only under its lock.
+    pub(crate) fn is_being_replaced(&self, id: &SessionId) -> bool {
+        self.session_folder(id).join(NEXT).exists()
+    }
+
+    /// Locks a session, and finishes a replacement that a dead process had committed.
+    /// Gives `None` if the session is gone.
+    pub(crate) fn lock_session(
+        &self,
+        id: &SessionId,
+        stop: &Stop,
+    ) -> Result<Option<SessionLock>, StoreError> {
+        let file = lock::acquire(&self.lock_file(id), stop)?;
+        if !self.session_folder(id).try_exists()? {
+            // Ids are never used again, so no one can need this lock.
+            let _ = fs::remove_file(self.lock_file(id));
+            return Ok(None);
+        }
+        // On a full disk the note may not fit; then each holder assumes the worst.
+        let was_elsewhere = lock::read_note(&file, 0) != Some(self.nonce);
+        if was_elsewhere {
+            let _ = lock::write_note(&file, 0, self.nonce);
+        }
+        self.finish_replacement(id)?;
+        Ok(Some(SessionLock { id: id.clone(), was_elsewhere, _file: file }))
+    }
+
+    /// Builds a session: empty, or a copy of `source`, whose session must be locked.
+    pub(crate) fn draft_session(
+        &self,
+        record: &SessionRecord,
+        source: Option<&Path>,
+    ) -> Result<Draft, StoreError> {
+        let built = self.scratch()?;
+        write_record(&built.path().join(RECORD), record)?;
+        let contents = built.path().join(CONTENTS);
+        fs::create_dir(&contents)?;
+        match source {
+            Some(source) => copy_contents(source, &contents)?,
+            None => Workspace::create(&contents)?,
+        }
+        Ok(Draft(built))
+    }
+
+    /// Replaces a session's files and checkpoints with a copy of `source`.
+    pub(crate) fn replace_contents(
+        &self,
+        session: &SessionLock,
+        source: &Path,
+    ) -> Result<(), StoreError> {
+        let built = self.scratch()?;
+        copy_contents(source, built.path())?;
+        fs::rename(built.path(), self.session_folder(&session.id).join(NEXT))?;
+        self.finish_replacement(&session.id)
+    }
+
+    fn finish_replacement(&self, id: &SessionId) -> Result<(), StoreError> {
+        if self.is_being_replaced(id) {
+            let contents = self.contents(id);
+            let _old = contents.exists().then(|| self.discard(&contents)).transpose()?;
+            fs::rename(self.session_folder(id).join(NEXT), &contents)?;
+            self.sync_soon(&contents);
+        }
+        Ok(())
+    }
+
+    /// Stops a session, and gives where its files are if they were kept.
+    pub(crate) fn remove_session(
+        &self,
+        session: &SessionLock,
+        record: &SessionRecord,
+        keep: Keep,
+    ) -> Result<Option<PathBuf>, StoreError> {
+        let (id, contents) = (&session.id, self.contents(&session.id));
+        let mut kept = None;
+        if keep.files && contents.exists() {
+            // A session can be brought back from a kept snapshot, and stopped again.
+            let names =
+                std::iter::once(id.to_string()).chain((2..).map(|number| format!("{id}.{number}")));
+            let folder = names
+                .map(|name| self.root.join("kept").join(name))
+                .find(|folder| !folder.exists())
+                .unwrap_or_default();
+            fs::rename(&contents, &folder)?;
+            self.sync_soon(&folder);
+            kept = Some(strip_to_workspace(&folder)?);
+        }
+        if keep.snapshots && !self.snapshots(session)?.is_empty() {
+            contents.exists().then(|| self.discard(&contents)).transpose()?;
+            return Ok(kept);
+        }
+        let _deleted = self.discard(&self.session_folder(id))?;
+        let listed = record
+            .owner
+            .as_ref()
+            .map(|owner| self.listing_folder(owner).join(record.listing_key()));
+        // Each of these is ignored once the session is gone.
+        for path in [self.root.join("tokens").join(&record.token), self.lock_file(id)]
+            .into_iter()
+            .chain(listed)
+        {
+            let _ = fs::remove_file(path);
+        }
+        Ok(kept)
+    }
+}
+
+impl Registry<'_> {
+    /// Makes a session visible. What points to it is written first, and ignored until it exists.
+    pub(crate) fn publish_session(
+        &self,
+        record: &SessionRecord,
+        draft: Draft,
+    ) -> Result<(), StoreError> {
+        let store = self.store;
+        let token = store.root.join("tokens").join(&record.token);
+        write_record(&token, &record.id)?;
+        if let Some(owner) = &record.owner {
+            let listed = store.listing_folder(owner).join(record.listing_key());
+            fs::create_dir_all(store.listing_folder(owner))?;
+            fs::write(&listed, [])?;
+            store.sync_soon(&listed);
+        }
+        let folder = store.session_folder(&record.id);
+        fs::rename(draft.0.path(), &folder)?;
+        [token, folder.join(RECORD), folder].iter().for_each(|path| store.sync_soon(path));
+        Ok(())
+    }
+}
+
+pub(super) fn copy_contents(from: &Path, to: &Path) -> io::Result<()> {
+    copy_tree(from, to)?;
+    checkpoint::sync_copies(to)
+}
+
+/// Deletes all of a session's contents but the workspace, and gives that.
+fn strip_to_workspace(contents: &Path) -> io::Result<PathBuf> {
+    let workspace = Workspace::visible_folder(contents);
+    for entry in fs::read_dir(contents)? {
+        let path = entry?.path();
+        if path != workspace {
+            if_present(if path.is_dir() {
+                fs::remove_dir_all(path)
+            } else {
+                fs::remove_file(path)
+            })?;
+        }
+    }
+    Ok(workspace)
+}

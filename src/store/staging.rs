@@ -1,0 +1,90 @@
+//! Where things are built before they are renamed into place, and put before they are deleted.
+//!
+//! Each process has a folder of its own and holds a lock beside it, so that what a dead process
+//! left can be told from what a live one is building.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use super::{Store, StoreError, lock, names};
+use crate::sandbox::Stop;
+
+#[derive(Default)]
+pub(super) struct Staging(Mutex<Option<(PathBuf, File)>>);
+
+impl Staging {
+    pub(super) fn clear(&self) {
+        if let Some((folder, lock)) = self.0.lock().take() {
+            remove(&folder, lock);
+        }
+    }
+}
+
+fn remove(folder: &Path, lock: File) {
+    if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
+        drop(lock);
+        let _ = fs::remove_file(folder.with_extension("lock"));
+    }
+}
+
+impl Store {
+    pub(super) fn staging_folder(&self) -> Result<PathBuf, StoreError> {
+        let mut own = self.staging.0.lock();
+        if let Some((folder, _)) = &*own {
+            return Ok(folder.clone());
+        }
+        let folder = self.root.join(format!("staging/{:016x}", self.nonce));
+        let _not_sweeping = self.lock_staging()?;
+        let lock = lock::acquire(&folder.with_extension("lock"), &Stop::default())?;
+        fs::create_dir(&folder)?;
+        Ok(own.insert((folder, lock)).0.clone())
+    }
+
+    /// Keeps a sweep from taking a lock file between its creation and its locking.
+    fn lock_staging(&self) -> Result<File, StoreError> {
+        lock::acquire(&self.root.join("locks/staging"), &Stop::default())
+    }
+
+    /// An empty folder that is deleted when dropped, unless it has been renamed.
+    pub(crate) fn scratch(&self) -> Result<TempDir, StoreError> {
+        Ok(TempDir::new_in(self.staging_folder()?)?)
+    }
+
+    /// Takes `folder` away in one step. Dropping the result deletes it.
+    pub(super) fn discard(&self, folder: &Path) -> Result<Discarded, StoreError> {
+        let bin = Discarded(self.staging_folder()?.join(super::random_hex::<8>()?));
+        fs::rename(folder, &bin.0)?;
+        self.sync_soon(folder);
+        Ok(bin)
+    }
+
+    /// Deletes what dead processes left half built or half deleted.
+    pub(crate) fn sweep_staging(&self) -> Result<(), StoreError> {
+        let staging = self.root.join("staging");
+        for name in names(&staging)?.iter().filter(|name| name.ends_with(".lock")) {
+            let abandoned = self
+                .lock_staging()
+                .and_then(|_held| Ok(lock::try_acquire(&staging.join(name))?))?;
+            if let Some(lock) = abandoned {
+                remove(&staging.join(name).with_extension(""), lock);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Discarded(PathBuf);
+
+impl Drop for Discarded {
+    fn drop(&mut self) {
+        if let Err(error) = fs::remove_dir_all(&self.0)
+            .or_else(|error| if self.0.exists() { Err(error) } else { io::Result::Ok(()) })
+        {
+            tracing::warn!("cannot delete {}: {error}", self.0.display());
+        }
+    }
+}
