@@ -1,0 +1,286 @@
+//! AI sessions: which conversation a call belongs to, and the life of one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use tokio_util::sync::CancellationToken;
+
+use super::{Caller, Keeper, Page, Refusal, Result, SessionInfo, quoted};
+use crate::store::{
+    AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionRecord, random_hex,
+};
+use crate::workspace::measure;
+
+const MAX_NAME: usize = 256;
+const MAX_LISTED: usize = 100;
+
+/// A host's mark of one conversation. Only a hash of it is kept.
+#[derive(Debug, Clone)]
+pub(crate) struct Marker(Fingerprint);
+
+impl Marker {
+    pub(crate) fn new(key: &str, value: &str) -> Self {
+        Self(Fingerprint::of(&["marker", key, value]))
+    }
+}
+
+/// What a call says of its conversation.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Identity {
+    pub(crate) ai_session_id: Option<String>,
+    pub(crate) marker: Option<Marker>,
+}
+
+pub(crate) struct Lease {
+    pub(crate) conversation: Conversation,
+    pub(crate) last_active: Timestamp,
+    pub(crate) expires_at: Timestamp,
+}
+
+pub(crate) struct Status {
+    pub(crate) lease: Lease,
+    /// `active`, `idle` or `ended`.
+    pub(crate) status: &'static str,
+    pub(crate) sessions: Page<SessionInfo>,
+    pub(crate) memory_bytes: u64,
+    pub(crate) disk_bytes: u64,
+}
+
+pub(crate) struct Ending {
+    pub(crate) id: AiSessionId,
+    pub(crate) sessions_stopped: usize,
+    pub(crate) kept_files: Vec<PathBuf>,
+}
+
+pub(super) fn ended(id: &AiSessionId) -> Refusal {
+    Refusal::invalid(
+        format!("The AI session \"{id}\" has ended."),
+        "Call start_ai_session for a new one.",
+    )
+}
+
+fn unknown(id: &str) -> Refusal {
+    Refusal::invalid(
+        format!("There is no AI session {}.", quoted(id)),
+        "Pass the ai_session_id that start_ai_session gave, or call it for a new one.",
+    )
+}
+
+pub(super) fn seconds(count: u64) -> SignedDuration {
+    SignedDuration::from_secs(count.cast_signed())
+}
+
+impl Keeper {
+    /// Finds the conversation of an ordinary call, and renews its lease.
+    pub(crate) fn identify(
+        &self,
+        identity: &Identity,
+        cancel: CancellationToken,
+    ) -> Result<Caller> {
+        let owner = match (&identity.ai_session_id, self.binding(identity)) {
+            (Some(text), _) => match AiSessionId::parse(text) {
+                Some(id) if self.store.is_open(&id) => Some(id),
+                Some(id) if self.store.has_ended(&id) => return Err(ended(&id)),
+                _ => return Err(unknown(text)),
+            },
+            (None, Some(binding)) => Some(self.bound_or_new(&binding)?),
+            (None, None) => None,
+        };
+        if let Some(owner) = &owner {
+            self.store.touch_conversation(owner, self.now());
+        }
+        Ok(Caller { owner, cancel })
+    }
+
+    /// As [`Self::identify`], for a call that only looks. With no AI session it makes none, and
+    /// gives `None`: there is nothing to see.
+    pub(crate) fn identify_existing(&self, identity: &Identity) -> Result<Option<Caller>> {
+        let Some(binding) = self.binding(identity) else { return Ok(Some(Caller::default())) };
+        Ok(self
+            .open_bound(&binding)?
+            .map(|owner| Caller { owner: Some(owner), ..Caller::default() }))
+    }
+
+    fn binding(&self, identity: &Identity) -> Option<Fingerprint> {
+        let named =
+            || self.settings.named_session.as_ref().map(|name| Fingerprint::of(&["named", name]));
+        identity.marker.as_ref().map(|marker| marker.0.clone()).or_else(named)
+    }
+
+    fn open_bound(&self, binding: &Fingerprint) -> Result<Option<AiSessionId>> {
+        Ok(self.store.bound(binding)?.filter(|id| self.store.is_open(id)))
+    }
+
+    fn bound_or_new(&self, binding: &Fingerprint) -> Result<AiSessionId> {
+        if let Some(id) = self.open_bound(binding)? {
+            return Ok(id);
+        }
+        let registry = self.store.registry()?;
+        if let Some(id) = self.open_bound(binding)? {
+            return Ok(id);
+        }
+        let id = self.create_conversation(&registry, None)?.id;
+        registry.bind(binding, &id)?;
+        Ok(id)
+    }
+
+    fn create_conversation(
+        &self,
+        registry: &Registry<'_>,
+        workflow_id: Option<&str>,
+    ) -> Result<Conversation> {
+        let limit = self.settings.limits.ai_sessions;
+        if !registry.admit(Counted::AiSessions, limit)? {
+            return Err(Refusal::exhausted(
+                format!("There are {limit} AI sessions already (the limit `ai_sessions`)."),
+                "End those that are no longer needed with end_ai_session.",
+            ));
+        }
+        let workflow_id = match workflow_id {
+            Some(given) => given.into(),
+            None => format!("wf-{}", random_hex::<8>()?),
+        };
+        let conversation = Conversation {
+            id: AiSessionId::random()?,
+            workflow_id,
+            created_at: self.now(),
+            ended_at: None,
+        };
+        registry.create_conversation(&conversation)?;
+        Ok(conversation)
+    }
+
+    /// Starts an AI session, and gives whether this was a retry that found the earlier one.
+    pub(crate) fn start_conversation(
+        &self,
+        marker: Option<&Marker>,
+        session_key: Option<&str>,
+        workflow_id: Option<&str>,
+    ) -> Result<(Lease, bool)> {
+        for (argument, text) in [("session_key", session_key), ("workflow_id", workflow_id)] {
+            if let Some(text) = text.filter(|text| text.len() > MAX_NAME) {
+                return Err(Refusal::invalid(
+                    format!("`{argument}` {} is longer than {MAX_NAME} bytes.", quoted(text)),
+                    "Shorten it.",
+                ));
+            }
+        }
+        let marker = marker.map_or("", |marker| marker.0.as_str());
+        let start = session_key
+            .zip(workflow_id)
+            .map(|(key, workflow)| Fingerprint::of(&["start", marker, key, workflow]));
+        let registry = self.store.registry()?;
+        let window = seconds(self.settings.limits.retry_seconds);
+        let earlier = start.as_ref().map(|start| registry.retried(start)).transpose()?.flatten();
+        if let Some(earlier) = earlier.filter(|earlier| {
+            earlier.ended_at.is_none() && self.now().duration_since(earlier.created_at) < window
+        }) {
+            return Ok((self.renew(earlier), true));
+        }
+        let conversation = self.create_conversation(&registry, workflow_id)?;
+        start.map(|start| registry.note_start(&start, &conversation.id)).transpose()?;
+        Ok((self.renew(conversation), false))
+    }
+
+    /// The AI session that a call means, ended or not. None is ever made here.
+    fn addressed(&self, identity: &Identity) -> Result<Conversation> {
+        if let Some(text) = &identity.ai_session_id {
+            return self
+                .store
+                .conversation(&AiSessionId::parse(text).ok_or_else(|| unknown(text))?)?
+                .ok_or_else(|| unknown(text));
+        }
+        let id =
+            self.binding(identity).map(|binding| self.store.bound(&binding)).transpose()?.flatten();
+        let conversation = id.map(|id| self.store.conversation(&id)).transpose()?.flatten();
+        conversation.ok_or_else(|| {
+            Refusal::invalid(
+                "This call belongs to no AI session.",
+                "Pass the ai_session_id that start_ai_session gave.",
+            )
+        })
+    }
+
+    fn renew(&self, conversation: Conversation) -> Lease {
+        self.store.touch_conversation(&conversation.id, self.now());
+        self.lease(conversation)
+    }
+
+    fn lease(&self, conversation: Conversation) -> Lease {
+        let last_active = self.store.last_active(&conversation);
+        let expires_at = last_active
+            .checked_add(seconds(self.settings.limits.lease_seconds))
+            .unwrap_or(Timestamp::MAX);
+        Lease { conversation, last_active, expires_at }
+    }
+
+    pub(crate) fn heartbeat(&self, identity: &Identity) -> Result<Lease> {
+        let conversation = self.addressed(identity)?;
+        if conversation.ended_at.is_some() {
+            Err(ended(&conversation.id))
+        } else {
+            Ok(self.renew(conversation))
+        }
+    }
+
+    pub(crate) async fn conversation_status(
+        self: &Arc<Self>,
+        identity: &Identity,
+    ) -> Result<Status> {
+        let lease = self.lease(self.addressed(identity)?);
+        self.off_thread(move |keeper| {
+            let id = &lease.conversation.id;
+            let status = match lease.conversation.ended_at {
+                Some(_) => "ended",
+                None if keeper.now() >= lease.expires_at => "idle",
+                None => "active",
+            };
+            let (resident, mut memory_bytes, mut disk_bytes) =
+                (keeper.resident.bytes_by_session(), 0, 0);
+            for session in
+                keeper.store.listed_sessions(id)?.iter().filter_map(|key| SessionRecord::id_in(key))
+            {
+                memory_bytes += resident.get(&session).unwrap_or(&0);
+                disk_bytes += measure(&keeper.store.session_folder(&session))?.bytes;
+            }
+            Ok(Status {
+                sessions: keeper.list_sessions(Some(id), "", MAX_LISTED)?,
+                lease,
+                status,
+                memory_bytes,
+                disk_bytes,
+            })
+        })
+        .await
+    }
+
+    /// Ends an AI session and stops its sessions. A repeat finishes an end that was cut short.
+    pub(crate) async fn end_conversation(
+        self: &Arc<Self>,
+        identity: &Identity,
+        keep_files: bool,
+    ) -> Result<Ending> {
+        let id = self.addressed(identity)?.id;
+        self.store.registry()?.end_conversation(&id, self.now())?;
+        self.runs.forget_all_of(&id);
+        let mut sessions = Vec::new();
+        for session in
+            self.store.listed_sessions(&id)?.iter().filter_map(|key| SessionRecord::id_in(key))
+        {
+            sessions.extend(self.find(Some(&id), &session)?);
+        }
+        sessions.iter().for_each(|session| session.earlier_calls(self).cancel());
+        let mut ending = Ending { id, sessions_stopped: 0, kept_files: Vec::new() };
+        for session in sessions {
+            let stopped = self
+                .remove(&Caller::default(), session, Keep { files: keep_files, snapshots: false })
+                .await?;
+            ending.sessions_stopped += usize::from(stopped.existed);
+            ending
+                .kept_files
+                .extend(stopped.kept_files.filter(|_| ending.kept_files.len() < MAX_LISTED));
+        }
+        Ok(ending)
+    }
+}

@@ -1,0 +1,198 @@
+//! Running code: waiting for a turn, and handing the job to a thread of its own.
+
+use std::sync::Arc;
+
+use tokio::sync::oneshot;
+
+use super::files::{check_entry_file, workspace_path};
+use super::handle::{Handle, Need, Ticket};
+use super::outcome::SessionState;
+use super::turn::Turn;
+use super::{Artifact, Caller, Job, Keeper, Options, Outcome, Place, Refusal, Result};
+use crate::runtime::{Language, Task};
+use crate::sandbox::{Reason, Stop, spawn_guest_thread};
+use crate::store::{SessionLock, SessionRecord};
+use crate::workspace::{Activity, Workspace};
+
+/// The way back to a caller. Sending lets the session's next call go on.
+struct Reply<T> {
+    sender: Option<oneshot::Sender<Result<T>>>,
+    place: Option<Place>,
+}
+
+impl<T> Reply<T> {
+    /// Only the first answer counts.
+    fn send(&mut self, answer: Result<T>) {
+        if let Some(sender) = self.sender.take() {
+            let _ = sender.send(answer);
+        }
+        self.place = None;
+    }
+}
+
+impl Keeper {
+    /// Runs a cell in the session, or with no session just once. A file runs in a new interpreter.
+    pub(crate) async fn execute(
+        self: &Arc<Self>,
+        caller: &Caller,
+        session_id: Option<&str>,
+        job: Job,
+    ) -> Result<Outcome> {
+        let session = self.session_for(caller, session_id, &job)?;
+        let ticket = self.join(session.as_deref(), Need::Everything, caller)?;
+        self.run_job(session, ticket, job).await
+    }
+
+    pub(super) fn session_for(
+        &self,
+        caller: &Caller,
+        session_id: Option<&str>,
+        job: &Job,
+    ) -> Result<Option<Arc<Handle>>> {
+        let needs_none =
+            session_id.is_none() && caller.owner.is_none() && matches!(job.task, Task::Cell { .. });
+        (!needs_none).then(|| self.resolve(caller, session_id, job.language)).transpose()
+    }
+
+    pub(super) async fn run_job(
+        self: &Arc<Self>,
+        session: Option<Arc<Handle>>,
+        ticket: Ticket,
+        job: Job,
+    ) -> Result<Outcome> {
+        self.on_guest_thread(ticket, move |keeper, stop, reply| {
+            let Some(session) = session else {
+                reply.send(keeper.run_without_session(&job, stop));
+                return Ok(());
+            };
+            stop.allow(job.timeout);
+            let lock = session.lock_live(&keeper.store, stop)?;
+            keeper.run_locked(&session, &lock, &job, stop, |outcome| reply.send(Ok(outcome)))
+        })
+        .await
+    }
+
+    /// Describes the variables of `language`, or of every language that has run in the session.
+    pub(crate) async fn inspect(
+        self: &Arc<Self>,
+        caller: &Caller,
+        session_id: Option<&str>,
+        language: Option<&'static Language>,
+    ) -> Result<Vec<(&'static Language, Outcome)>> {
+        let session = self.resolve(caller, session_id, Language::default())?;
+        let ticket = self.join(Some(&session), Need::Everything, caller)?;
+        self.on_guest_thread(ticket, move |keeper, stop, reply| {
+            stop.allow(keeper.settings.limits.timeout());
+            let lock = session.lock_live(&keeper.store, stop)?;
+            let mut outcomes = Vec::new();
+            for language in language.map_or(Language::all(), std::slice::from_ref) {
+                if keeper.store.has_log(&lock, language.name)? {
+                    let job = keeper.job(language, Task::Inspect, Options::default())?;
+                    keeper.run_locked(&session, &lock, &job, stop, |outcome| {
+                        outcomes.push((language, outcome))
+                    })?;
+                }
+            }
+            reply.send(Ok(outcomes));
+            Ok(())
+        })
+        .await
+    }
+
+    fn run_locked(
+        &self,
+        session: &Handle,
+        lock: &SessionLock,
+        job: &Job,
+        stop: &Arc<Stop>,
+        reply: impl FnOnce(Outcome),
+    ) -> Result<()> {
+        let (record, workspace) = (&session.record, &session.workspace);
+        let turn = Turn { keeper: self, job, workspace, stop };
+        if let Task::File { path, .. } = &job.task {
+            check_entry_file(workspace, &workspace_path(path.as_str())?)?;
+            let (mut outcome, activity) = turn.run_once()?;
+            self.note_activity(&mut outcome, record, workspace, &activity);
+            reply(outcome);
+            return Ok(());
+        }
+        self.resident
+            .lend((record.id.clone(), job.language.name), &*self.settings.clock)
+            .kernel
+            .serve(&turn, record, lock, reply)
+    }
+
+    fn run_without_session(&self, job: &Job, stop: &Arc<Stop>) -> Result<Outcome> {
+        let folder = self.store.scratch()?;
+        let workspace =
+            Arc::new(Workspace::new(folder.path().into(), self.settings.limits.files()));
+        let (mut outcome, activity) =
+            Turn { keeper: self, job, workspace: &workspace, stop }.run_once()?;
+        outcome.notices.extend(activity.notices);
+        outcome.notices.push("Nothing was kept: to keep variables and files, call session_start and pass its session_id.".into());
+        Ok(outcome)
+    }
+
+    /// Adds to `outcome` what the cell did to a session's files.
+    pub(super) fn note_activity(
+        &self,
+        outcome: &mut Outcome,
+        session: &SessionRecord,
+        workspace: &Workspace,
+        activity: &Activity,
+    ) {
+        const MAX_ARTIFACTS: usize = 50;
+        let mut written = activity.artifacts();
+        let sized = written.by_ref().filter_map(|path| {
+            Some(Artifact {
+                size: workspace.stat(&path).ok()?.size,
+                path,
+                token: session.token.clone(),
+            })
+        });
+        outcome.artifacts = sized.take(MAX_ARTIFACTS).collect();
+        if let more @ 1.. = written.count() {
+            outcome
+                .notices
+                .push(format!("{more} more files were written; session_artifacts lists them all."));
+        }
+        outcome.notices.extend(activity.notices.iter().cloned());
+        outcome.session = Some((session.id.clone(), SessionState::Kept));
+    }
+
+    /// Waits for the ticket's turn and a free place, then runs `work`, which may go on after it
+    /// has replied.
+    async fn on_guest_thread<T: Send + 'static>(
+        self: &Arc<Self>,
+        mut ticket: Ticket,
+        work: impl FnOnce(&Self, &Arc<Stop>, &mut Reply<T>) -> Result<()> + Send + 'static,
+    ) -> Result<T> {
+        // Taken first: a server that is closing then either waits for this, or has cancelled it.
+        let tracked = self.work.token();
+        ticket.reached().await?;
+        let running = ticket.cancellation.unless(self.running.clone().acquire_owned()).await?;
+        let Ticket { call, work: place, cancellation, waiting, .. } = ticket;
+        drop(waiting);
+        let (sender, answer) = oneshot::channel();
+        let (keeper, stop) = (self.clone(), Arc::new(Stop::default()));
+        let theirs = stop.clone();
+        spawn_guest_thread(move || {
+            let _held = (running, place, tracked);
+            let mut reply = Reply { sender: Some(sender), place: call };
+            let done = match theirs.reason() {
+                Some(_) => Err(Refusal::gave_up(Reason::Cancelled)),
+                None => work(&keeper, &theirs, &mut reply),
+            };
+            if let Err(refusal) = done {
+                reply.send(Err(refusal));
+            }
+        })
+        .map_err(|error| {
+            Refusal::exhausted(
+                format!("No thread could be started for the cell: {error}."),
+                "Try again when fewer cells are running.",
+            )
+        })?;
+        cancellation.relay(&stop, answer).await.map_err(|_| Refusal::panicked())?
+    }
+}

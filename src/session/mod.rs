@@ -1,0 +1,155 @@
+//! Sessions, the conversations that own them, and the cells that run in them.
+//!
+//! [`Keeper`] is the way in. Each of its async methods takes its place in the session's queue
+//! before it first waits, so calls are served in the order in which they are first polled.
+
+mod conversations;
+mod execute;
+mod files;
+mod handle;
+mod housekeeping;
+mod job;
+mod kernel;
+mod lifecycle;
+mod line;
+mod outcome;
+mod refusal;
+mod resident;
+mod runs;
+mod settings;
+mod snapshots;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub(crate) use conversations::{Identity, Lease, Marker};
+pub(crate) use files::{Artifact, workspace_path};
+pub(crate) use job::{Job, Options, Watch, language_named};
+pub(crate) use lifecycle::{Page, SessionInfo};
+pub(crate) use line::{Line, Place};
+pub(crate) use outcome::{Outcome, SessionState, Verdict};
+pub(crate) use refusal::{Code, Refusal, quoted};
+pub(crate) use runs::Run;
+pub(crate) use settings::{Limits, Settings};
+
+use crate::runtime::{Language, Runtimes};
+use crate::sandbox::{Engine, MemoryBudget};
+use crate::store::{AiSessionId, SessionId, Store};
+
+pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+
+/// One call's conversation, and the means to cancel the call.
+#[derive(Clone, Default)]
+pub(crate) struct Caller {
+    /// Absent for an unbound call.
+    owner: Option<AiSessionId>,
+    cancel: CancellationToken,
+}
+
+/// Serves the sessions of one state folder.
+pub(crate) struct Keeper {
+    settings: Settings,
+    store: Store,
+    runtimes: Arc<Runtimes>,
+    budget: Arc<MemoryBudget>,
+    resident: Arc<resident::Resident>,
+    handles: Mutex<HashMap<SessionId, Arc<handle::Handle>>>,
+    /// The listing keys of the unbound sessions that this process has started or been given.
+    unbound: Mutex<BTreeSet<String>>,
+    runs: runs::Runs,
+    running: Arc<Semaphore>,
+    waiting: Arc<Semaphore>,
+    /// Work that must end before the process does, checkpoints above all.
+    work: TaskTracker,
+    closing: CancellationToken,
+}
+
+impl Keeper {
+    /// Opens the state folder. Must be called within a tokio runtime.
+    pub(crate) fn open(settings: Settings) -> std::result::Result<Arc<Self>, String> {
+        let store = Store::open(&settings.state).map_err(|error| match error {
+            crate::store::StoreError::Io(error) => {
+                format!("cannot use the state folder {}: {error}", settings.state.display())
+            }
+            other => other.to_string(),
+        })?;
+        let engine = Engine::new(settings.portable)
+            .map_err(|error| format!("cannot start the WebAssembly engine: {error:#}"))?;
+        let resident = Arc::new(resident::Resident::default());
+        let idle = Arc::downgrade(&resident);
+        let permits = |count: u64| {
+            Arc::new(Semaphore::new(
+                usize::try_from(count).unwrap_or(usize::MAX).min(Semaphore::MAX_PERMITS),
+            ))
+        };
+        let keeper = Arc::new(Self {
+            runtimes: Runtimes::new(
+                Arc::new(engine),
+                settings.runtimes.clone(),
+                store.runtime_shelf(),
+            ),
+            budget: MemoryBudget::new(settings.limits.total_memory(), move || {
+                idle.upgrade().is_some_and(|resident| resident.release_one())
+            }),
+            resident,
+            handles: Mutex::default(),
+            unbound: Mutex::default(),
+            runs: runs::Runs::default(),
+            running: permits(settings.limits.running_cells),
+            waiting: permits(settings.limits.waiting_cells),
+            work: TaskTracker::new(),
+            closing: CancellationToken::new(),
+            store,
+            settings,
+        });
+        housekeeping::start(&keeper);
+        Ok(keeper)
+    }
+
+    /// Starts to load the runtimes, or to set up those that are missing, without waiting.
+    pub(crate) fn warm(&self) {
+        let runtimes = self.runtimes.clone();
+        tokio::task::spawn_blocking(move || {
+            Language::runtimes()
+                .into_iter()
+                .filter(|runtime| !runtime.is_optional())
+                .for_each(|runtime| runtimes.warm(runtime))
+        });
+    }
+
+    /// Cancels what is running, and waits until every checkpoint is on the disk.
+    pub(crate) async fn close(self: &Arc<Self>) {
+        self.closing.cancel();
+        self.work.close();
+        self.work.wait().await;
+        let keeper = self.clone();
+        let _ = tokio::task::spawn_blocking(move || {
+            keeper.runtimes.abort_setups();
+            keeper.save_stragglers();
+            keeper.store.close();
+        })
+        .await;
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether code in `language` can run here.
+    pub(crate) fn can_run(&self, language: &Language) -> bool {
+        language.support.as_ref().is_some_and(|support| self.runtimes.is_offered(support.runtime))
+    }
+
+    fn now(&self) -> Timestamp {
+        (self.settings.clock)()
+    }
+}

@@ -1,0 +1,134 @@
+//! What came of running code.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Artifact, Job};
+use crate::runtime::{Completion, Variable};
+use crate::sandbox::{Captured, Cell, Ended, Reason, Stream};
+use crate::store::SessionId;
+
+/// The statuses that a native process would have had.
+const KILLED: i32 = -9;
+const INTERRUPTED: i32 = 130;
+const ABORTED: i32 = 134;
+/// A driver's notices pass through user code, so they are bounded like any output.
+const MAX_DRIVER_NOTICES: usize = 8;
+const MAX_NOTICE_BYTES: usize = 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub(crate) enum Verdict {
+    #[serde(rename = "OK")]
+    Finished,
+    #[serde(rename = "OLE")]
+    OutputCut,
+    #[serde(rename = "RTE")]
+    Failed,
+    #[serde(rename = "TLE")]
+    OutOfTime,
+    #[serde(rename = "MLE")]
+    OutOfMemory,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SessionState {
+    Kept,
+    RolledBack,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Outcome {
+    pub(crate) verdict: Verdict,
+    pub(crate) exit_code: i32,
+    pub(crate) cancelled: bool,
+    pub(crate) stdout: Captured,
+    pub(crate) stderr: Captured,
+    pub(crate) result: Option<Captured>,
+    pub(crate) figures: Vec<Vec<u8>>,
+    pub(crate) variables: Vec<Variable>,
+    /// The time that the code was allowed, and the time that it took.
+    pub(crate) timeout: Duration,
+    pub(crate) duration: Duration,
+    /// The size of the interpreter's memory, which never shrinks.
+    pub(crate) peak_memory: u64,
+    pub(crate) session: Option<(SessionId, SessionState)>,
+    pub(crate) artifacts: Vec<Artifact>,
+    pub(crate) lost_cells: u64,
+    pub(crate) notices: Vec<String>,
+}
+
+impl Outcome {
+    pub(super) fn judge(
+        job: &Job,
+        ending: Result<Completion, Ended>,
+        cell: &mut Cell,
+        duration: Duration,
+        peak_memory: u64,
+    ) -> Self {
+        let mut notices = Vec::new();
+        let completion = ending.unwrap_or_else(|ended| {
+            let exit_code = if let Ended::Exited(status) = ended { status } else { ABORTED };
+            if matches!(ended, Ended::Crashed(_)) {
+                job.watch.output.write(Stream::Stderr, format!("Fatal: {ended}\n").as_bytes());
+            }
+            notices.push(format!("The cell ended because {ended}."));
+            Completion {
+                exit_code,
+                out_of_memory: matches!(ended, Ended::Crashed(_)),
+                ..Completion::default()
+            }
+        });
+        notices.extend(
+            completion
+                .notices
+                .iter()
+                .take(MAX_DRIVER_NOTICES)
+                .map(|notice| Captured::of(notice, MAX_NOTICE_BYTES).text),
+        );
+        let (stdout, stderr) =
+            (job.watch.output.so_far(Stream::Stdout), job.watch.output.so_far(Stream::Stderr));
+        let result = completion.result.map(|text| Captured::of(&text, job.output_limit));
+        let is_cut =
+            [&stdout, &stderr].into_iter().chain(&result).any(|text| text.cut_from.is_some());
+        let stopped = cell.interrupted.map(|(reason, _)| reason);
+        let (verdict, exit_code) = match (stopped, completion.exit_code) {
+            (Some(Reason::Timeout), _) => (Verdict::OutOfTime, KILLED),
+            (Some(Reason::Cancelled), _) => (Verdict::Failed, INTERRUPTED),
+            (None, 0) if is_cut => (Verdict::OutputCut, 0),
+            (None, 0) => (Verdict::Finished, 0),
+            (None, status) if completion.out_of_memory && cell.shortage.is_some() => {
+                (Verdict::OutOfMemory, status)
+            }
+            (None, status) => (Verdict::Failed, status),
+        };
+        let cancelled = stopped == Some(Reason::Cancelled);
+        notices.extend(cancelled.then(|| "The cell was cancelled.".into()));
+        notices.extend(cell.shortage.map(|limit| format!("Memory was refused: {limit}.")));
+        if cell.figures_dropped > 0 {
+            notices.push(format!("{} figures were left out, as too many or too large for one reply: save them as files.", cell.figures_dropped));
+        }
+        Self {
+            verdict,
+            exit_code,
+            cancelled,
+            stdout,
+            stderr,
+            result,
+            figures: std::mem::take(&mut cell.figures),
+            variables: completion.variables,
+            timeout: job.timeout,
+            duration,
+            peak_memory,
+            session: None,
+            artifacts: Vec::new(),
+            lost_cells: 0,
+            notices,
+        }
+    }
+
+    pub(crate) fn is_ok(&self) -> bool {
+        matches!(self.verdict, Verdict::Finished | Verdict::OutputCut)
+    }
+}

@@ -1,0 +1,167 @@
+//! What the operator can set.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::workspace::{FileLimits, Mount};
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub(crate) state: PathBuf,
+    pub(crate) runtimes: PathBuf,
+    pub(crate) limits: Limits,
+    pub(crate) mounts: Vec<Mount>,
+    /// The AI session of calls that name none and carry no marker.
+    pub(crate) named_session: Option<String>,
+    /// Whether unbound calls all come from one client, as over stdio, so that they may list the
+    /// sessions that other unbound calls made.
+    pub(crate) single_client: bool,
+    /// Copy and compare memory, even where it could be mapped and tracked.
+    pub(crate) portable: bool,
+    pub(crate) clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
+}
+
+impl Settings {
+    pub(crate) fn new(state: PathBuf, runtimes: PathBuf) -> Self {
+        let clock = Arc::new(Timestamp::now);
+        Self {
+            state,
+            runtimes,
+            limits: Limits::default(),
+            mounts: Vec::new(),
+            named_session: None,
+            single_client: true,
+            portable: false,
+            clock,
+        }
+    }
+}
+
+macro_rules! limits {
+    ($(#[doc = $doc:literal] $name:ident = $default:literal in $range:expr,)*) => {
+        /// Each is defined once, for the configuration file, the `--limit` flag and the docs.
+        #[derive(Debug, Clone, Copy, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub(crate) struct Limits {
+            $(#[doc = $doc] pub(crate) $name: u64,)*
+        }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        impl Limits {
+            /// Each limit's name, default and meaning.
+            pub(crate) const REFERENCE: &[(&str, u64, &str)] = &[$((stringify!($name), $default, $doc.trim_ascii()),)*];
+
+            pub(crate) fn set(&mut self, name: &str, value: u64) -> Result<(), String> {
+                match name {
+                    $(stringify!($name) => self.$name = value,)*
+                    _ => {
+                        let known: Vec<_> = Self::REFERENCE.iter().map(|(name, ..)| *name).collect();
+                        return Err(format!("there is no limit {name:?}; the limits are {}", known.join(", ")));
+                    }
+                }
+                Ok(())
+            }
+
+            pub(crate) fn check(&self) -> Result<(), String> {
+                $(if !$range.contains(&self.$name) {
+                    let (name, range) = (stringify!($name), $range);
+                    return Err(format!("the limit `{name}` is {}, but must be from {} to {}", self.$name, range.start(), range.end()));
+                })*
+                Ok(())
+            }
+        }
+    };
+}
+
+/// Above any real need, and low enough that no product of a limit and its unit overflows.
+const VAST: u64 = 1_000_000_000;
+
+limits! {
+    /// Time for a cell whose call asks for none. Many hosts give up at 60 s.
+    timeout_seconds = 50 in 1..=VAST,
+    /// The most time that a call may ask for.
+    max_timeout_seconds = 3600 in 1..=VAST,
+    /// Memory of one interpreter, its image included. 32-bit WebAssembly can address no more than the default.
+    memory_mb = 4096 in 1..=4096,
+    /// Memory of all interpreters, beyond their shared images. 0 means half of the machine's.
+    total_memory_mb = 0 in 0..=VAST,
+    /// Each of `stdout`, `stderr` and `result`, for a call that asks for no other size.
+    output_kb = 64 in 1..=65536,
+    /// The most output that a call may ask for.
+    max_output_kb = 1024 in 1..=65536,
+    /// Images in one reply.
+    images = 8 in 0..=1000,
+    /// One message from the client.
+    message_mb = 16 in 1..=1024,
+    /// The code of one cell.
+    code_kb = 1024 in 1..=65536,
+    /// A session's files, with its `/tmp` and packages.
+    workspace_mb = 4096 in 1..=VAST,
+    /// A session's files and folders.
+    workspace_files = 100_000 in 1..=VAST,
+    /// Files that one interpreter has open.
+    open_files = 256 in 8..=65536,
+    /// Snapshots of one session.
+    snapshots = 20 in 0..=10_000,
+    /// With less disk free, new files, forks and snapshots are refused, so that checkpoints still fit.
+    free_disk_mb = 1024 in 0..=VAST,
+    /// Cells running at once. Others wait.
+    running_cells = 64 in 1..=10_000,
+    /// Calls waiting for their turn.
+    waiting_cells = 1000 in 1..=VAST,
+    /// Sessions in the state folder.
+    sessions = 100_000 in 1..=VAST,
+    /// AI sessions that have not ended.
+    ai_sessions = 100_000 in 1..=VAST,
+    /// Background runs that one server holds, finished ones included.
+    runs = 10_000 in 1..=VAST,
+    /// How long a finished background run is kept.
+    run_keep_seconds = 3600 in 1..=VAST,
+    /// How long an unused interpreter stays in memory.
+    idle_seconds = 600 in 1..=VAST,
+    /// How long an unused AI session stays `active`.
+    lease_seconds = 1800 in 1..=VAST,
+    /// How long `start_ai_session` recognises a retry.
+    retry_seconds = 300 in 0..=VAST,
+}
+
+impl Limits {
+    pub(crate) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds)
+    }
+
+    pub(crate) fn message_bytes(&self) -> usize {
+        usize::try_from(self.message_mb << 20).unwrap_or(usize::MAX)
+    }
+
+    pub(super) fn files(&self) -> FileLimits {
+        let open_files = usize::try_from(self.open_files).unwrap_or(usize::MAX);
+        FileLimits {
+            bytes: self.workspace_mb << 20,
+            files: self.workspace_files,
+            open_files,
+            free_disk: self.free_disk_mb << 20,
+        }
+    }
+
+    pub(super) fn total_memory(&self) -> u64 {
+        if self.total_memory_mb > 0 {
+            return self.total_memory_mb << 20;
+        }
+        let machine = sysinfo::System::new().map_or(0, |mut system| {
+            system.refresh_memory();
+            // In a container, the machine is what the container may use.
+            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+        });
+        if machine == 0 { self.memory_mb << 20 } else { machine / 2 }
+    }
+}
