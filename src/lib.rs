@@ -4,8 +4,11 @@
 //! `sandbox`, `workspace`. `docs/architecture.md` tells how they fit together.
 
 mod cli;
+mod mcp;
 mod runtime;
 mod sandbox;
+mod session;
+mod store;
 mod workspace;
 
 pub use cli::main;

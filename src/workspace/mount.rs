@@ -89,7 +89,7 @@ fn real_place(path: &Path) -> PathBuf {
 #[serde(try_from = "String")]
 pub(crate) struct MountSpec {
     pub(crate) host: PathBuf,
-    guest: GuestPath,
+    pub(crate) guest: GuestPath,
     writable: bool,
 }
 

@@ -1,0 +1,77 @@
+//! The configuration file.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::Failure;
+use crate::mcp::Group;
+use crate::session::Limits;
+use crate::workspace::MountSpec;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Config {
+    pub(super) markers: Vec<String>,
+    pub(super) tools: Vec<Group>,
+    pub(super) session: Option<String>,
+    pub(super) mounts: Vec<MountSpec>,
+    pub(super) portable_memory: bool,
+    pub(super) limits: Limits,
+    pub(super) http: Http,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Http {
+    pub(super) token_file: Option<PathBuf>,
+    pub(super) allowed_hosts: Vec<String>,
+    pub(super) allowed_origins: Vec<String>,
+    pub(super) drain_seconds: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            markers: ["openai/session", "vscode.conversationId", "threadId"]
+                .map(String::from)
+                .into(),
+            tools: <Group as clap::ValueEnum>::value_variants().into(),
+            session: None,
+            mounts: Vec::new(),
+            portable_memory: false,
+            limits: Limits::default(),
+            http: Http::default(),
+        }
+    }
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        // Within the 30 s that Kubernetes allows by default, with time left to flush.
+        Self {
+            token_file: None,
+            allowed_hosts: Vec::new(),
+            allowed_origins: Vec::new(),
+            drain_seconds: 20,
+        }
+    }
+}
+
+impl Config {
+    /// Paths in the file are taken from the file's own folder, since hosts start servers anywhere.
+    pub(super) fn read(file: &Path) -> Result<Self, Failure> {
+        let text = std::fs::read_to_string(file).map_err(|error| {
+            format!("cannot read the configuration {}: {error}", file.display())
+        })?;
+        let mut config: Self = toml::from_str(&text)
+            .map_err(|error| format!("the configuration {} is wrong: {error}", file.display()))?;
+        let folder = file.parent().unwrap_or(file);
+        for path in
+            config.mounts.iter_mut().map(|mount| &mut mount.host).chain(&mut config.http.token_file)
+        {
+            *path = folder.join(&*path);
+        }
+        Ok(config)
+    }
+}

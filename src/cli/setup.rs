@@ -1,0 +1,98 @@
+//! `cellkeep setup`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::{Failure, folders};
+use crate::runtime::{Installer, Language, Runtime, Step};
+use crate::sandbox::{Engine, spawn_guest_thread};
+use crate::session::language_named;
+
+/// What a shell reports for a command that was interrupted.
+const INTERRUPTED: u8 = 130;
+
+#[derive(clap::Args)]
+pub(super) struct Setup {
+    /// The languages to set up [default: Python and JavaScript]
+    #[arg(value_name = "LANGUAGE")]
+    languages: Vec<String>,
+    /// Take the packages from this folder, and not through pip and npm
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+}
+
+impl Setup {
+    pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, Failure> {
+        let (engine, folder) = (Arc::new(Engine::new(false)?), folders::runtimes()?);
+        let mut status = ExitCode::SUCCESS;
+        // One that fails does not keep the others from being set up.
+        for runtime in self.runtimes()? {
+            let name = runtime.name();
+            let installer = Arc::new(Installer::new(
+                engine.clone(),
+                runtime,
+                folder.clone(),
+                self.from.clone(),
+            ));
+            let spinner = ProgressBar::new_spinner()
+                .with_style(ProgressStyle::with_template("{spinner} {msg} ({elapsed})")?);
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            let (finished, result) = oneshot::channel();
+            let (working, shown) = (installer.clone(), spinner.clone());
+            spawn_guest_thread(move || {
+                finished.send(working.install(&|step| show(&shown, name, &step))).is_ok()
+            })?;
+            let result = stop.run_until_cancelled(result).await;
+            spinner.finish_and_clear();
+            match result.filter(|_| !stop.is_cancelled()).transpose()? {
+                Some(Ok(true)) => eprintln!("{name}: ready"),
+                Some(Ok(false)) => eprintln!("{name}: ready (already set up)"),
+                Some(Err(error)) => {
+                    eprintln!("cellkeep: {name} could not be set up: {error:#}");
+                    status = ExitCode::FAILURE;
+                }
+                None => {
+                    installer.abort();
+                    eprintln!(
+                        "cellkeep: interrupted, so {name} is not set up; run `cellkeep setup` again"
+                    );
+                    return Ok(INTERRUPTED.into());
+                }
+            }
+        }
+        Ok(status)
+    }
+
+    fn runtimes(&self) -> Result<Vec<&'static dyn Runtime>, Failure> {
+        let mut named = Vec::new();
+        for name in &self.languages {
+            let language = language_named(name).map_err(|refusal| refusal.error)?;
+            named.push(
+                language
+                    .support
+                    .as_ref()
+                    .ok_or_else(|| format!("there is no runtime for {}", language.name))?
+                    .runtime
+                    .name(),
+            );
+        }
+        let is_wanted = |runtime: &&dyn Runtime| {
+            if named.is_empty() { !runtime.is_optional() } else { named.contains(&runtime.name()) }
+        };
+        Ok(Language::runtimes().into_iter().filter(is_wanted).collect())
+    }
+}
+
+/// On a terminal the spinner's line changes; in a log each step gets a line.
+fn show(spinner: &ProgressBar, runtime: &str, step: &Step) {
+    if spinner.is_hidden() {
+        eprintln!("{runtime}: {step}");
+    }
+    spinner.set_message(format!("{runtime}: {step}"));
+}

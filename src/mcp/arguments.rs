@@ -1,0 +1,75 @@
+//! Checks a call's arguments against the tool's schema, so that a refusal can name the one at fault.
+
+use rmcp::model::JsonObject;
+use serde_json::Value;
+
+use super::tool::Definition;
+use crate::session::{Refusal, Result, quoted};
+
+/// Also drops nulls, which stand for absent arguments, and turns `5.0` into `5` where that is wanted.
+pub(super) fn check(tool: &Definition, arguments: &mut JsonObject) -> Result<()> {
+    let (name, schema) = (&tool.listed.name, &tool.listed.input_schema);
+    let known = schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    let usage = || match known.keys().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => format!("{name} takes no arguments."),
+        ref names => format!("{name} takes {}.", names.join(", ")),
+    };
+    for (argument, value) in arguments.iter_mut() {
+        match known.get(argument) {
+            Some(property) if !value.is_null() => check_value(argument, value, property)?,
+            None if !tool.tolerated.contains(&argument.as_str()) => {
+                return Err(Refusal::invalid(
+                    format!("{name} has no argument {}.", quoted(argument)),
+                    usage(),
+                ));
+            }
+            _ => {}
+        }
+    }
+    arguments.retain(|_, value| !value.is_null());
+    let mut required = schema
+        .get("required")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    match required.find(|argument| !arguments.contains_key(*argument)) {
+        Some(missing) => {
+            Err(Refusal::invalid(format!("The required argument `{missing}` is missing."), usage()))
+        }
+        None => Ok(()),
+    }
+}
+
+fn check_value(argument: &str, value: &mut Value, property: &Value) -> Result<()> {
+    if property["type"] == "integer"
+        && let Some(whole) = value
+            .as_f64()
+            .filter(|_| value.is_f64())
+            .and_then(|number| number.to_string().parse::<u64>().ok())
+    {
+        *value = whole.into();
+    }
+    let (fits, wanted) = match (property["enum"].as_array(), property["type"].as_str()) {
+        (Some(choices), _) => {
+            (choices.contains(value), format!("one of {}", Value::from(choices.clone())))
+        }
+        (None, Some("string")) => (value.is_string(), "a string".into()),
+        (None, Some("boolean")) => (value.is_boolean(), "true or false".into()),
+        (None, Some("integer")) => (value.is_u64(), "a whole number, 0 or more".into()),
+        (None, Some("number")) => (value.is_number(), "a number".into()),
+        (None, _) => (
+            value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+            "a list of strings".into(),
+        ),
+    };
+    if fits {
+        return Ok(());
+    }
+    let given =
+        value.as_str().map_or_else(|| value.to_string().chars().take(120).collect(), quoted);
+    Err(Refusal::invalid(
+        format!("`{argument}` must be {wanted}, but is {given}."),
+        format!("Pass `{argument}` as {wanted}."),
+    ))
+}

@@ -1,0 +1,66 @@
+//! One tool call in progress.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::model::{ProgressNotificationParam, ProgressToken};
+use rmcp::{Peer, RoleServer};
+use tokio_util::sync::CancellationToken;
+
+use super::reply::Image;
+use crate::session::{Caller, Identity, Keeper, Result, Watch};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(super) struct Call {
+    pub(super) keeper: Arc<Keeper>,
+    pub(super) identity: Identity,
+    pub(super) cancel: CancellationToken,
+    /// Present if the client asked for progress.
+    pub(super) progress: Option<(Peer<RoleServer>, ProgressToken)>,
+    /// They follow the reply's text.
+    pub(super) images: Mutex<Vec<Image>>,
+}
+
+impl Call {
+    /// The call's conversation. A marker's first call creates it.
+    pub(super) fn caller(&self) -> Result<Caller> {
+        self.keeper.identify(&self.identity, self.cancel.clone())
+    }
+
+    pub(super) fn attach(&self, bytes: Vec<u8>, mime: &'static str) {
+        self.images.lock().push(Image { bytes, mime });
+    }
+
+    /// Waits for `work`, and meanwhile tells the client of a setup that it waits for and of any
+    /// output that is followed.
+    pub(super) async fn reporting<T>(&self, watch: &Watch, work: impl Future<Output = T>) -> T {
+        let Some((peer, token)) = &self.progress else { return work.await };
+        let mut work = std::pin::pin!(work);
+        let (mut sent, mut last_setup) = (0.0, None);
+        loop {
+            let done = tokio::time::timeout(PROGRESS_INTERVAL, &mut work).await.ok();
+            let setup = watch
+                .setup
+                .lock()
+                .take()
+                .filter(|setup| last_setup.replace(setup.clone()).as_ref() != Some(setup));
+            for message in setup
+                .into_iter()
+                .chain(Some(watch.output.take_news()).filter(|news| !news.is_empty()))
+            {
+                sent += 1.0;
+                // A client that has gone away is noticed by the transport.
+                let _ = peer
+                    .notify_progress(
+                        ProgressNotificationParam::new(token.clone(), sent).with_message(message),
+                    )
+                    .await;
+            }
+            if let Some(done) = done {
+                return done;
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The Model Context Protocol: tools, resources and transports. The only user of rmcp.
+
+mod arguments;
+mod call;
+mod http;
+mod instructions;
+#[cfg(test)]
+mod reference;
+mod reply;
+mod resources;
+mod schema;
+mod server;
+mod stdio;
+mod tool;
+mod tools;
+
+pub(crate) use http::{HttpSettings, serve_http};
+pub(crate) use server::Server;
+pub(crate) use stdio::serve_stdio;
+pub(crate) use tool::Group;

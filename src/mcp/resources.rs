@@ -1,0 +1,120 @@
+//! Workspace files as MCP resources.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rmcp::ErrorData;
+use rmcp::model::{
+    CacheScope, ListResourceTemplatesResult, ListResourcesResult, ReadResourceResult, Resource,
+    ResourceContents, ResourceTemplate,
+};
+use serde_json::json;
+
+use crate::session::{Artifact, Code, Identity, Keeper, Refusal, Result, quoted};
+
+const PREFIX: &str = "cellkeep://files/";
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const FILES_PER_PAGE: usize = 200;
+const SESSIONS_PER_PAGE: usize = 50;
+
+pub(super) fn uri(file: &Artifact) -> String {
+    format!("{PREFIX}{}/{}", file.token, utf8_percent_encode(file.path.as_str(), ESCAPED))
+}
+
+pub(super) fn mime(file: &Artifact) -> &'static str {
+    mime_guess::from_path(file.path.as_str()).first_raw().unwrap_or("application/octet-stream")
+}
+
+pub(super) fn templates() -> ListResourceTemplatesResult {
+    let template = ResourceTemplate::new(format!("{PREFIX}{{token}}/{{+path}}"), "workspace-file")
+        .with_description("A file in a session's workspace. Tool replies give these URIs; the token lets its holder read that workspace.");
+    ListResourceTemplatesResult::with_all_items(vec![template])
+}
+
+/// The files of the caller's sessions. A cursor is the last whole session, a slash, and the last
+/// file given of the next.
+pub(super) async fn list(
+    keeper: &Arc<Keeper>,
+    identity: &Identity,
+    cursor: Option<String>,
+) -> Result<ListResourcesResult> {
+    let mut result = ListResourcesResult::with_all_items(Vec::new());
+    (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
+    let Some(caller) = keeper.identify_existing(identity)? else { return Ok(result) };
+    let cursor = cursor.unwrap_or_else(|| "/".into());
+    let (after_session, after_file) = cursor.split_once('/').ok_or_else(|| {
+        Refusal::invalid(
+            format!("{} is not a cursor.", quoted(&cursor)),
+            "Pass the last nextCursor.",
+        )
+    })?;
+    let (mut after_session, mut after_file) = (after_session.to_owned(), after_file.to_owned());
+    let sessions = keeper.sessions(&caller, after_session.clone(), SESSIONS_PER_PAGE).await?;
+    for session in sessions.items {
+        let (id, room) = (
+            session.record.id.to_string(),
+            FILES_PER_PAGE.saturating_sub(result.resources.len()).max(1),
+        );
+        // A session may be stopped while it is being listed.
+        let Ok((_, files)) =
+            keeper.artifacts(&caller, Some(&id), std::mem::take(&mut after_file), room).await
+        else {
+            continue;
+        };
+        result.resources.extend(files.items.iter().map(|file| {
+            Resource::new(uri(file), file.path.as_str())
+                .with_mime_type(mime(file))
+                .with_size(file.size)
+        }));
+        if let Some(last) = files.next {
+            result.next_cursor = Some(format!("{after_session}/{last}"));
+            return Ok(result);
+        }
+        after_session = session.record.listing_key();
+    }
+    result.next_cursor = sessions.next.map(|last| format!("{last}/"));
+    Ok(result)
+}
+
+pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResourceResult> {
+    let malformed = || {
+        Refusal::invalid(
+            format!("{} is not a workspace file's URI.", quoted(uri)),
+            format!("They have the form {PREFIX}TOKEN/PATH."),
+        )
+    };
+    let (token, path) =
+        uri.strip_prefix(PREFIX).and_then(|rest| rest.split_once('/')).ok_or_else(malformed)?;
+    let path = percent_decode_str(path).decode_utf8().map_err(|_| malformed())?;
+    // As base64 it must still fit in a message of the size that we accept ourselves.
+    let most = keeper.settings().limits.message_bytes() as u64 / 10 * 7;
+    let (file, bytes) = keeper.read_by_token(token, &path, most).await?;
+    if file.size > most {
+        return Err(Refusal::exhausted(
+            format!(
+                "The file is {} bytes, and a resource may be {most} (from the limit `message_mb`).",
+                file.size
+            ),
+            "Read it in parts with session_read_file.",
+        ));
+    }
+    let contents = match String::from_utf8(bytes) {
+        Ok(text) => ResourceContents::text(text, uri),
+        Err(binary) => ResourceContents::blob(BASE64_STANDARD.encode(binary.as_bytes()), uri),
+    };
+    let mut result = ReadResourceResult::new(vec![contents.with_mime_type(mime(&file))]);
+    (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
+    Ok(result)
+}
+
+pub(super) fn error(refusal: &Refusal, uri: Option<&str>) -> ErrorData {
+    match (refusal.code, uri) {
+        (Code::Validation | Code::PermissionDenied, Some(uri)) => {
+            ErrorData::resource_not_found(refusal.to_string(), Some(json!({"uri": uri})))
+        }
+        (Code::Validation, None) => ErrorData::invalid_params(refusal.to_string(), None),
+        _ => ErrorData::internal_error(refusal.to_string(), None),
+    }
+}

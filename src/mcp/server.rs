@@ -1,0 +1,198 @@
+//! Answers MCP requests, over any transport.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures_util::FutureExt;
+use parking_lot::Mutex;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
+    Implementation, JsonObject, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+    ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+
+use super::call::Call;
+use super::reply::Reply;
+use super::schema::AI_SESSION_ID;
+use super::tool::Definition;
+use super::{Group, arguments, instructions, resources, tools};
+use crate::session::{Identity, Keeper, Marker, Place, Refusal, quoted};
+
+/// A request's place in the order of arrival, put on it by a transport that has such an order.
+#[derive(Clone)]
+pub(super) struct Arrival(pub(super) Arc<Mutex<Option<Place>>>);
+
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub(super) keeper: Arc<Keeper>,
+    tools: Arc<[Definition]>,
+    groups: Arc<[Group]>,
+    /// The keys in `_meta` that mark a conversation, in order of precedence.
+    markers: Arc<[String]>,
+}
+
+impl Server {
+    pub(crate) fn new(keeper: Arc<Keeper>, groups: &[Group], markers: &[String]) -> Self {
+        Self {
+            tools: tools::all(&keeper.settings().limits).into(),
+            keeper,
+            groups: groups.into(),
+            markers: markers.into(),
+        }
+    }
+
+    fn marker(&self, meta: &JsonObject) -> Option<Marker> {
+        self.markers.iter().find_map(|key| match meta.get(key)? {
+            Value::Null => None,
+            // An empty marker would put every conversation that sends one together.
+            Value::String(text) => (!text.is_empty()).then(|| Marker::new(key, text)),
+            other => Some(Marker::new(key, &other.to_string())),
+        })
+    }
+
+    async fn run(
+        &self,
+        tool: &Definition,
+        mut arguments: JsonObject,
+        call: &mut Call,
+    ) -> Result<Reply, Refusal> {
+        if !self.groups.contains(&tool.group) {
+            let (name, group) = (&tool.listed.name, tool.group.name());
+            return Err(Refusal::invalid(
+                format!("{name} is turned off on this server."),
+                format!("Ask the operator to add \"{group}\" to `serve --tools`."),
+            ));
+        }
+        arguments::check(tool, &mut arguments)?;
+        call.identity.ai_session_id =
+            arguments.remove(AI_SESSION_ID).and_then(|id| id.as_str().map(String::from));
+        (tool.run)(arguments, call).await
+    }
+}
+
+/// rmcp starts requests in no set order. This polls each for the first time in the order in which
+/// they arrived, which is when it takes its place in its session's queue.
+async fn in_order<T>(context: &RequestContext<RoleServer>, work: impl Future<Output = T>) -> T {
+    let place = context.extensions.get::<Arrival>().and_then(|arrival| arrival.0.lock().take());
+    let mut work = std::pin::pin!(work);
+    if let Some(place) = place {
+        place.reached().await;
+        if let Poll::Ready(done) =
+            std::future::poll_fn(|waker| Poll::Ready(work.as_mut().poll(waker))).await
+        {
+            return done;
+        }
+    }
+    work.await
+}
+
+/// rmcp would leave a request whose handler panics unanswered.
+async fn surviving<T>(work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Refusal::panicked()))
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
+            .with_instructions(instructions::instructions(self.keeper.settings(), &self.groups))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let offered = self.tools.iter().filter(|tool| self.groups.contains(&tool.group));
+        Ok(ListToolsResult::with_all_items(offered.map(|tool| tool.listed.clone()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.listed.name == request.name) else {
+            return Err(ErrorData::invalid_params(
+                format!("There is no tool {}; tools/list gives them all.", quoted(&request.name)),
+                None,
+            ));
+        };
+        let mut call = Call {
+            keeper: self.keeper.clone(),
+            identity: Identity { ai_session_id: None, marker: self.marker(&context.meta) },
+            cancel: context.ct.clone(),
+            progress: context.meta.get_progress_token().map(|token| (context.peer.clone(), token)),
+            images: Mutex::default(),
+        };
+        let reply = in_order(
+            &context,
+            surviving(self.run(tool, request.arguments.unwrap_or_default(), &mut call)),
+        )
+        .await;
+        Ok(reply
+            .unwrap_or_else(|refusal| Reply::refusal(&refusal))
+            .into_result(call.images.into_inner())
+            .into())
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let identity = Identity { ai_session_id: None, marker: self.marker(&context.meta) };
+        let listing =
+            resources::list(&self.keeper, &identity, request.and_then(|request| request.cursor));
+        in_order(&context, surviving(listing))
+            .await
+            .map_err(|refusal| resources::error(&refusal, None))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(resources::templates())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let read = in_order(&context, surviving(resources::read(&self.keeper, &request.uri))).await;
+        read.map(Into::into).map_err(|refusal| resources::error(&refusal, Some(&request.uri)))
+    }
+
+    /// rmcp also sends here a known request whose parameters it could not read.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match request.method.as_str() {
+            "tools/call" => ErrorData::invalid_params(
+                "tools/call takes `name`, a string, and `arguments`, an object.",
+                None,
+            ),
+            "resources/read" => {
+                ErrorData::invalid_params("resources/read takes `uri`, a string.", None)
+            }
+            other => ErrorData::new(
+                ErrorCode::METHOD_NOT_FOUND,
+                format!("There is no method {}.", quoted(other)),
+                None,
+            ),
+        })
+    }
+}

@@ -1,0 +1,269 @@
+//! MCP over standard input and output, one message a line.
+//!
+//! rmcp's own transport drops a bad line without a word, which leaves its sender waiting. This one
+//! answers every line, and stamps requests with their order of arrival.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, GetExtensions, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::{RoleServer, ServiceExt};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::Server;
+use super::reply::Reply;
+use super::server::Arrival;
+use crate::session::{Line, Refusal};
+
+/// Messages that may wait on either side before the other is held up.
+const BACKLOG: usize = 32;
+/// Time for calls that were sent just before the end of input, as by a script, to finish.
+const LAST_CALLS: Duration = Duration::from_millis(500);
+/// Time for the last replies to be written, to a client that may have stopped reading.
+const LAST_REPLIES: Duration = Duration::from_secs(1);
+/// How far into an oversized message to look for its id, as a multiple of the limit.
+const SALVAGE_FACTOR: u64 = 16;
+
+/// Serves until the input ends or `stop` is cancelled, and then closes the keeper.
+pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::Result<()> {
+    let keeper = server.keeper.clone();
+    let (outgoing, to_write) = mpsc::channel(BACKLOG);
+    let (received, incoming) = mpsc::channel(BACKLOG);
+    let (written, all_written) = oneshot::channel::<()>();
+    let (answers, limit, broken) =
+        (outgoing.downgrade(), keeper.settings().limits.message_bytes(), stop.clone());
+    std::thread::Builder::new()
+        .name("stdin".into())
+        .spawn(move || read_lines(&mut io::stdin().lock(), limit, &received, &answers))?;
+    std::thread::Builder::new().name("stdout".into()).spawn(move || {
+        write_lines(to_write);
+        broken.cancel();
+        drop(written);
+    })?;
+
+    let requests = TaskTracker::new();
+    let transport = Stdio {
+        incoming,
+        outgoing,
+        arrivals: Line::default(),
+        requests: requests.clone(),
+        stop: stop.clone(),
+    };
+    let serving = tokio::spawn(async move {
+        match server.serve(transport).await {
+            Ok(service) => drop(service.waiting().await),
+            Err(error) => tracing::debug!("the client left before the handshake: {error}"),
+        }
+    });
+    stop.cancelled().await;
+    requests.close();
+    let _ = tokio::time::timeout(LAST_CALLS, requests.wait()).await;
+    keeper.close().await;
+    let _ = tokio::time::timeout(LAST_REPLIES, async { tokio::join!(serving, all_written) }).await;
+    Ok(())
+}
+
+struct Stdio {
+    incoming: mpsc::Receiver<ClientJsonRpcMessage>,
+    outgoing: mpsc::Sender<Vec<u8>>,
+    arrivals: Line,
+    requests: TaskTracker,
+    stop: CancellationToken,
+}
+
+impl Drop for Stdio {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let outgoing = self.outgoing.clone();
+        async move {
+            outgoing
+                .send(serde_json::to_vec(&message)?)
+                .await
+                .map_err(|_| io::ErrorKind::BrokenPipe.into())
+        }
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        let Some(mut message) = self.stop.run_until_cancelled(self.incoming.recv()).await.flatten()
+        else {
+            self.stop.cancel();
+            return None;
+        };
+        if let ClientJsonRpcMessage::Request(request) = &mut message {
+            request.request.extensions_mut().insert(self.requests.token());
+            if matches!(
+                request.request.method(),
+                "tools/call" | "resources/read" | "resources/list"
+            ) {
+                request
+                    .request
+                    .extensions_mut()
+                    .insert(Arrival(Arc::new(Mutex::new(Some(self.arrivals.join())))));
+            }
+        }
+        Some(message)
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn write_lines(mut lines: mpsc::Receiver<Vec<u8>>) {
+    let mut stdout = io::stdout().lock();
+    while let Some(mut line) = lines.blocking_recv() {
+        line.push(b'\n');
+        if stdout.write_all(&line).and_then(|()| stdout.flush()).is_err() {
+            return;
+        }
+    }
+}
+
+fn read_lines(
+    input: &mut impl BufRead,
+    limit: usize,
+    received: &mpsc::Sender<ClientJsonRpcMessage>,
+    answers: &mpsc::WeakSender<Vec<u8>>,
+) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        if input.take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        let answer = if line.len() > limit && !line.ends_with(b"\n") {
+            let mut rest = RestOfLine { input, ended: false };
+            let envelope = Envelope::salvage(io::BufReader::new(
+                line.chain(rest.by_ref().take(SALVAGE_FACTOR * limit as u64)),
+            ));
+            io::copy(&mut rest, &mut io::sink())?;
+            Some(envelope.oversized(limit))
+        } else {
+            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            match serde_json::from_slice(text) {
+                _ if text.is_empty() => None,
+                // We send no requests, so there is nothing that these could answer.
+                Ok(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_)) => None,
+                Ok(message) => received
+                    .blocking_send(message)
+                    .map(|()| None)
+                    .map_err(|_| io::ErrorKind::BrokenPipe)?,
+                Err(error) => Envelope::salvage(text).unreadable(&error),
+            }
+        };
+        if let Some((answer, answers)) = answer.zip(answers.upgrade()) {
+            let _ = answers.blocking_send(answer.to_string().into());
+        }
+    }
+}
+
+struct RestOfLine<'a, R> {
+    input: &'a mut R,
+    ended: bool,
+}
+
+impl<R: BufRead> Read for RestOfLine<'_, R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        if self.ended {
+            return Ok(0);
+        }
+        let buffered = self.input.fill_buf()?;
+        let offered = &buffered[..buffered.len().min(into.len())];
+        let newline = offered.iter().position(|byte| *byte == b'\n');
+        let count = newline.map_or(offered.len(), |at| at + 1);
+        into[..count].copy_from_slice(&offered[..count]);
+        self.input.consume(count);
+        self.ended = newline.is_some();
+        Ok(count)
+    }
+}
+
+/// As much of a message that cannot be used as is needed to answer it.
+#[derive(Default)]
+struct Envelope {
+    id: Value,
+    method: Value,
+}
+
+impl Envelope {
+    fn salvage(message: impl Read) -> Self {
+        let mut envelope = Self::default();
+        // What was read before an error is kept.
+        let _ = serde_json::Deserializer::from_reader(message).deserialize_map(&mut envelope);
+        if !envelope.id.is_string() && !envelope.id.is_number() {
+            envelope.id = Value::Null;
+        }
+        envelope
+    }
+
+    fn oversized(self, limit: usize) -> Value {
+        let refusal = Refusal::exhausted(
+            format!(
+                "The message is larger than {} MiB (the limit `message_mb`), and was not read.",
+                limit >> 20
+            ),
+            "Send a large file in parts, with session_write_file and `append`.",
+        );
+        if self.method == "tools/call" && !self.id.is_null() {
+            return json!({"jsonrpc": "2.0", "id": self.id, "result": Reply::refusal(&refusal).into_result(Vec::new())});
+        }
+        self.error(ErrorCode::INVALID_REQUEST, &refusal.to_string())
+    }
+
+    /// A notification gets no answer, even when it is wrong.
+    fn unreadable(self, error: &serde_json::Error) -> Option<Value> {
+        if !error.is_data() {
+            return Some(self.error(
+                ErrorCode::PARSE_ERROR,
+                &format!("The line is not JSON that can be read: {error}."),
+            ));
+        }
+        let is_notification = self.id.is_null()
+            && self.method.as_str().is_some_and(|method| method.starts_with("notifications/"));
+        (!is_notification).then(|| {
+            self.error(
+                ErrorCode::INVALID_REQUEST,
+                "The line is not one JSON-RPC 2.0 request or notification.",
+            )
+        })
+    }
+
+    fn error(self, code: ErrorCode, message: &str) -> Value {
+        json!({"jsonrpc": "2.0", "id": self.id, "error": {"code": code, "message": message}})
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Envelope {
+    type Value = ();
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        while let Some(name) = fields.next_key::<String>()? {
+            match name.as_str() {
+                "id" => self.id = fields.next_value()?,
+                "method" => self.method = fields.next_value()?,
+                _ => fields.next_value().map(|IgnoredAny| ())?,
+            }
+        }
+        Ok(())
+    }
+}

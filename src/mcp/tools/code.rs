@@ -1,0 +1,197 @@
+//! The tools that run code and wait for it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::ran::Ran;
+use crate::mcp::call::Call;
+use crate::mcp::tool::{Effect, Group, Tool};
+use crate::runtime::{Language, Task};
+use crate::session::{
+    Job, Limits, Options, Refusal, Result, language_named, quoted, workspace_path,
+};
+
+/// codecalc's arguments that mean nothing here.
+pub(super) const CODECALC_ONLY: &[&str] =
+    &["compact", "no_net", "provider", "max_cpu", "dependencies"];
+pub(super) const RUNS_CODE: Effect = Effect::MayDestroy { idempotent: false };
+
+/// How code is to run, whichever tool runs it.
+#[derive(Deserialize, JsonSchema)]
+struct Conditions {
+    session_id: Option<String>,
+    #[serde(default)]
+    stdin: String,
+    /// Seconds
+    timeout: Option<f64>,
+    #[serde(default)]
+    max_memory_mb: u64,
+    #[serde(default)]
+    max_output_kb: u64,
+    #[serde(default)]
+    #[schemars(skip)]
+    dependencies: Value,
+}
+
+impl Conditions {
+    fn job(
+        &mut self,
+        call: &Call,
+        language: &'static Language,
+        task: Task,
+        followed: bool,
+    ) -> Result<Job> {
+        let Self { timeout, max_memory_mb, max_output_kb, .. } = *self;
+        let options = Options {
+            stdin: std::mem::take(&mut self.stdin),
+            timeout_seconds: timeout,
+            max_memory_mb,
+            max_output_kb,
+            followed,
+        };
+        call.keeper.job(language, task, options)
+    }
+
+    async fn run(self, call: &Call, job: Job) -> Result<Ran> {
+        let (caller, watch) = (call.caller()?, job.watch.clone());
+        let mut outcome = call
+            .reporting(&watch, call.keeper.execute(&caller, self.session_id.as_deref(), job))
+            .await?;
+        if self.dependencies.as_array().is_some_and(|names| !names.is_empty()) {
+            outcome.notices.push("`dependencies` was ignored: list_languages shows what is built in, and install_package adds more.".into());
+        }
+        Ok(Ran::of(outcome, call))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ExecuteCode {
+    /// python3, node, ...
+    language: String,
+    code: String,
+    #[serde(flatten)]
+    conditions: Conditions,
+}
+
+impl ExecuteCode {
+    pub(super) fn session_id(&self) -> Option<&str> {
+        self.conditions.session_id.as_deref()
+    }
+
+    pub(super) fn job(&mut self, call: &Call, followed: bool) -> Result<Job> {
+        let task = Task::Cell { code: std::mem::take(&mut self.code) };
+        self.conditions.job(call, language_named(&self.language)?, task, followed)
+    }
+}
+
+impl Tool for ExecuteCode {
+    const NAME: &str = "execute_code";
+    const GROUP: Group = Group::Core;
+    const EFFECT: Effect = RUNS_CODE;
+    const TOLERATED: &[&str] = CODECALC_ONLY;
+    type Output = Ran;
+
+    fn description(limits: &Limits) -> String {
+        let Limits { timeout_seconds, max_timeout_seconds, output_kb, max_output_kb, .. } = limits;
+        format!(
+            "Run a notebook cell in a sandbox with no network. In a session, variables and files persist between calls, even \
+             after an error, timeout or restart. The last expression comes back as `result`, matplotlib figures as images. \
+             Without session_id it uses the conversation's default session; if there is none, nothing is kept, so call \
+             session_start first. Any language runs in any session, on the same files. Stops after `timeout` \
+             ({timeout_seconds} s, up to {max_timeout_seconds}); for longer work use run_submit. Output is cut at {output_kb} KiB \
+             (max_output_kb up to {max_output_kb}). verdict: OK, OLE (output cut), RTE (error), TLE (time), MLE (memory). \
+             session_state rolled_back: variables are as before this cell."
+        )
+    }
+
+    async fn call(mut self, call: &Call) -> Result<Ran> {
+        let job = self.job(call, false)?;
+        self.conditions.run(call, job).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ExecuteCodeStream(ExecuteCode);
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Streamed {
+    #[serde(flatten)]
+    ran: Ran,
+    streamed: bool,
+}
+
+impl Tool for ExecuteCodeStream {
+    const NAME: &str = "execute_code_stream";
+    const GROUP: Group = Group::Runs;
+    const EFFECT: Effect = RUNS_CODE;
+    const TOLERATED: &[&str] = CODECALC_ONLY;
+    type Output = Streamed;
+
+    fn description(_: &Limits) -> String {
+        "As execute_code, with the same limits and reply, but also sends output as progress notifications while the cell \
+         runs. Use it when a person watches a slow cell; otherwise use execute_code, or run_submit to go on meanwhile."
+            .into()
+    }
+
+    async fn call(mut self, call: &Call) -> Result<Streamed> {
+        let job = self.0.job(call, call.progress.is_some())?;
+        Ok(Streamed { ran: self.0.conditions.run(call, job).await?, streamed: true })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SessionRun {
+    entry_file: String,
+    /// Default: by extension
+    language: Option<String>,
+    #[serde(default)]
+    args: Vec<String>,
+    #[serde(flatten)]
+    conditions: Conditions,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RanFile {
+    #[serde(flatten)]
+    ran: Ran,
+    entry_file: String,
+}
+
+impl Tool for SessionRun {
+    const NAME: &str = "session_run";
+    const GROUP: Group = Group::Runs;
+    const EFFECT: Effect = RUNS_CODE;
+    const TOLERATED: &[&str] = CODECALC_ONLY;
+    type Output = RanFile;
+
+    fn description(_: &Limits) -> String {
+        "Run a workspace file as a script in a fresh interpreter. It sees and can change the session's files, but neither \
+         sees nor changes its variables. Write the file with session_write_file first. To build on earlier cells use \
+         execute_code, whose limits apply here."
+            .into()
+    }
+
+    async fn call(mut self, call: &Call) -> Result<RanFile> {
+        let path = workspace_path(&self.entry_file)?;
+        let language = match &self.language {
+            Some(name) => language_named(name)?,
+            None => Language::of_file(path.as_str()).ok_or_else(|| {
+                Refusal::invalid(
+                    format!(
+                        "The language of {} cannot be told from its extension.",
+                        quoted(&self.entry_file)
+                    ),
+                    "Pass `language`.",
+                )
+            })?,
+        };
+        let job = self.conditions.job(
+            call,
+            language,
+            Task::File { path: path.in_guest(), args: self.args },
+            false,
+        )?;
+        Ok(RanFile { ran: self.conditions.run(call, job).await?, entry_file: path.to_string() })
+    }
+}

@@ -1,0 +1,73 @@
+//! The tool that tells what can run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::mcp::call::Call;
+use crate::mcp::tool::{Effect, Group, Tool};
+use crate::runtime::Language;
+use crate::session::{Limits, Result};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListLanguages {}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Languages {
+    result: Vec<Described>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Described {
+    name: &'static str,
+    aliases: &'static [&'static str],
+    version: Option<&'static str>,
+    stateful: bool,
+    available: bool,
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Details {
+    packages: &'static [&'static str],
+    differences: &'static [&'static str],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+impl Tool for ListLanguages {
+    const NAME: &str = "list_languages";
+    const GROUP: Group = Group::Core;
+    const EFFECT: Effect = Effect::Reads;
+    const IN_CONVERSATION: bool = false;
+    type Output = Languages;
+
+    fn description(_: &Limits) -> String {
+        "List the languages that execute_code can run, their built-in packages, and how each differs from native. Use it when \
+         unsure that an import or feature exists."
+            .into()
+    }
+
+    async fn call(self, call: &Call) -> Result<Languages> {
+        let describe = |language: &Language| {
+            let (available, support) = (call.keeper.can_run(language), language.support.as_ref());
+            let notice = (!available).then(|| {
+                format!("It runs once the operator has run `cellkeep setup {}`.", language.name)
+            });
+            let details = support.map(|support| Details {
+                packages: support.packages,
+                differences: support.differences,
+                notice,
+            });
+            Described {
+                name: language.name,
+                aliases: language.aliases,
+                version: support.map(|support| support.version),
+                stateful: available,
+                available,
+                details,
+            }
+        };
+        Ok(Languages { result: Language::all().iter().map(describe).collect() })
+    }
+}

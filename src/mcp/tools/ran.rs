@@ -1,0 +1,103 @@
+//! The reply to code that has run.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::notice;
+use crate::mcp::call::Call;
+use crate::mcp::resources;
+use crate::session::{Artifact, Code, Outcome, Refusal, SessionState, Verdict};
+
+#[derive(Serialize, JsonSchema)]
+pub(in crate::mcp) struct Ran {
+    ok: bool,
+    #[schemars(with = "String")]
+    verdict: Verdict,
+    stdout: String,
+    stderr: String,
+    result: Option<String>,
+    exit_code: i32,
+    timed_out: bool,
+    output_truncated: bool,
+    duration_ms: u128,
+    peak_memory_kb: u64,
+    session_id: Option<String>,
+    #[schemars(with = "Option<String>")]
+    session_state: Option<SessionState>,
+    artifacts_created: Option<Vec<Made>>,
+    lost_cells: Option<u64>,
+    notice: Option<String>,
+    // The rest are rare, and left out of the schema to keep the tool list small.
+    #[schemars(skip)]
+    stdout_bytes: Option<u64>,
+    #[schemars(skip)]
+    stderr_bytes: Option<u64>,
+    #[schemars(skip)]
+    result_bytes: Option<u64>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    timeout: Option<Refusal>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(in crate::mcp) struct Made {
+    path: String,
+    size: u64,
+    mime: &'static str,
+    resource: String,
+}
+
+impl From<&Artifact> for Made {
+    fn from(file: &Artifact) -> Self {
+        Self {
+            path: file.path.to_string(),
+            size: file.size,
+            mime: resources::mime(file),
+            resource: resources::uri(file),
+        }
+    }
+}
+
+impl Ran {
+    /// Also attaches the outcome's figures to the call.
+    pub(super) fn of(outcome: Outcome, call: &Call) -> Self {
+        let (ok, timed_out) = (outcome.is_ok(), outcome.verdict == Verdict::OutOfTime);
+        let Outcome { verdict, exit_code, stdout, stderr, result, session, artifacts, .. } =
+            outcome;
+        outcome.figures.into_iter().for_each(|png| call.attach(png, "image/png"));
+        let (stdout_bytes, stderr_bytes, result_bytes) =
+            (stdout.cut_from, stderr.cut_from, result.as_ref().and_then(|result| result.cut_from));
+        let (session_id, session_state) =
+            session.map(|(id, state)| (id.to_string(), state)).unzip();
+        let timeout = timed_out.then(|| {
+            let longest = call.keeper.settings().limits.max_timeout_seconds;
+            Refusal::new(
+                Code::Timeout,
+                format!("The code was stopped after its timeout of {} s.", outcome.timeout.as_secs_f64()),
+                format!("Pass a larger `timeout` (up to {longest}), use run_submit for long work, or do less in one cell."),
+            )
+        });
+        Self {
+            ok,
+            verdict,
+            stdout: stdout.text,
+            stderr: stderr.text,
+            result: result.map(|result| result.text),
+            exit_code,
+            timed_out,
+            output_truncated: stdout_bytes.or(stderr_bytes).or(result_bytes).is_some(),
+            duration_ms: outcome.duration.as_millis(),
+            peak_memory_kb: outcome.peak_memory >> 10,
+            session_id,
+            session_state,
+            artifacts_created: (!artifacts.is_empty())
+                .then(|| artifacts.iter().map(Made::from).collect()),
+            lost_cells: Some(outcome.lost_cells).filter(|lost| *lost > 0),
+            notice: notice(outcome.notices),
+            stdout_bytes,
+            stderr_bytes,
+            result_bytes,
+            timeout,
+        }
+    }
+}

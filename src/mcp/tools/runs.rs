@@ -1,0 +1,161 @@
+//! The tools for cells that run in the background.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::code::{CODECALC_ONLY, ExecuteCode, RUNS_CODE};
+use super::period;
+use super::ran::Ran;
+use crate::mcp::call::Call;
+use crate::mcp::tool::{Effect, Group, Tool};
+use crate::sandbox::Stream;
+use crate::session::{Limits, Result, Run};
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunStatus {
+    run_id: String,
+    state: &'static str,
+    session_id: Option<String>,
+    /// Seconds since 1970.
+    started_at: f64,
+    deadline: f64,
+}
+
+impl From<&Run> for RunStatus {
+    fn from(run: &Run) -> Self {
+        let state =
+            run.end().map_or("running", |end| if end.cancelled { "cancelled" } else { "finished" });
+        let [started_at, deadline] =
+            [run.started_at, run.deadline].map(|time| time.as_duration().as_secs_f64());
+        Self {
+            run_id: run.id.to_string(),
+            state,
+            session_id: run.session.as_ref().map(ToString::to_string),
+            started_at,
+            deadline,
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RunSubmit(ExecuteCode);
+
+impl Tool for RunSubmit {
+    const NAME: &str = "run_submit";
+    const GROUP: Group = Group::Runs;
+    const EFFECT: Effect = RUNS_CODE;
+    const TOLERATED: &[&str] = CODECALC_ONLY;
+    type Output = RunStatus;
+
+    fn description(limits: &Limits) -> String {
+        format!(
+            "Start a cell in the background and return a run_id at once; then poll run_inspect, or run_cancel. For work too \
+             long for execute_code: set `timeout` ({} s unless given, up to {}). The session's other cells wait behind it; \
+             its files stay usable. A run ends with this server process, and is kept {} after its end.",
+            limits.timeout_seconds,
+            limits.max_timeout_seconds,
+            period(limits.run_keep_seconds)
+        )
+    }
+
+    async fn call(mut self, call: &Call) -> Result<RunStatus> {
+        let job = self.0.job(call, false)?;
+        let run = call.keeper.submit(&call.caller()?, self.0.session_id(), job)?;
+        // However quick the cell, its result is for run_inspect to give.
+        Ok(RunStatus { state: "running", ..RunStatus::from(&*run) })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RunInspect {
+    run_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct RunReport {
+    #[serde(flatten)]
+    status: RunStatus,
+    #[serde(flatten)]
+    so_far: Option<SoFar>,
+    #[serde(flatten)]
+    ran: Option<Ran>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SoFar {
+    stdout: String,
+    stderr: String,
+    output_truncated: bool,
+    notice: Option<String>,
+}
+
+impl Tool for RunInspect {
+    const NAME: &str = "run_inspect";
+    const GROUP: Group = Group::Runs;
+    const EFFECT: Effect = Effect::Reads;
+    type Output = RunReport;
+
+    fn description(_: &Limits) -> String {
+        "Look at a run from run_submit, without waiting. `state` is running (with the output so far), finished or cancelled \
+         (with execute_code's reply). Can be repeated."
+            .into()
+    }
+
+    async fn call(self, call: &Call) -> Result<RunReport> {
+        let run = call.keeper.run(&call.caller()?, &self.run_id)?;
+        let status = RunStatus::from(&*run);
+        match run
+            .end()
+            .filter(|_| status.state != "running")
+            .map(|end| (&end.result, end.cancelled))
+        {
+            Some((Ok(outcome), _)) => {
+                Ok(RunReport { status, so_far: None, ran: Some(Ran::of(outcome.clone(), call)) })
+            }
+            Some((Err(refusal), false)) => Err(refusal.clone()),
+            Some((Err(_), true)) | None => {
+                let [stdout, stderr] =
+                    [Stream::Stdout, Stream::Stderr].map(|stream| run.watch.output.so_far(stream));
+                let output_truncated = stdout.cut_from.or(stderr.cut_from).is_some();
+                let so_far = SoFar {
+                    stdout: stdout.text,
+                    stderr: stderr.text,
+                    output_truncated,
+                    notice: run.watch.setup.lock().take(),
+                };
+                Ok(RunReport { status, so_far: Some(so_far), ran: None })
+            }
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RunCancel {
+    run_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Cancelled {
+    run_id: String,
+    cancelled: bool,
+    state: &'static str,
+}
+
+impl Tool for RunCancel {
+    const NAME: &str = "run_cancel";
+    const GROUP: Group = Group::Runs;
+    const EFFECT: Effect = Effect::MayDestroy { idempotent: true };
+    type Output = Cancelled;
+
+    fn description(_: &Limits) -> String {
+        "Stop a run from run_submit; it has stopped when this answers. The session lives on, and run_inspect still gives the \
+         output. `cancelled` is false if the run had already ended."
+            .into()
+    }
+
+    async fn call(self, call: &Call) -> Result<Cancelled> {
+        let (run, cancelled) = call.keeper.cancel_run(&call.caller()?, &self.run_id).await?;
+        let RunStatus { run_id, state, .. } = RunStatus::from(&*run);
+        Ok(Cancelled { run_id, cancelled, state })
+    }
+}
