@@ -1,0 +1,5 @@
+//! Tests that drive the real binary and the real interpreters. They link as one program.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, unreachable_pub)]
+
+mod sessions;
+mod support;
