@@ -38,7 +38,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn protocol(&self) -> u32 {
@@ -76,6 +76,7 @@ impl Runtime for Python {
             "PyErr_Clear",
             "PySys_GetObject",
             "PyObject_CallNoArgs",
+            "fflush",
             "free",
         ] {
             rewrite.export(name)?;
@@ -102,6 +103,8 @@ impl Runtime for Python {
         if guest.call::<u32, u32>("PyObject_CallNoArgs", entry)? == 0 {
             guest.call::<(), ()>("PyErr_Clear", ())?;
         }
+        // What compiled libraries print waits in C's buffers, and belongs to this call.
+        guest.call::<u32, i32>("fflush", 0)?;
         let completion = guest.scratch::<Exchange>()?.completion.take();
         completion.ok_or_else(|| {
             format_err!("the cell left Python unable to report on it, or without the memory to")

@@ -1,4 +1,4 @@
-//! Corrections to the compiled code of numpy and SQLite, which Python code could not make.
+//! Corrections to the compiled code of numpy, LAPACK and SQLite, which Python code could not make.
 //!
 //! Local variables, field offsets and addresses are those of the pinned module. Each edit names the
 //! instructions that it expects, so another build fails setup instead of running wrongly.
@@ -18,6 +18,8 @@ pub(super) fn apply(module: &mut Rewrite<'_>) -> Result<()> {
     widen_python_integers(module)?;
     widen_sums(module)?;
     accept_wide_indices(module)?;
+    check_wide_subscripts(module)?;
+    silence_least_squares(module)?;
     keep_database_locks_in_memory(module)
 }
 
@@ -111,6 +113,51 @@ fn accept_wide_indices(module: &mut Rewrite<'_>) -> Result<()> {
     Editor::open(module, "PyArray_FromArray")?
         .insert_after(&code!(.call(can_cast)), &[narrows, code!(.i32_or())].concat())?
         .replace(&code!(.i32_const(UNSAFE_CASTING).call(assign)), &checked_assign.concat())?
+        .save(module);
+    Ok(())
+}
+
+/// `a[indices]` would keep only the low 32 bits of each index, and so could find an element where
+/// it should raise `IndexError`. Narrowing them first, with the check above, also lets numpy use its
+/// fast path.
+fn check_wide_subscripts(module: &mut Rewrite<'_>) -> Result<()> {
+    const TYPE_NUMBER: u32 = 22;
+    const INDICES: u32 = 23;
+    /// The label of the function's clean-up, from within the two blocks that are added.
+    const FAILED: u32 = 18;
+    const INDEX_ERROR: MemArg = field(26_079_528, 2);
+    /// The end of the string "tuple index out of range".
+    const MESSAGE: i32 = 17_588_087 + 6;
+    /// Marks an entry of the parsed subscript as an array of integers.
+    const INTEGER_ARRAY: i64 = 73_014_444_031;
+
+    let descriptor = module.function("PyArray_DescrFromType")?;
+    let convert = module.function("PyArray_FromArray")?;
+    let (release, raise) = (module.function("_Py_DecRef")?, module.function("PyErr_SetString")?);
+    let record = code!(
+        .local_get(3).local_get(7).i32_const(12).i32_mul().i32_add().local_tee(TYPE_NUMBER)
+        .i64_const(INTEGER_ARRAY)
+    );
+    let narrow = code!(
+        .local_get(TYPE_NUMBER).i32_const(LONG_LONG).i32_eq().if_(BlockType::Empty)
+            .local_get(INDICES).i32_const(LONG).call(descriptor).i32_const(0).call(convert)
+            .local_get(INDICES).call(release)
+            .local_tee(INDICES).i32_eqz().if_(BlockType::Empty)
+                .i32_const(0).i32_load(INDEX_ERROR).i32_const(MESSAGE).call(raise).br(FAILED)
+            .end()
+        .end()
+    );
+    Editor::open(module, "prepare_index_noarray")?
+        .replace(&record, &[&narrow[..], &record].concat())?
+        .save(module);
+    Ok(())
+}
+
+/// LAPACK's least squares for float32 was built with someone's debugging lines left in.
+fn silence_least_squares(module: &mut Rewrite<'_>) -> Result<()> {
+    let write = module.function("fwrite")?;
+    Editor::open(module, "sgelsd_")?
+        .replace_each(18, &code!(.call(write)), &code!(.drop().drop().drop()))?
         .save(module);
     Ok(())
 }

@@ -19,9 +19,10 @@ from ..patching import Function, resolve, when_imported, wrap
 _ARGUMENTS: dict[str, dict[str, tuple[int | str, ...]]] = {
     "pandas._libs.lib": {"maybe_indices_to_slice": (0,), "get_reverse_indexer": (0,)},
     "scipy.signal._peak_finding": {"_arg_peaks_as_expected": (0,)},
+    "scipy.signal._peak_finding_utils": {"_peak_widths": (4, 5)},
     # These sort for themselves. Called from here, they get indices that have not been widened.
     "scipy.sparse.csgraph._reordering": {"reverse_cuthill_mckee": ()},
-    "scipy.stats._stats": {"_weightedrankedtau": ()},
+    "scipy.stats._stats": {"_toint64": (), "_weightedrankedtau": ()},
 }
 
 # These make such arrays themselves, with `dtype=int` or `arange`.

@@ -16,9 +16,11 @@ _mask = 0o022
 
 
 def install() -> None:
-    """Add a user and a file mode mask, neither of which affects anything."""
+    """Add a user, owners and a file mode mask, none of which affects anything."""
     identities = dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: _USER)
     vars(os).update(identities, umask=_umask, getlogin=lambda: os.environ["USER"])
+    # `tarfile` restores owners when it believes that it is root.
+    vars(os)["chown"] = lambda *_, **__: None
     vars(os).update(dup=_refuse_dup, dup2=_refuse_dup, __getattr__=_explain_absence)
     vars(threading)["get_native_id"] = threading.get_ident
 
