@@ -56,6 +56,16 @@ impl<'a> Guest<'a> {
         Ok(result)
     }
 
+    /// Gives the guest another stack, which grows down from `top`. No guest code may be running.
+    pub(crate) fn move_stack(&mut self, top: u32) -> Result<()> {
+        self.stack_pointer()?.set(&mut self.0, top.cast_signed().into())
+    }
+
+    /// The size of linear memory in bytes.
+    pub(crate) fn memory_size(&self) -> u64 {
+        self.0.data().memory_bytes
+    }
+
     fn stack_pointer(&mut self) -> Result<Global> {
         let first = format!("{STATE_GLOBAL_PREFIX}0");
         self.exports()?
