@@ -1,6 +1,6 @@
 //! Every language that a session can be started in.
 
-use super::{Runtime, python};
+use super::{Runtime, javascript, python};
 
 pub(crate) struct Language {
     pub(crate) name: &'static str,
@@ -32,8 +32,8 @@ const fn workspace_only(
 /// The default comes first. The rest of the names are codecalc's.
 static LANGUAGES: &[Language] = &[
     python::PYTHON,
-    workspace_only("node", &["js", "javascript", "nodejs"], &["js", "mjs", "cjs"]),
-    workspace_only("typescript", &["ts"], &["ts"]),
+    javascript::NODE,
+    javascript::TYPESCRIPT,
     python::SQLITE,
     workspace_only("ruby", &[], &["rb"]),
     workspace_only("awk", &[], &["awk"]),

@@ -10,6 +10,7 @@ mod bundle;
 mod catalog;
 mod compiled;
 mod fetch;
+mod javascript;
 mod languages;
 mod python;
 mod rewrite;

@@ -1,0 +1,83 @@
+// What the driver needs from QuickJS that its API does not offer. The offsets are those of the
+// pinned build. They live here, in the image, so that a stored session keeps the ones that match
+// its engine, and `verifyLayout` fails the setup of a build where they have moved.
+
+import { host } from "./host.js";
+
+const GLOBAL_OBJECT = host.contextAddress() + 256;
+const GLOBAL_LEXICALS = GLOBAL_OBJECT + 8;
+const RANDOM_STATE = GLOBAL_OBJECT + 24;
+
+const ITERATOR_KIND = 8;
+const ITERATOR_RECORD = 12;
+const ITERATOR_METHODS = ["keys", "values", "entries"];
+
+/**
+ * The object that holds top-level `let`, `const` and `class` bindings. Deleting a property lets
+ * its name be declared again. A binding that is not yet initialised must not be read through it.
+ * @type {Record<string, unknown>}
+ */
+export const lexicals = host.valueAt(GLOBAL_LEXICALS);
+
+/**
+ * Evaluates function declarations without binding them, since the engine would bind them for good.
+ * @param {string} source
+ * @param {string} name
+ * @returns {Record<string, Function>}
+ */
+export function evaluateFunctions(source, name) {
+  const declared = Object.create(null);
+  host.evaluateWith(source, name, GLOBAL_OBJECT, declared);
+  return declared;
+}
+
+/** @param {string} seed At least sixteen hexadecimal digits. */
+export function seedRandom(seed) {
+  // The generator is a xorshift, which never leaves the state zero.
+  host.writeWord(RANDOM_STATE, parseInt(seed.slice(0, 8), 16) || 1);
+  host.writeWord(RANDOM_STATE + 4, parseInt(seed.slice(8, 16), 16));
+}
+
+/**
+ * What an iterator of a Map or a Set has still to yield, without advancing it.
+ * @param {object} iterator
+ * @returns {{ items: any[], pairs: boolean }}
+ */
+export function previewIterator(iterator) {
+  const state = host.opaqueAddress(iterator);
+  const collection = host.valueAt(state);
+  const method = ITERATOR_METHODS[host.readWord(state + ITERATOR_KIND)];
+  const pairs = method === "entries";
+  if (collection === undefined) return { items: [], pairs };
+  const prototype = host.className(collection) === "Map" ? Map.prototype : Set.prototype;
+  const twin = Reflect.get(prototype, method).call(collection);
+  const position = host.readWord(state + ITERATOR_RECORD);
+  const twinRecord = host.opaqueAddress(twin) + ITERATOR_RECORD;
+  while (host.readWord(twinRecord) !== position && !twin.next().done);
+  return { items: [...twin], pairs };
+}
+
+/**
+ * The kind of built-in object that `value` really is, whatever its prototype claims.
+ * @param {unknown} value
+ */
+export function brandOf(value) {
+  return Object(value) === value ? host.className(/** @type {object} */ (value)) : "";
+}
+
+export function verifyLayout() {
+  const draw = () => {
+    seedRandom("0123456789abcdef");
+    return Math.random();
+  };
+  host.evaluate("let probe = 7", "probe", "script");
+  const iterator = new Set([1, 2]).values();
+  iterator.next();
+  const matches =
+    host.valueAt(GLOBAL_OBJECT) === globalThis &&
+    lexicals.probe === 7 &&
+    delete lexicals.probe &&
+    new Set([draw(), draw()]).size === 1 &&
+    previewIterator(iterator).items.join() === "2";
+  if (!matches) throw new Error("this QuickJS build is not laid out as engine.js expects");
+}

@@ -1,0 +1,48 @@
+// Puts Node's globals in place.
+
+import "./errors/stack.js";
+import { unavailableFunction } from "./errors/codes.js";
+import { Intl } from "./intl/intl.js";
+import { Buffer } from "./node/buffer.js";
+import { console } from "./node/console.js";
+import { webcrypto } from "./node/crypto.js";
+import { process } from "./node/process.js";
+import { timers } from "./node/timers.js";
+import { defineHidden } from "./properties.js";
+import { structuredClone } from "./web/clone.js";
+import { TextDecoder, TextEncoder } from "./web/encoding.js";
+import { AbortController, AbortSignal, CustomEvent, Event, EventTarget } from "./web/events.js";
+import { URLSearchParams } from "./web/search_params.js";
+import { URL } from "./web/url.js";
+
+defineHidden(globalThis, {
+  ...timers,
+  AbortController,
+  AbortSignal,
+  Buffer,
+  CustomEvent,
+  Event,
+  EventTarget,
+  Intl,
+  TextDecoder,
+  TextEncoder,
+  URL,
+  URLSearchParams,
+  console,
+  crypto: webcrypto,
+  fetch: unavailableFunction("fetch", "there is no network. Put the data in the workspace"),
+  global: globalThis,
+  process,
+  structuredClone,
+});
+
+for (const name of /** @type {const} */ (["toString", "toTimeString"])) {
+  const withoutZoneName = Date.prototype[name];
+  defineHidden(Date.prototype, {
+    /** @this {Date} */
+    [name]() {
+      const text = withoutZoneName.call(this);
+      return text === "Invalid Date" ? text : `${text} (Coordinated Universal Time)`;
+    },
+  });
+}

@@ -1,0 +1,74 @@
+// The functions that the adapter in src/runtime/javascript gives the driver. Stored sessions keep
+// calling them from their old images, so their names and arguments are part of the stored format.
+// One that fails throws an Error whose `code` names the cause. "JSON" results are text.
+
+/**
+ * @typedef {object} Engine
+ * @property {(source: string, name: string, as: "script" | "cell" | "module") => any} evaluate
+ * @property {(source: string, name: string) => void} checkCell Compiles it and runs nothing.
+ * @property {(source: string, name: string, address: number, value: object) => void} evaluateWith
+ *   Evaluates a script while `value` stands in for both of the values stored at `address`.
+ * @property {() => void} runJobs Runs promise jobs until none is left.
+ * @property {() => never} halt Ends the request, past every `catch` and `finally`.
+ * @property {(milliseconds: number) => void} sleep
+ * @property {(value: object) => string} className The engine's own name for the kind of object.
+ * @property {(promise: Promise<any>) => number} promiseState 0 pending, 1 fulfilled, 2 rejected.
+ * @property {(promise: Promise<any>) => any} promiseResult
+ * @property {(value: object) => object | undefined} proxyTarget
+ * @property {() => string} memoryUsage JSON: the size of memory, and the bytes in use.
+ * @property {() => number} contextAddress
+ * @property {(value: object) => number} opaqueAddress Where a built-in object keeps its state.
+ * @property {(address: number) => any} valueAt
+ * @property {(address: number) => number} readWord
+ * @property {(address: number, word: number) => void} writeWord
+ */
+
+/**
+ * @typedef {object} Files Paths are absolute. A negative position means the file's own.
+ * @property {(path: string, flags: number) => number} open Takes Linux's `O_` flags.
+ * @property {(fd: number) => void} close
+ * @property {(fd: number, length: number, position: number) => Uint8Array} read
+ * @property {(fd: number, data: Uint8Array | string, position: number) => number} write
+ * @property {(path: string) => string} stat JSON.
+ * @property {(fd: number) => string} fstat JSON.
+ * @property {(fd: number) => void} sync
+ * @property {(path: string) => string} readdir JSON: a name and a kind for each entry.
+ * @property {(path: string) => void} mkdir
+ * @property {(path: string) => void} rmdir
+ * @property {(path: string) => void} unlink
+ * @property {(from: string, to: string) => void} rename
+ * @property {(fd: number, length: number) => void} truncate
+ * @property {(path: string, accessedMs: number, modifiedMs: number) => void} utimes
+ */
+
+/**
+ * @typedef {object} Services
+ * @property {(source: string, typescript: boolean) => string} prepareCell JSON.
+ * @property {(source: string) => string} stripTypes JSON.
+ * @property {(specifier: string, folder: string, by: "import" | "require") => string} resolve JSON.
+ * @property {(text: string) => Uint8Array} encodeUtf8
+ * @property {(bytes: Uint8Array, encoding: string, fatal: boolean) => string} decode
+ * @property {(label: string) => string | undefined} encodingName
+ * @property {(text: string) => number} textWidth Columns in a terminal.
+ * @property {(algorithm: string, data: Uint8Array) => Uint8Array} digest
+ * @property {(length: number) => Uint8Array} randomBytes
+ * @property {(format: string, data: Uint8Array, level: number) => Uint8Array} compress
+ * @property {(format: string, data: Uint8Array, limit: number) => Uint8Array} decompress
+ * @property {(data: Uint8Array, initial: number) => number} crc32
+ * @property {(input: string, base?: string) => string | undefined} parseUrl JSON.
+ * @property {(href: string, part: string, value: string) => string} changeUrl JSON.
+ * @property {(tag: string) => string} locale JSON.
+ * @property {(options: string, left: string, right: string) => number} collate
+ * @property {(options: string, decimal: string) => string} formatNumber JSON.
+ * @property {(currency: string) => number} currencyDigits
+ * @property {(options: string, decimal: string) => string} pluralCategory
+ * @property {(options: string, decimal: string) => string} formatRelativeTime
+ * @property {(options: string, items: string) => string} formatList
+ * @property {(options: string) => string} datePattern
+ * @property {(options: string, epochMs: number) => string} formatDate JSON.
+ * @property {(name: string) => string | undefined} timeZoneName
+ */
+
+/** @type {Engine & Files & Services} */
+export const host = Reflect.get(globalThis, "cellkeepHost");
+Reflect.deleteProperty(globalThis, "cellkeepHost");

@@ -1,0 +1,85 @@
+// `Intl.Collator` and `Intl.ListFormat`.
+
+import { host } from "../host.js";
+import { Options, ask, chooseLocale, unsupported } from "./options.js";
+
+export class Collator {
+  #resolved;
+  #compare;
+
+  /** @param {unknown} [locales] @param {unknown} [given] */
+  constructor(locales, given) {
+    const { tag } = chooseLocale(locales);
+    const options = new Options("Collator", given);
+    const asked = {
+      locale: tag,
+      usage: options.choice("usage", "sort !search", "sort"),
+      sensitivity: options.choice("sensitivity", "base accent case variant", "variant"),
+      ignorePunctuation: options.flag("ignorePunctuation"),
+      collation: options.text("collation"),
+      numeric: options.flag("numeric"),
+      caseFirst: options.choice("caseFirst", "upper lower false"),
+    };
+    const request = JSON.stringify(asked);
+    ask(() => host.collate(request, "", ""));
+    /** @param {unknown} left @param {unknown} right */
+    this.#compare = (left, right) => host.collate(request, `${left}`, `${right}`);
+    this.#resolved = {
+      ...asked,
+      ignorePunctuation: asked.ignorePunctuation ?? false,
+      collation: asked.collation ?? /-co-(\w+)/.exec(tag)?.[1] ?? "default",
+      numeric: asked.numeric ?? /-kn(?!-false)/.test(tag),
+      caseFirst: asked.caseFirst ?? /-kf-(\w+)/.exec(tag)?.[1] ?? "false",
+    };
+  }
+
+  get compare() {
+    return this.#compare;
+  }
+
+  resolvedOptions() {
+    return { ...this.#resolved };
+  }
+}
+
+export class ListFormat {
+  #resolved;
+
+  /** @param {unknown} [locales] @param {unknown} [given] */
+  constructor(locales, given) {
+    const options = new Options("ListFormat", given);
+    this.#resolved = {
+      locale: chooseLocale(locales).tag,
+      type: options.choice("type", "conjunction disjunction unit", "conjunction"),
+      style: options.choice("style", "long short narrow", "long"),
+    };
+  }
+
+  /** @param {Iterable<unknown>} [list] */
+  format(list = []) {
+    const items = Array.from(list, (item) => {
+      if (typeof item === "string") return item.toWellFormed();
+      throw new TypeError(`Iterable yielded ${item} which is not a string`);
+    });
+    return ask(() => host.formatList(JSON.stringify(this.#resolved), JSON.stringify(items)));
+  }
+
+  resolvedOptions() {
+    return { ...this.#resolved };
+  }
+}
+
+/** @param {string} text @param {unknown} locales @param {boolean} upper */
+export function changeCase(text, locales, upper) {
+  const [language] = chooseLocale(locales).tag.split("-");
+  if (language === "lt" || (language === "el" && upper)) {
+    throw unsupported(`toLocale${upper ? "Upper" : "Lower"}Case for "${language}"`);
+  }
+  if (language !== "tr" && language !== "az")
+    return upper ? text.toUpperCase() : text.toLowerCase();
+  if (upper) return text.replaceAll("i", "İ").toUpperCase();
+  return text
+    .replace(/İ|I\u0307/g, "i")
+    .replaceAll("I", "ı")
+    .toLowerCase();
+}

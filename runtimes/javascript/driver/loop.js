@@ -1,0 +1,209 @@
+// The event loop, in Node's order: ticks, promise jobs, timers, immediates. It runs only while a
+// request is being served, and `clear` empties it in between.
+
+import { host } from "./host.js";
+
+/**
+ * @typedef {object} Scheduled
+ * @property {() => void} run
+ * @property {number} rank Timers fire in order of rank, then of `serial`.
+ * @property {number} due The time before which it must not fire.
+ * @property {number} serial
+ * @property {boolean} live
+ * @property {boolean} referenced
+ * @property {number} epoch
+ */
+
+/** Milliseconds on a clock that never goes back. */
+export const now = /** @type {() => number} */ (
+  Reflect.get(globalThis, "performance").now.bind(Reflect.get(globalThis, "performance"))
+);
+
+// Timers set within this many milliseconds of each other are ranked as if set together, so that
+// the interpreter's slowness does not reorder what Node would run in order of delay.
+const SIMULTANEOUS_MS = 10;
+
+/** @type {(() => void)[]} */
+let ticks = [];
+let nextTickIndex = 0;
+/** @type {Scheduled[]} A binary heap. */
+let timers = [];
+/** @type {Scheduled[]} */
+let immediates = [];
+/** @type {Map<Promise<unknown>, unknown>} */
+const rejections = new Map();
+let referenced = 0;
+let serial = 0;
+let epoch = 0;
+let turnStart = -Infinity;
+let firstTurn = true;
+
+/** What to do with errors that nothing caught. Either handler ends the loop by throwing. */
+export const handlers = {
+  /** @type {(error: unknown) => void} */
+  exception(error) {
+    throw error;
+  },
+  /** @type {(reason: unknown, promise: Promise<unknown>) => void} */
+  rejection(reason) {
+    throw reason;
+  },
+};
+
+/** @param {Scheduled} a @param {Scheduled} b */
+const before = (a, b) => a.rank < b.rank || (a.rank === b.rank && a.serial < b.serial);
+
+/** @param {Scheduled} timer */
+function pushTimer(timer) {
+  let at = timers.length;
+  for (; at > 0 && before(timer, timers[(at - 1) >> 1]); at = (at - 1) >> 1) {
+    timers[at] = timers[(at - 1) >> 1];
+  }
+  timers[at] = timer;
+}
+
+function popTimer() {
+  const last = /** @type {Scheduled} */ (timers.pop());
+  if (timers.length === 0) return;
+  let at = 0;
+  for (let child = 1; child < timers.length; at = child, child = 2 * at + 1) {
+    if (child + 1 < timers.length && before(timers[child + 1], timers[child])) child++;
+    if (!before(timers[child], last)) break;
+    timers[at] = timers[child];
+  }
+  timers[at] = last;
+}
+
+function firstTimer() {
+  while (timers.length > 0 && !timers[0].live) popTimer();
+  return timers.at(0);
+}
+
+/**
+ * @param {() => void} run
+ * @param {number} [delay] Milliseconds. Without one it is an immediate.
+ * @returns {Scheduled}
+ */
+export function schedule(run, delay) {
+  const entry = { run, rank: 0, due: 0, serial: serial++, live: true, referenced: true, epoch };
+  referenced++;
+  if (delay === undefined) {
+    immediates.push(entry);
+    return entry;
+  }
+  const time = now();
+  if (time - turnStart > SIMULTANEOUS_MS) turnStart = time;
+  entry.rank = turnStart + delay;
+  entry.due = time + delay;
+  pushTimer(entry);
+  return entry;
+}
+
+/** @param {Scheduled} entry @param {boolean} keepsAlive */
+export function setReferenced(entry, keepsAlive) {
+  if (entry.live && entry.epoch === epoch && entry.referenced !== keepsAlive) {
+    referenced += keepsAlive ? 1 : -1;
+  }
+  entry.referenced = keepsAlive;
+}
+
+/** @param {Scheduled} entry */
+export function cancel(entry) {
+  setReferenced(entry, false);
+  entry.live = false;
+}
+
+/** @param {() => void} callback */
+export function nextTick(callback) {
+  ticks.push(callback);
+}
+
+/**
+ * Runs `callback` where Node would deliver the result of I/O: after this turn's immediates.
+ * @param {() => void} callback
+ */
+export function afterIo(callback) {
+  schedule(() => schedule(callback));
+}
+
+/** @param {Promise<unknown>} promise @param {unknown} reason @param {boolean} handled */
+export function trackRejection(promise, reason, handled) {
+  if (handled) rejections.delete(promise);
+  else rejections.set(promise, reason);
+}
+
+/** @param {() => void} callback @returns {boolean} Whether it returned. */
+function guarded(callback) {
+  try {
+    callback();
+    return true;
+  } catch (error) {
+    handlers.exception(error);
+    return false;
+  }
+}
+
+function runMicrotasks() {
+  do {
+    while (nextTickIndex < ticks.length) {
+      guarded(ticks[nextTickIndex++]);
+      if (nextTickIndex === ticks.length) ticks.length = nextTickIndex = 0;
+    }
+    runJobs();
+    if (ticks.length > 0 || rejections.size === 0) continue;
+    const [[promise, reason]] = rejections;
+    rejections.delete(promise);
+    handlers.rejection(reason, promise);
+    nextTick(() => {});
+  } while (ticks.length > 0);
+}
+
+/** Runs promise jobs ahead of ticks, as happens at the top level of an ES module. */
+export function runJobs() {
+  while (!guarded(host.runJobs));
+}
+
+/** @param {Scheduled} entry */
+function fire(entry) {
+  if (!entry.live) return;
+  cancel(entry);
+  turnStart = now();
+  guarded(entry.run);
+  runMicrotasks();
+}
+
+function turn() {
+  const first = firstTimer();
+  // Node takes over a millisecond to enter its loop, so `setTimeout(f)` precedes `setImmediate(g)`.
+  const patience = immediates.length === 0 ? Infinity : Number(firstTurn);
+  firstTurn = false;
+  const wait = first ? first.due - now() : 0;
+  if (wait > 0 && wait <= patience) host.sleep(wait);
+  const time = now();
+  for (let timer = firstTimer(); timer && timer.due <= time; timer = firstTimer()) fire(timer);
+  const batch = immediates;
+  immediates = [];
+  for (const immediate of batch) fire(immediate);
+}
+
+/**
+ * Runs the loop until `done` says so or nothing is left to wait for.
+ * @param {() => boolean} [done]
+ */
+export function run(done = () => false) {
+  runMicrotasks();
+  while (!idle() && !done()) turn();
+}
+
+export const idle = () => referenced === 0 && ticks.length === 0;
+
+export function clear() {
+  if (ticks.length > 0) ticks = [];
+  if (timers.length > 0) timers = [];
+  if (immediates.length > 0) immediates = [];
+  rejections.clear();
+  nextTickIndex = referenced = 0;
+  turnStart = -Infinity;
+  firstTurn = true;
+  epoch++;
+}

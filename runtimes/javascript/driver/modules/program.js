@@ -1,0 +1,54 @@
+// The top level of a program or a cell.
+
+import { host } from "../host.js";
+import * as loop from "../loop.js";
+import { process } from "../node/process.js";
+import { compile, createMainModule, execute } from "./commonjs.js";
+import { evaluateEsModule } from "./esm.js";
+import { resolve } from "./registry.js";
+
+const PENDING = 0;
+const REJECTED = 2;
+const UNSETTLED_EXIT_CODE = 13;
+
+/**
+ * Runs the event loop until top-level code has finished, and gives its value.
+ * @param {Promise<any>} evaluation
+ */
+export function awaitTopLevel(evaluation) {
+  const settled = () => host.promiseState(evaluation) !== PENDING;
+  if (!settled()) {
+    // Thrown from a tick, a failure ends the loop before any timer that is due with it.
+    evaluation.catch((error) =>
+      loop.nextTick(() => {
+        throw error;
+      }),
+    );
+    loop.runJobs();
+    loop.run(settled);
+    if (!settled()) {
+      process.stderr.write("Warning: a top-level await never settled: nothing is left to run\n");
+      process.exit(UNSETTLED_EXIT_CODE);
+    }
+  } else if (host.promiseState(evaluation) === REJECTED) {
+    evaluation.catch(() => {});
+    loop.handlers.exception(host.promiseResult(evaluation));
+  }
+  return host.promiseState(evaluation) === REJECTED ? undefined : host.promiseResult(evaluation);
+}
+
+/** @param {string} file */
+export function runMain(file) {
+  const resolved = resolve(file, file, "require");
+  const body = compile(resolved);
+  if (!body) {
+    awaitTopLevel(evaluateEsModule(resolved.path));
+    loop.runJobs();
+    return;
+  }
+  try {
+    execute(createMainModule(resolved.path), body);
+  } catch (error) {
+    loop.handlers.exception(error);
+  }
+}

@@ -1,0 +1,117 @@
+// Finds modules and remembers which are loaded, so that one that was edited is loaded again.
+
+import { codedError } from "../errors/codes.js";
+import { throwSyntaxError } from "../errors/report.js";
+import { host } from "../host.js";
+import { readText } from "../node/fs/descriptors.js";
+import { path } from "../node/path.js";
+import { fileURLToPath } from "../node/url.js";
+
+/** @typedef {{ path: string, type?: "module" | "commonjs" }} Resolved */
+
+/** @type {Record<string, any>} `require.cache`. */
+export const commonjsModules = Object.create(null);
+
+/** @type {Map<string, { name: string, evaluated: boolean, namespace?: any }>} By path. */
+export const esModules = new Map();
+
+/** @type {Map<string, string>} The size and time of each loaded file that is the user's own. */
+const stamps = new Map();
+/** @type {Map<string, Resolved>} Good for one request, since files come and go between them. */
+const resolutions = new Map();
+/** @type {string[]} */
+let notices = [];
+let checked = false;
+
+/** @param {string} file */
+function stampOf(file) {
+  try {
+    const { size, modified } = JSON.parse(host.stat(file));
+    return `${size} ${modified}`;
+  } catch {
+    return "";
+  }
+}
+
+export function beginRequest() {
+  checked = false;
+  resolutions.clear();
+}
+
+export function takeNotices() {
+  const taken = notices;
+  notices = [];
+  return taken;
+}
+
+/** Any module may hold on to the edited one, so all of the user's own are forgotten together. */
+function forgetStale() {
+  checked = true;
+  for (const [file, { evaluated }] of esModules) if (!evaluated) esModules.delete(file);
+  for (const file in commonjsModules) {
+    if (commonjsModules[file]?.loaded === false) delete commonjsModules[file];
+  }
+  const edited = [...stamps].find(([file, stamp]) => stampOf(file) !== stamp);
+  if (!edited) return;
+  for (const file of stamps.keys()) {
+    delete commonjsModules[file];
+    esModules.delete(file);
+  }
+  stamps.clear();
+  notices.push(
+    `${edited[0].toWellFormed()} changed, so the workspace's modules load afresh; ` +
+      "values imported by earlier cells still come from the old code.",
+  );
+}
+
+/** @param {string} specifier @param {string} parent @param {"import" | "require"} by @param {any} cause */
+function notFound(specifier, parent, by, cause) {
+  if (cause.code !== "MODULE_NOT_FOUND") return codedError(Error, cause.code, cause.message);
+  const code = by === "import" ? "ERR_MODULE_NOT_FOUND" : cause.code;
+  const advice = /^[./#]/.test(specifier)
+    ? ""
+    : "\nIt is not installed: add it with install_package, or put it in /workspace/node_modules.";
+  return codedError(
+    Error,
+    code,
+    `Cannot find module '${specifier}'\nRequired from ${parent}${advice}`,
+  );
+}
+
+/**
+ * @param {string} specifier
+ * @param {string} parent The file that asks.
+ * @param {"import" | "require"} by
+ * @returns {Resolved}
+ */
+export function resolve(specifier, parent, by) {
+  if (!checked) forgetStale();
+  const folder = path.dirname(parent);
+  const key = `${by}\0${folder}\0${specifier}`;
+  let resolved = resolutions.get(key);
+  if (resolved) return resolved;
+  const request = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
+  try {
+    resolved = /** @type {Resolved} */ (JSON.parse(host.resolve(request, folder, by)));
+  } catch (error) {
+    throw notFound(specifier, parent, by, error);
+  }
+  resolutions.set(key, resolved);
+  return resolved;
+}
+
+/**
+ * A module's text as JavaScript.
+ * @param {string} file
+ * @returns {{ code: string, map?: number[] }}
+ */
+export function readModule(file) {
+  if (!file.includes("/node_modules/")) stamps.set(file, stampOf(file));
+  const text = readText(file)
+    .replace(/^\uFEFF/, "")
+    .replace(/^#!/, "//");
+  if (!/\.[cm]?ts$/.test(file)) return { code: text };
+  const stripped = JSON.parse(host.stripTypes(text));
+  if (stripped.error) throwSyntaxError(stripped.error, file);
+  return stripped;
+}

@@ -1,0 +1,83 @@
+// Buffer's `readUInt32LE`, `writeDoubleBE` and the rest of that family.
+
+import { codedError, expectInteger, outOfRange } from "../errors/codes.js";
+
+/** @type {Record<string, (this: Uint8Array, ...args: any[]) => unknown>} */
+export const numberAccessors = {};
+
+/** @param {Uint8Array} bytes @param {number} offset @param {number} size @returns {any} */
+function viewAt(bytes, offset, size) {
+  if (bytes.length < size) {
+    throw codedError(
+      RangeError,
+      "ERR_BUFFER_OUT_OF_BOUNDS",
+      "Attempt to access memory outside buffer bounds",
+    );
+  }
+  if (offset < 0 || offset > bytes.length - size) {
+    throw outOfRange("offset", `>= 0 and <= ${bytes.length - size}`, offset);
+  }
+  return new DataView(
+    bytes.buffer,
+    bytes.byteOffset + expectInteger(offset, "offset", 0, Infinity),
+    size,
+  );
+}
+
+/** @param {number | bigint} value @param {number} size @param {boolean} signed */
+function checkRange(value, size, signed) {
+  const span = 1n << BigInt(8 * size);
+  const min = signed ? -span / 2n : 0n;
+  const max = min + span - 1n;
+  if (value < min || value > max) throw outOfRange("value", `>= ${min} and <= ${max}`, value);
+}
+
+/** @param {string} name @param {(typeof numberAccessors)[string]} method */
+function add(name, method) {
+  numberAccessors[name] = numberAccessors[name.replace("UInt", "Uint")] = method;
+}
+
+/** @param {string} name @param {string} type DataView's name for it. @param {boolean} little */
+function addFixed(name, type, little) {
+  const size = Number(type.replace(/\D+/, "")) / 8;
+  add(`read${name}`, function (offset = 0) {
+    return viewAt(this, offset, size)[`get${type}`](0, little);
+  });
+  add(`write${name}`, function (value, offset = 0) {
+    if (!type.startsWith("Float")) checkRange(value, size, !type.includes("Uint"));
+    viewAt(this, offset, size)[`set${type}`](0, value, little);
+    return offset + size;
+  });
+}
+
+/** @param {string} name @param {boolean} signed @param {boolean} little */
+function addSized(name, signed, little) {
+  /** @param {number} at @param {number} size */
+  const shift = (at, size) => BigInt(8 * (little ? at : size - 1 - at));
+  add(`read${name}`, function (offset, size) {
+    const view = viewAt(this, offset, expectInteger(size, "byteLength", 1, 6));
+    let value = 0n;
+    for (let at = 0; at < size; at++) value |= BigInt(view.getUint8(at)) << shift(at, size);
+    return Number(signed ? BigInt.asIntN(8 * size, value) : value);
+  });
+  add(`write${name}`, function (value, offset, size) {
+    const view = viewAt(this, offset, expectInteger(size, "byteLength", 1, 6));
+    checkRange(value, size, signed);
+    const whole = BigInt(Math.trunc(value) || 0);
+    for (let at = 0; at < size; at++) view.setUint8(at, Number((whole >> shift(at, size)) & 255n));
+    return offset + size;
+  });
+}
+
+addFixed("UInt8", "Uint8", true);
+addFixed("Int8", "Int8", true);
+for (const order of ["LE", "BE"]) {
+  const little = order === "LE";
+  for (const name of ["UInt16", "Int16", "UInt32", "Int32", "BigUInt64", "BigInt64"]) {
+    addFixed(name + order, name.replace("UInt", "Uint"), little);
+  }
+  addFixed(`Float${order}`, "Float32", little);
+  addFixed(`Double${order}`, "Float64", little);
+  addSized(`UInt${order}`, false, little);
+  addSized(`Int${order}`, true, little);
+}

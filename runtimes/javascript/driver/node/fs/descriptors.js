@@ -1,0 +1,211 @@
+// The host's file calls, with Node's paths going in and Node's errors coming out.
+
+import { codedError, invalidType, invalidValue } from "../../errors/codes.js";
+import { host } from "../../host.js";
+import { encodingOf, joinBytes } from "../encodings.js";
+import { path, workingFolder } from "../path.js";
+import { fileURLToPath } from "../url.js";
+
+/**
+ * @typedef {object} Status
+ * @property {"file" | "directory" | "device" | "link" | "other"} kind
+ * @property {number} size
+ * @property {number} inode
+ * @property {number} accessed
+ * @property {number} modified
+ * @property {number} created
+ */
+
+export const CHUNK_SIZE = 64 * 1024;
+const LARGEST_READ = 16 * 1024 * 1024;
+const CURRENT = -1;
+
+export const constants = {
+  F_OK: 0,
+  X_OK: 1,
+  W_OK: 2,
+  R_OK: 4,
+  O_RDONLY: 0,
+  O_WRONLY: 1,
+  O_RDWR: 2,
+  O_CREAT: 64,
+  O_EXCL: 128,
+  O_TRUNC: 512,
+  O_APPEND: 1024,
+  COPYFILE_EXCL: 1,
+  S_IFMT: 0o170000,
+  S_IFREG: 0o100000,
+  S_IFDIR: 0o040000,
+  S_IFCHR: 0o020000,
+  S_IFLNK: 0o120000,
+};
+
+/** @type {Record<string, [number, string]>} */
+const ERRORS = {
+  EPERM: [1, "operation not permitted"],
+  ENOENT: [2, "no such file or directory"],
+  EIO: [5, "i/o error"],
+  EBADF: [9, "bad file descriptor"],
+  EACCES: [13, "permission denied"],
+  EBUSY: [16, "resource busy or locked"],
+  EEXIST: [17, "file already exists"],
+  EXDEV: [18, "cross-device link not permitted"],
+  ENOTDIR: [20, "not a directory"],
+  EISDIR: [21, "illegal operation on a directory"],
+  EINVAL: [22, "invalid argument"],
+  ENFILE: [23, "file table overflow"],
+  EMFILE: [24, "too many open files"],
+  EFBIG: [27, "file too large"],
+  ENOSPC: [28, "no space left on device"],
+  ESPIPE: [29, "invalid seek"],
+  EROFS: [30, "read-only file system"],
+  ENAMETOOLONG: [36, "name too long"],
+  ENOTEMPTY: [39, "directory not empty"],
+  ELOOP: [40, "too many symbolic links encountered"],
+  ENOTSUP: [95, "operation not supported"],
+  EDQUOT: [122, "disk quota exceeded"],
+};
+
+/** @param {string} code @param {string} syscall @param {string} [name] @param {string} [dest] */
+export function systemError(code, syscall, name, dest) {
+  const [number, text] = ERRORS[code] ?? ERRORS.EIO;
+  const where =
+    (name === undefined ? "" : ` '${name}'`) + (dest === undefined ? "" : ` -> '${dest}'`);
+  const error = Object.assign(new Error(`${code}: ${text}, ${syscall}${where}`), {
+    errno: -number,
+    code,
+    syscall,
+  });
+  return Object.assign(error, name !== undefined && { path: name }, dest !== undefined && { dest });
+}
+
+/**
+ * Runs host calls, and words their failure as that of `syscall`.
+ * @template T
+ * @param {string} syscall
+ * @param {() => T} action
+ * @param {string[]} names
+ */
+export function attempt(syscall, action, ...names) {
+  try {
+    return action();
+  } catch (error) {
+    const { code, syscall: worded } = Object(error);
+    throw !worded && /^E[A-Z]+$/.test(code) ? systemError(code, syscall, ...names) : error;
+  }
+}
+
+/** @param {any} given A string, a Buffer or a `file:` URL. @returns {string} */
+export function nameOf(given) {
+  let name = given;
+  if (given instanceof Uint8Array) name = encodingOf().decode(given);
+  else if (given?.href && given.protocol) name = fileURLToPath(given);
+  if (typeof name !== "string")
+    throw invalidType("path", "of type string or an instance of Buffer or URL", given);
+  if (name.includes("\0"))
+    throw invalidValue("path", name, "must be a string, Uint8Array, or URL without null bytes");
+  return name;
+}
+
+/** @param {string} name It keeps a trailing slash, which demands a folder. */
+export function absolute(name) {
+  if (name === "") throw codedError(Error, "ENOENT", "an empty path");
+  return path.normalize(name.startsWith("/") ? name : `${workingFolder.path}/${name}`);
+}
+
+/** @template T @param {string} syscall @param {unknown} given @param {(path: string) => T} action */
+export function onPath(syscall, given, action) {
+  const name = nameOf(given);
+  return attempt(syscall, () => action(absolute(name)), name);
+}
+
+/** @param {string} file @returns {Status} */
+export const statOf = (file) => JSON.parse(host.stat(file));
+
+/** @param {string | number} flags */
+function parseFlags(flags) {
+  if (typeof flags === "number") return flags;
+  if (!/^(rs?|sr|[wa]x?|x[wa]|as|sa)\+?$/.test(flags)) throw invalidValue("flags", flags);
+  const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND } = constants;
+  /** @param {string} letter @param {number} bits */
+  const given = (letter, bits) => (flags.includes(letter) ? bits : 0);
+  const access = given("+", O_RDWR) || (flags.includes("r") ? 0 : O_WRONLY);
+  return (
+    access | given("w", O_CREAT | O_TRUNC) | given("a", O_CREAT | O_APPEND) | given("x", O_EXCL)
+  );
+}
+
+/** @param {unknown} name @param {string | number} flags */
+export const open = (name, flags) =>
+  onPath("open", name, (file) => host.open(file, parseFlags(flags)));
+
+/** @param {number} fd */
+export const close = (fd) => attempt("close", () => host.close(fd));
+
+/** @type {Record<string, number>} */
+const STANDARD = {
+  __proto__: /** @type {any} */ (null),
+  "/dev/stdin": 0,
+  "/dev/stdout": 1,
+  "/dev/stderr": 2,
+};
+
+/** @param {any} file @returns {number | undefined} Its descriptor, if it is open already. */
+export const descriptorOf = (file) =>
+  typeof file === "number" ? file : (file?.fd ?? STANDARD[nameOf(file)]);
+
+/** @template T @param {unknown} file @param {string | number} flags @param {(fd: number) => T} action */
+export function withFile(file, flags, action) {
+  const given = descriptorOf(file);
+  if (given !== undefined) return action(given);
+  const fd = open(file, flags);
+  try {
+    return action(fd);
+  } finally {
+    close(fd);
+  }
+}
+
+/** @param {number} fd @param {number} length */
+export function readSome(fd, length, position = CURRENT) {
+  return attempt("read", () => host.read(fd, Math.min(length, LARGEST_READ), position));
+}
+
+/** @param {number} fd */
+export function readAll(fd) {
+  const expected = fd > 2 ? attempt("fstat", () => JSON.parse(host.fstat(fd)).size) : 0;
+  if (expected >= 2 ** 31) {
+    throw codedError(
+      RangeError,
+      "ERR_FS_FILE_TOO_LARGE",
+      `File size (${expected}) is greater than 2 GiB`,
+    );
+  }
+  const whole = new Uint8Array(expected);
+  const beyond = [];
+  let filled = 0;
+  for (let piece; (piece = readSome(fd, expected - filled || CHUNK_SIZE)).length > 0;) {
+    if (filled === expected) {
+      beyond.push(piece);
+    } else {
+      whole.set(piece, filled);
+      filled += piece.length;
+    }
+  }
+  if (beyond.length > 0) return joinBytes([whole, ...beyond]);
+  return filled === expected ? whole : whole.slice(0, filled);
+}
+
+/** @param {string} file */
+export const readText = (file) => encodingOf().decode(withFile(file, "r", readAll));
+
+/** @param {number} fd @param {Uint8Array | string} data @returns {number} The bytes written. */
+export const writeAll = (fd, data, position = CURRENT) =>
+  attempt("write", () => host.write(fd, data, position));
+
+/** @param {any} options An encoding's name stands for `{ encoding }`. @returns {Record<string, any>} */
+export function optionsOf(options) {
+  const given = typeof options === "string" ? { encoding: options } : (options ?? {});
+  if (given.encoding !== "buffer") encodingOf(given.encoding);
+  return given;
+}

@@ -1,0 +1,36 @@
+// `os`. It describes the sandbox, never the host.
+
+import { process } from "./process.js";
+
+const ADDRESS_SPACE = 2 ** 32;
+
+export const os = {
+  EOL: "\n",
+  devNull: "/dev/null",
+  arch: () => process.arch,
+  machine: () => process.arch,
+  platform: () => process.platform,
+  type: () => "Linux",
+  release: () => "0.0.0",
+  version: () => "cellkeep",
+  hostname: () => "sandbox",
+  endianness: () => "LE",
+  homedir: () => process.env.HOME,
+  tmpdir: () => process.env.TMPDIR,
+  uptime: process.uptime,
+  availableParallelism: () => 1,
+  cpus: () => [
+    { model: "WebAssembly", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } },
+  ],
+  loadavg: () => [0, 0, 0],
+  totalmem: () => ADDRESS_SPACE,
+  freemem: () => ADDRESS_SPACE - process.memoryUsage().rss,
+  networkInterfaces: () => ({}),
+  userInfo: () => ({
+    uid: 0,
+    gid: 0,
+    username: process.env.USER,
+    homedir: process.env.HOME,
+    shell: null,
+  }),
+};

@@ -1,0 +1,60 @@
+// Defining properties the way built-in objects have them.
+
+/**
+ * Adds properties that can be changed but are not listed.
+ * @template {object} T
+ * @param {T} target
+ * @param {Record<PropertyKey, unknown>} properties
+ */
+export function defineHidden(target, properties) {
+  for (const key of Reflect.ownKeys(properties)) {
+    const value = properties[key];
+    Object.defineProperty(target, key, {
+      value,
+      writable: true,
+      enumerable: false,
+      configurable: true,
+    });
+  }
+  return target;
+}
+
+/**
+ * Adds a property as an assignment would, but past setters and `__proto__`.
+ * @param {object} target
+ * @param {PropertyKey} key
+ * @param {unknown} value
+ */
+export function defineVisible(target, key, value) {
+  Object.defineProperty(target, key, {
+    value,
+    writable: true,
+    enumerable: true,
+    configurable: true,
+  });
+}
+
+/** @param {object} object @returns {(string | symbol)[]} */
+export function enumerableKeys(object) {
+  const symbols = Object.getOwnPropertySymbols(object);
+  return [...Object.keys(object), ...symbols.filter((key) => isEnumerable(object, key))];
+}
+
+/** @param {object} object @param {PropertyKey} key */
+export function isEnumerable(object, key) {
+  return Object.prototype.propertyIsEnumerable.call(object, key);
+}
+
+/**
+ * Gives each class the `Symbol.toStringTag` of its name.
+ * @param {Function[]} classes
+ * @param {string} [prefix]
+ */
+export function tagClasses(classes, prefix = "") {
+  for (const { prototype, name } of classes) {
+    Object.defineProperty(prototype, Symbol.toStringTag, {
+      value: prefix + name,
+      configurable: true,
+    });
+  }
+}

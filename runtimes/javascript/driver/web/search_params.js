@@ -1,0 +1,158 @@
+// `URLSearchParams`.
+
+import { codedError } from "../errors/codes.js";
+import { host } from "../host.js";
+import { custom, inspect } from "../inspect/inspect.js";
+import { tagClasses } from "../properties.js";
+
+/** @param {string} text Unlike `decodeURIComponent`, it passes over what is malformed. */
+export function percentDecode(text) {
+  return text.replace(/(%[\da-f]{2})+/gi, (run) =>
+    host.decode(Uint8Array.fromHex(run.replaceAll("%", "")), "utf-8", false),
+  );
+}
+
+/** @param {string} text */
+function formEncode(text) {
+  return encodeURIComponent(text)
+    .replace(/[!'()~]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`)
+    .replaceAll("%20", "+");
+}
+
+/** @param {unknown} value */
+const textOf = (value) => `${value}`.toWellFormed();
+
+/** @param {string} query @returns {string[][]} */
+function parseQuery(query) {
+  const pairs = query.replace(/^\?/, "").replaceAll("+", " ").split("&").filter(Boolean);
+  return pairs.map((pair) => {
+    const [name, ...value] = pair.split("=");
+    return [percentDecode(name), percentDecode(value.join("="))];
+  });
+}
+
+/** Ties the parameters to a URL: `[LINK](query, onChange)`. */
+export const LINK = Symbol("link");
+
+export class URLSearchParams {
+  /** @type {string[][]} */
+  #pairs;
+  /** @type {((query: string) => void) | undefined} */
+  #onChange;
+
+  /** @param {any} [init] */
+  constructor(init = "") {
+    if (Object(init) !== init) {
+      this.#pairs = parseQuery(textOf(init ?? ""));
+      return;
+    }
+    this.#pairs = Array.from(
+      init[Symbol.iterator] ? init : Object.entries(init),
+      (/** @type {any} */ pair) => {
+        const parts = Object(pair) === pair ? Array.from(pair, textOf) : [];
+        if (parts.length === 2) return parts;
+        throw codedError(
+          TypeError,
+          "ERR_INVALID_TUPLE",
+          "Each query pair must be an iterable [name, value] tuple",
+        );
+      },
+    );
+  }
+
+  /** @param {string} query @param {(query: string) => void} onChange */
+  [LINK](query, onChange) {
+    this.#pairs = parseQuery(query);
+    this.#onChange = onChange;
+  }
+
+  /** @param {string[][]} pairs */
+  #replace(pairs) {
+    this.#pairs = pairs;
+    this.#onChange?.(this.toString());
+  }
+
+  get size() {
+    return this.#pairs.length;
+  }
+
+  /** @param {unknown} name @param {unknown} value */
+  append(name, value) {
+    this.#pairs.push([textOf(name), textOf(value)]);
+    this.#replace(this.#pairs);
+  }
+
+  /** @param {unknown} name @param {unknown} [value] */
+  delete(name, value) {
+    this.#replace(
+      this.#pairs.filter(
+        ([key, held]) => key !== textOf(name) || (value !== undefined && held !== textOf(value)),
+      ),
+    );
+  }
+
+  /** @param {unknown} name */
+  get(name) {
+    return this.getAll(name)[0] ?? null;
+  }
+
+  /** @param {unknown} name */
+  getAll(name) {
+    return this.#pairs.filter(([key]) => key === textOf(name)).map(([, value]) => value);
+  }
+
+  /** @param {unknown} name @param {unknown} [value] */
+  has(name, value) {
+    return this.getAll(name).some((held) => value === undefined || held === textOf(value));
+  }
+
+  /** @param {unknown} name @param {unknown} value */
+  set(name, value) {
+    const pair = [textOf(name), textOf(value)];
+    const first = this.#pairs.findIndex(([key]) => key === pair[0]);
+    const others = this.#pairs.filter(([key]) => key !== pair[0]);
+    this.#replace(others.toSpliced(first < 0 ? others.length : first, 0, pair));
+  }
+
+  sort() {
+    this.#replace(this.#pairs.toSorted(([a], [b]) => Number(a > b) - Number(a < b)));
+  }
+
+  /** @param {Function} callback @param {unknown} [receiver] */
+  forEach(callback, receiver) {
+    for (const [name, value] of this) callback.call(receiver, value, name, this);
+  }
+
+  *entries() {
+    for (let at = 0; at < this.#pairs.length; at++) yield [...this.#pairs[at]];
+  }
+
+  keys() {
+    return this.entries().map(([name]) => name);
+  }
+
+  values() {
+    return this.entries().map(([, value]) => value);
+  }
+
+  [Symbol.iterator]() {
+    return this.entries();
+  }
+
+  toString() {
+    return this.#pairs.map((pair) => pair.map(formEncode).join("=")).join("&");
+  }
+
+  /** @param {number} depth @param {{ breakLength: number }} options */
+  [custom](depth, options) {
+    if (depth < 0) return "[Object]";
+    const entries = this.#pairs.map((pair) =>
+      pair.map((text) => inspect(text, options)).join(" => "),
+    );
+    const line = entries.join(", ");
+    if (line.length > options.breakLength) return `URLSearchParams {\n  ${entries.join(",\n  ")} }`;
+    return line ? `URLSearchParams { ${line} }` : "URLSearchParams {}";
+  }
+}
+
+tagClasses([URLSearchParams]);

@@ -1,0 +1,99 @@
+// `URL`. The host parses it; the parts are held here.
+
+import { host } from "../host.js";
+import { custom, inspect } from "../inspect/inspect.js";
+import { tagClasses } from "../properties.js";
+import { LINK, URLSearchParams } from "./search_params.js";
+
+const SHOWN =
+  "href origin protocol username password host hostname port pathname search searchParams hash".split(
+    " ",
+  );
+
+/** @param {unknown} input @param {unknown} [base] */
+const tryParse = (input, base) => host.parseUrl(`${input}`, base === undefined ? base : `${base}`);
+
+/** @param {unknown} input @param {unknown} [base] @returns {Record<string, string>} */
+function parse(input, base) {
+  const parts = tryParse(input, base);
+  if (parts) return JSON.parse(parts);
+  const details = {
+    code: "ERR_INVALID_URL",
+    input: `${input}`,
+    ...(base !== undefined && { base: `${base}` }),
+  };
+  throw Object.assign(new TypeError("Invalid URL"), details);
+}
+
+export class URL {
+  #parts;
+  /** @type {URLSearchParams | undefined} */
+  #parameters;
+
+  /** @param {unknown} input @param {unknown} [base] */
+  constructor(input, base) {
+    this.#parts = parse(input, base);
+  }
+
+  /** @param {unknown} input @param {unknown} [base] */
+  static canParse(input, base) {
+    return tryParse(input, base) !== undefined;
+  }
+
+  /** @param {unknown} input @param {unknown} [base] */
+  static parse(input, base) {
+    return URL.canParse(input, base) ? new URL(input, base) : null;
+  }
+
+  static {
+    for (const part of SHOWN.filter((name) => name !== "searchParams")) {
+      Object.defineProperty(URL.prototype, part, {
+        enumerable: true,
+        configurable: true,
+        get() {
+          return this.#parts[part];
+        },
+        set(value) {
+          if (part === "origin") return;
+          this.#change(part, `${value}`);
+          this.#linkParameters();
+        },
+      });
+    }
+  }
+
+  /** @param {string} part @param {string} value */
+  #change(part, value) {
+    this.#parts =
+      part === "href" ? parse(value) : JSON.parse(host.changeUrl(this.#parts.href, part, value));
+  }
+
+  #linkParameters() {
+    this.#parameters?.[LINK](this.#parts.search, (query) => this.#change("search", query));
+  }
+
+  get searchParams() {
+    if (!this.#parameters) {
+      this.#parameters = new URLSearchParams();
+      this.#linkParameters();
+    }
+    return this.#parameters;
+  }
+
+  toString() {
+    return this.#parts.href;
+  }
+
+  toJSON() {
+    return this.#parts.href;
+  }
+
+  /** @param {number} depth @param {object} options */
+  [custom](depth, options) {
+    if (depth < 0) return this;
+    const shown = Object.fromEntries(SHOWN.map((name) => [name, Reflect.get(this, name)]));
+    return `${this.constructor.name} ${inspect(shown, options)}`;
+  }
+}
+
+tagClasses([URL]);

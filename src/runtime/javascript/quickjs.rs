@@ -1,0 +1,395 @@
+//! The engine's C API.
+
+use wasmtime::{Result, WasmParams, ensure, format_err};
+
+use crate::sandbox::Guest;
+
+/// The module's own stack allows 3,800 calls, and this one about as many as Node's. With a larger
+/// one, C code with small frames would exhaust wasmtime's stack first, and trap.
+const STACK_BYTES: u32 = 3 << 20;
+/// For C code that runs past the engine's last check of the stack.
+const STACK_MARGIN: u32 = 256 << 10;
+
+const RESERVE_BYTES: u32 = 256 << 10;
+
+/// A JavaScript value: the address of a cell that holds it. Whoever made it frees it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Handle(pub(super) u32);
+
+/// Why an operation gave no value.
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// The engine holds an exception.
+    Thrown,
+    /// To be thrown in the guest, as an `Error` with this `code`.
+    Error { code: &'static str, message: String },
+    /// Ends the guest.
+    Trap(wasmtime::Error),
+}
+
+pub(super) type Outcome<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    pub(super) fn error(code: &'static str, message: impl ToString) -> Self {
+        Self::Error { code, message: message.to_string() }
+    }
+}
+
+impl From<wasmtime::Error> for Fault {
+    fn from(error: wasmtime::Error) -> Self {
+        Self::Trap(error)
+    }
+}
+
+/// The values are `JS_Eval`'s flags.
+#[derive(Clone, Copy)]
+pub(super) enum Evaluation {
+    Script = 0,
+    Module = 1,
+    /// A script that may use `await`. It gives a promise of `{ value }`.
+    Cell = 128,
+    /// The same, compiled but not run.
+    CellSyntax = 128 | 32,
+}
+
+pub(super) struct QuickJs<'g, 'a> {
+    pub(super) guest: &'g mut Guest<'a>,
+}
+
+impl<'g, 'a> QuickJs<'g, 'a> {
+    pub(super) fn new(guest: &'g mut Guest<'a>) -> Self {
+        Self { guest }
+    }
+
+    /// Creates the engine. This is done once, before the image is taken.
+    pub(super) fn start(guest: &'g mut Guest<'a>) -> Result<Self> {
+        guest.call::<(), ()>("_initialize", ())?;
+        let stack: u32 = guest.call("wasm_malloc", STACK_BYTES)?;
+        ensure!(stack != 0, "there is no memory for a stack");
+        guest.move_stack((stack + STACK_BYTES) & !15)?;
+        ensure!(guest.call::<(), i32>("qjs_init", ())? == 0, "QuickJS did not start");
+        guest.call::<i32, ()>("qjs_set_module_loader", 1)?;
+        guest.call::<i32, ()>("qjs_set_promise_rejection_handler", 1)?;
+        let mut js = Self::new(guest);
+        js.allow_calls(true)?;
+        js.keep_reserve(true)?;
+        Ok(js)
+    }
+
+    pub(super) fn context(&mut self) -> Result<u32> {
+        self.guest.call("qjs_get_context_ptr", ())
+    }
+
+    /// Without calls, which a stack of one byte refuses, no more of the user's code can start: not
+    /// a promise job, and not the caller of a promise's executor, which swallows an interrupt.
+    pub(super) fn allow_calls(&mut self, allowed: bool) -> Result<()> {
+        self.guest
+            .call("qjs_set_max_stack_size", if allowed { STACK_BYTES - STACK_MARGIN } else { 1 })
+    }
+
+    /// Holds a little memory back, or gives it up. It is given up when memory has run out, so that
+    /// the error can be reported and the next cell has the room to let go of what filled it.
+    pub(super) fn keep_reserve(&mut self, keep: bool) -> Result<()> {
+        let runtime: u32 = self.guest.call("qjs_get_runtime_ptr", ())?;
+        let held: u32 = self.guest.call("JS_GetRuntimeOpaque", runtime)?;
+        if keep == (held != 0) {
+            return Ok(());
+        }
+        let mut reserve = 0_u32;
+        if keep {
+            // It is taken back only if as much again would be left.
+            let both: u32 = self.guest.call("wasm_malloc", 2 * RESERVE_BYTES)?;
+            if both != 0 {
+                reserve = self.guest.call("realloc", (both, RESERVE_BYTES))?;
+            }
+        } else {
+            self.guest.call::<u32, ()>("wasm_free", held)?;
+        }
+        self.guest.call("JS_SetRuntimeOpaque", (runtime, reserve))
+    }
+
+    /// Calls an export that returns a new handle.
+    pub(super) fn make(&mut self, export: &str, params: impl WasmParams) -> Outcome<Handle> {
+        let handle = Handle(self.guest.call(export, params)?);
+        if handle.0 == 0 {
+            return Err(self.out_of_memory());
+        }
+        if self.is("qjs_is_exception", handle)? {
+            self.free(handle)?;
+            return Err(Fault::Thrown);
+        }
+        Ok(handle)
+    }
+
+    /// Calls an export that tests a value.
+    pub(super) fn is(&mut self, export: &str, value: Handle) -> Result<bool> {
+        Ok(self.guest.call::<u32, i32>(export, value.0)? != 0)
+    }
+
+    pub(super) fn free(&mut self, value: Handle) -> Result<()> {
+        self.guest.call("qjs_free_value", value.0)
+    }
+
+    pub(super) fn read<const N: usize>(&mut self, address: u32) -> Result<[u8; N]> {
+        Ok((&*self.guest.bytes(address, N.try_into()?)?).try_into()?)
+    }
+
+    pub(super) fn word(&mut self, address: u32) -> Result<u32> {
+        self.read(address).map(u32::from_le_bytes)
+    }
+
+    /// The value itself, as the `JS_` functions take it.
+    pub(super) fn raw(&mut self, value: Handle) -> Result<u64> {
+        self.read(value.0).map(u64::from_le_bytes)
+    }
+
+    /// Copies `bytes` into the guest's heap, with a zero after them.
+    pub(super) fn allocate(&mut self, bytes: &[u8]) -> Outcome<(u32, u32)> {
+        let Ok(size) = u32::try_from(bytes.len() + 1) else { return Err(self.out_of_memory()) };
+        let address: u32 = self.guest.call("wasm_malloc", size)?;
+        if address == 0 {
+            return Err(self.out_of_memory());
+        }
+        let (text, end) = self.guest.bytes(address, size)?.split_at_mut(bytes.len());
+        text.copy_from_slice(bytes);
+        end.fill(0);
+        Ok((address, size - 1))
+    }
+
+    /// Gives `work` the address and length of a copy of `bytes` that lasts while it runs.
+    pub(super) fn lend<T>(
+        &mut self,
+        bytes: &[u8],
+        work: impl FnOnce(&mut Self, u32, u32) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (address, length) = self.allocate(bytes)?;
+        let result = work(self, address, length);
+        if !matches!(result, Err(Fault::Trap(_))) {
+            self.guest.call::<u32, ()>("wasm_free", address)?;
+        }
+        result
+    }
+
+    pub(super) fn boolean(&mut self, value: bool) -> Outcome<Handle> {
+        self.make(if value { "qjs_get_true" } else { "qjs_get_false" }, ())
+    }
+
+    pub(super) fn string(&mut self, utf8: &[u8]) -> Outcome<Handle> {
+        self.lend(utf8, |js, address, length| js.make("qjs_new_string", (address, length)))
+    }
+
+    pub(super) fn host_function(&mut self, name: &str) -> Outcome<Handle> {
+        self.lend(name.as_bytes(), |js, address, length| {
+            js.make("qjs_new_host_function", (address, length, 0))
+        })
+    }
+
+    /// Gives `work` the address and length of a value's text, as WTF-8 with a zero after it.
+    pub(super) fn with_text<T>(
+        &mut self,
+        value: Handle,
+        work: impl FnOnce(&mut Self, u32, u32) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (address, length) = self.lend(&[0; 4], |js, out, _| {
+            Ok((js.guest.call::<_, u32>("qjs_get_string_len", (value.0, out))?, js.word(out)?))
+        })?;
+        if address == 0 {
+            return Err(Fault::Thrown);
+        }
+        let result = work(self, address, length);
+        if !matches!(result, Err(Fault::Trap(_))) {
+            self.guest.call::<u32, ()>("qjs_free_cstring", address)?;
+        }
+        result
+    }
+
+    pub(super) fn text(&mut self, value: Handle) -> Outcome<String> {
+        self.with_text(value, |js, address, length| {
+            Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))
+        })
+    }
+
+    pub(super) fn c_string(&mut self, address: u32) -> Result<String> {
+        let length = self.guest.call("strlen", address)?;
+        Ok(well_formed(self.guest.bytes(address, length)?.to_vec()))
+    }
+
+    /// The address and length of a typed array's bytes.
+    pub(super) fn view(&mut self, array: Handle) -> Outcome<(u32, u32)> {
+        self.lend(&[0; 16], |js, out, _| {
+            let buffer = js.make("qjs_get_typed_array_buffer", (array.0, out, out + 4, out + 8))?;
+            let start: u32 = js.guest.call("qjs_get_array_buffer", (buffer.0, out + 12))?;
+            js.free(buffer)?;
+            if start == 0 {
+                return Err(Fault::Thrown);
+            }
+            Ok((start.wrapping_add(js.word(out)?), js.word(out + 4)?))
+        })
+    }
+
+    fn get(&mut self, object: Handle, name: &str) -> Outcome<Handle> {
+        self.lend(name.as_bytes(), |js, name, _| js.make("qjs_get_prop_string", (object.0, name)))
+    }
+
+    /// Sets a property, and frees `value`.
+    pub(super) fn set(&mut self, object: Handle, name: &str, value: Handle) -> Outcome<()> {
+        let status: i32 = self.lend(name.as_bytes(), |js, name, _| {
+            Ok(js.guest.call("qjs_set_prop_string", (object.0, name, value.0))?)
+        })?;
+        self.free(value)?;
+        if status < 0 { Err(Fault::Thrown) } else { Ok(()) }
+    }
+
+    pub(super) fn evaluate(
+        &mut self,
+        source: &[u8],
+        name: &str,
+        how: Evaluation,
+    ) -> Outcome<Handle> {
+        self.lend(source, |js, address, length| js.evaluate_at(address, length, name, how))
+    }
+
+    pub(super) fn evaluate_at(
+        &mut self,
+        source: u32,
+        length: u32,
+        name: &str,
+        how: Evaluation,
+    ) -> Outcome<Handle> {
+        self.lend(name.as_bytes(), |js, name, _| {
+            js.make("qjs_eval", (source, length, name, how as i32))
+        })
+    }
+
+    /// The host keeps nothing between requests, so the engine holds the driver's handle for it.
+    pub(super) fn keep_driver(&mut self, driver: Handle) -> Result<()> {
+        let context = self.context()?;
+        self.guest.call("JS_SetContextOpaque", (context, driver.0))
+    }
+
+    /// Absent while the driver is being loaded.
+    pub(super) fn driver(&mut self) -> Result<Option<Handle>> {
+        let context = self.context()?;
+        let address: u32 = self.guest.call("JS_GetContextOpaque", context)?;
+        Ok((address != 0).then_some(Handle(address)))
+    }
+
+    pub(super) fn call_driver(&mut self, method: &str, arguments: &[Handle]) -> Outcome<Handle> {
+        let driver = self.driver()?.ok_or_else(|| format_err!("the driver is not loaded"))?;
+        let function = self.get(driver, method)?;
+        let list: Vec<u8> = arguments.iter().flat_map(|handle| handle.0.to_le_bytes()).collect();
+        let result = self.lend(&list, |js, list, length| {
+            js.make("qjs_call", (function.0, driver.0, length / 4, list))
+        });
+        if !matches!(result, Err(Fault::Trap(_))) {
+            self.free(function)?;
+        }
+        result
+    }
+
+    pub(super) fn run_jobs(&mut self) -> Outcome<()> {
+        while self.guest.call::<(), i32>("qjs_is_job_pending", ())? != 0 {
+            if self.guest.call::<(), i32>("qjs_execute_pending_job", ())? < 0 {
+                return Err(Fault::Thrown);
+            }
+        }
+        Ok(())
+    }
+
+    /// Empties the queue of jobs without running any of their code, and allows calls again.
+    pub(super) fn drop_jobs(&mut self) -> Result<()> {
+        self.allow_calls(false)?;
+        loop {
+            match self.run_jobs() {
+                Ok(()) => return self.allow_calls(true),
+                Err(Fault::Trap(trap)) => return Err(trap),
+                Err(_) => self.discard_exception()?,
+            }
+        }
+    }
+
+    pub(super) fn discard_exception(&mut self) -> Result<()> {
+        let context = self.context()?;
+        let exception: u64 = self.guest.call("JS_GetException", context)?;
+        self.guest.call("JS_FreeValue", (context, exception))
+    }
+
+    /// Throws `value`, and frees it.
+    pub(super) fn throw(&mut self, value: Handle) -> Fault {
+        let thrown = self.guest.call("qjs_throw", value.0).and_then(|marker| {
+            self.free(Handle(marker))?;
+            self.free(value)
+        });
+        thrown.map_or_else(Fault::Trap, |()| Fault::Thrown)
+    }
+
+    pub(super) fn out_of_memory(&mut self) -> Fault {
+        let thrown = self
+            .context()
+            .and_then(|context| self.guest.call::<u32, u64>("JS_ThrowOutOfMemory", context));
+        thrown.map_or_else(Fault::Trap, |_| Fault::Thrown)
+    }
+
+    /// Throws what no `catch` can stop, and refuses all further calls.
+    pub(super) fn halt(&mut self) -> Fault {
+        let error = self.make("qjs_new_error", ()).and_then(|error| {
+            let marked = (self.context()?, self.raw(error)?);
+            self.guest.call::<_, ()>("JS_SetUncatchableError", marked)?;
+            Ok(error)
+        });
+        let fault = error.map_or_else(|fault| fault, |error| self.throw(error));
+        self.allow_calls(false).map_or_else(Fault::Trap, |()| fault)
+    }
+
+    /// Turns the outcome of an import into what the engine expects: a value, or zero with an
+    /// exception pending.
+    pub(super) fn answer(&mut self, outcome: Outcome<u32>) -> Result<u32> {
+        match outcome {
+            Ok(value) => Ok(value),
+            Err(Fault::Thrown) => Ok(0),
+            Err(Fault::Trap(trap)) => Err(trap),
+            Err(Fault::Error { code, message }) => {
+                let thrown =
+                    self.coded_error(code, &message).and_then(|error| Err(self.throw(error)));
+                self.answer(thrown)
+            }
+        }
+    }
+
+    fn coded_error(&mut self, code: &str, message: &str) -> Outcome<Handle> {
+        let error = self.make("qjs_new_error", ())?;
+        for (name, text) in [("message", message), ("code", code)] {
+            let text = self.string(text.as_bytes())?;
+            self.set(error, name, text)?;
+        }
+        Ok(error)
+    }
+
+    /// Words a failure of the driver itself.
+    pub(super) fn explain(&mut self, fault: Fault) -> wasmtime::Error {
+        match fault {
+            Fault::Trap(trap) => trap,
+            Fault::Error { message, .. } => format_err!("the driver failed: {message}"),
+            Fault::Thrown => {
+                let described = self.make("qjs_get_exception", ()).and_then(|error| {
+                    let stack = self.get(error, "stack")?;
+                    Ok(format!("{}\n{}", self.text(error)?, self.text(stack)?))
+                });
+                format_err!("the driver failed: {}", described.unwrap_or_default())
+            }
+        }
+    }
+}
+
+/// WTF-8 as UTF-8: each lone surrogate becomes one replacement character, which is as long.
+pub(super) fn well_formed(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let mut bytes = error.into_bytes();
+        for at in 0..bytes.len() {
+            if let Some(surrogate @ [0xED, 0xA0..=0xBF, _]) = bytes.get_mut(at..at + 3) {
+                surrogate.copy_from_slice("\u{FFFD}".as_bytes());
+            }
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    })
+}
