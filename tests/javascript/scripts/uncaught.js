@@ -1,0 +1,6 @@
+console.log("before");
+setTimeout(() => console.log("never"), 50);
+(async () => {
+  await Promise.resolve();
+  throw new Error("nobody listens");
+})();
