@@ -5,10 +5,12 @@ import os
 import sys
 import tempfile
 from io import StringIO
+from typing import Any
 
 import pandas as pd
 
 from . import cells, compat, errors, figures, formats, imports, interrupts, layout, shield, streams
+from .patching import Function, wrap
 from .request import handle
 
 
@@ -28,7 +30,7 @@ def boot() -> None:
     compat.install()
     formats.install()
     figures.install()
-    pd.set_option("display.max_columns", 100, "display.width", 200)
+    _widen_tables()
     _warm_up()
     # Its generator of names is seeded on first use, and sessions must not share the seed.
     vars(tempfile)["_name_sequence"] = None
@@ -43,6 +45,18 @@ def boot() -> None:
     gc.collect()
     # The collector would otherwise write to every object, and so copy every page of the image.
     gc.freeze()
+
+
+def _widen_tables() -> None:
+    """pandas hides the columns that would not fit a terminal, and here there is none."""
+
+    def with_wide_lines(original: Function) -> dict[str, Any]:
+        settings: dict[str, Any] = original()
+        # Not through `display.width`, which would also change how an Index or an array prints.
+        return settings | {"line_width": 200} if settings["line_width"] == 80 else settings
+
+    pd.set_option("display.max_columns", 100)
+    wrap(pd.io.formats.format, "get_dataframe_repr_params", with_wide_lines)
 
 
 def _warm_up() -> None:

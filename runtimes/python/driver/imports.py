@@ -9,6 +9,7 @@ from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader, Source
 from types import CodeType, ModuleType
 
 from . import current, layout
+from .patching import Function, when_imported, wrap
 
 
 @dataclass
@@ -29,6 +30,19 @@ def install() -> None:
     sys.dont_write_bytecode = True
     sys.path[:] = ["", layout.WORKSPACE, layout.BUNDLED.rstrip("/"), layout.PACKAGES]
     sys.path_hooks.insert(0, _path_hook)
+    when_imported("_pytest.config", lambda config: wrap(config, "main", _run_pytest))
+
+
+def _run_pytest(main: Function, *args: object, **kwargs: object) -> object:
+    """pytest loads tests itself and leaves them imported, so a second run would miss any edit."""
+    try:
+        return main(*args, **kwargs)
+    finally:
+        for name, module in list(sys.modules.items()):
+            spec = getattr(module, "__spec__", None)
+            rewritten = spec and type(spec.loader).__name__ == "AssertionRewritingHook"
+            if spec and rewritten and not spec.origin.startswith(layout.PACKAGES):
+                del sys.modules[name]
 
 
 def reload_edited() -> None:

@@ -13,6 +13,7 @@ from . import (
     refusals,
     strftime,
     system,
+    time_zones,
 )
 
 
@@ -31,5 +32,6 @@ def install() -> None:
         refusals,
         strftime,
         system,
+        time_zones,
     ):
         module.install()

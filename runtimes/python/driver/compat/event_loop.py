@@ -29,6 +29,15 @@ class EventLoop(asyncio.BaseEventLoop):
         super().__init__()
         self._selector = selector or _Sleeper()
 
+    def run_forever(self) -> None:
+        """An interrupt can strike the base class outside its `try`, and skip its clean-up."""
+        was_running = self.is_running()
+        try:
+            super().run_forever()
+        finally:
+            if self.is_running() and not was_running:
+                self._run_forever_cleanup()  # type: ignore[attr-defined]
+
     def _process_events(self, events: list[object]) -> None:
         """There are no descriptors to have events."""
 
@@ -73,3 +82,6 @@ def _cancel_all(loop: EventLoop) -> None:
         loop.call_soon(loop.stop)
         with suppress(KeyboardInterrupt, SystemExit):
             loop.run_forever()
+    # The interrupt may have lost a task's wake-up. A later cell is not to hear of that.
+    for task in asyncio.all_tasks(loop):
+        task._log_destroy_pending = False  # type: ignore[attr-defined]
