@@ -1,0 +1,63 @@
+//! Importing the user's own modules.
+
+use serde_json::json;
+
+use super::{each_fails, installed, python};
+use crate::support::Server;
+
+#[test]
+fn a_module_is_found_once_it_exists_and_leaves_no_cache() {
+    let session = python();
+    session.out("import os, sys; sys.path.append('/workspace/later')");
+    each_fails(&session, &[("import rates", "install_package")]);
+    session.write("later/rates.py", "VAT = 21");
+    assert_eq!(
+        session.out("import rates; print(rates.VAT, os.listdir('later'))"),
+        "21 ['rates.py']"
+    );
+}
+
+#[test]
+fn an_edited_module_is_reloaded_with_those_that_import_it() {
+    let session = python();
+    session.write("lib/rates.py", "VAT = 21");
+    session.write("bill.py", "from lib.rates import VAT\ndef total(): return 100 + VAT");
+    session.write("other.py", "print('loaded')");
+    session.out("import bill, other");
+    session.write("lib/rates.py", "VAT = 15");
+    let reply = session.run("print(bill.total())").has("notice", "lib.rates, bill.");
+    assert_eq!(reply.text("stdout"), "115\n");
+
+    session.run("with open('lib/rates.py', 'w') as f: f.write('VAT = (')").has("notice", "stale");
+    session
+        .run("from lib import rates")
+        .has("notice", "could not be reloaded")
+        .has("stderr", "SyntaxError");
+}
+
+#[test]
+fn a_fork_reloads_nothing() {
+    let session = python();
+    session.write("counter.py", "n = 0");
+    session.out("import counter; counter.n = 5");
+    let reply = session.sibling(session.call("session_fork", json!({}))).run("counter.n");
+    assert_eq!((reply.text("result"), reply.text("notice")), ("5", ""));
+}
+
+#[test]
+fn pure_packages_that_expect_more_of_the_system_run() {
+    let names = ["--no-deps", "pytest", "pluggy", "iniconfig", "pygments", "pytz", "fpdf2"];
+    let mount = format!("{}:/pure", installed("pure-python", &names).display());
+    let session = Server::start(&["--mount", &mount]).session("python3");
+    session.out("import sys; sys.path.append('/pure')\nimport fpdf, pandas, pytest, pytz");
+    let pdf = "page = fpdf.FPDF(); page.add_page(); print(page.output()[:4].decode())";
+    assert_eq!(session.out(pdf), "%PDF");
+    let zoned = "import datetime\nzone = pytz.timezone('US/Eastern')\n\
+                 day = pandas.date_range('1990-01-01', periods=1, tz=zone)[0]\n\
+                 print(day, pandas.DatetimeTZDtype(tz=day.tz).tz is zone)";
+    assert_eq!(session.out(zoned), "1990-01-01 00:00:00-05:00 True");
+    for (sum, outcome) in [(3, "1 failed"), (2, "1 passed")] {
+        session.write("test_sum.py", format!("def test(tmp_path, capsys): assert 1 + 1 == {sum}"));
+        session.run("pytest.main(['-q'])").has("stdout", outcome);
+    }
+}
