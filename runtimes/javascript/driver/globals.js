@@ -6,6 +6,7 @@ import { Intl } from "./intl/intl.js";
 import { Buffer } from "./node/buffer.js";
 import { console } from "./node/console.js";
 import { webcrypto } from "./node/crypto.js";
+import { performance } from "./node/perf_hooks.js";
 import { process } from "./node/process.js";
 import { timers } from "./node/timers.js";
 import { defineHidden } from "./properties.js";
@@ -32,6 +33,7 @@ defineHidden(globalThis, {
   crypto: webcrypto,
   fetch: unavailableFunction("fetch", "there is no network. Put the data in the workspace"),
   global: globalThis,
+  performance,
   process,
   structuredClone,
 });

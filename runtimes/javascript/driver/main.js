@@ -2,7 +2,7 @@
 
 import "./globals.js";
 import { beginCell, endCell, runCell } from "./cell/cell.js";
-import { describeVariables, ignoreCurrentGlobals } from "./cell/variables.js";
+import { describeVariables } from "./cell/variables.js";
 import { seedRandom, verifyLayout } from "./engine.js";
 import { describeInterruption, describeUncaught, isOutOfMemory } from "./errors/report.js";
 import { host } from "./host.js";
@@ -11,6 +11,7 @@ import { loadModule, normalizeModule } from "./modules/esm.js";
 import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
 import { resetConsole } from "./node/console.js";
+import { closeBorrowed } from "./node/fs/descriptors.js";
 import { restartClock } from "./node/perf_hooks.js";
 import { emitExit, exitStatus, process, resetProcess, runUntilExit } from "./node/process.js";
 import { forgetTimers } from "./node/timers.js";
@@ -73,6 +74,7 @@ function fail(error) {
 function tidy() {
   loop.clear();
   forgetTimers();
+  closeBorrowed();
   endCell();
   resetProcess();
   resetConsole();
@@ -131,5 +133,5 @@ const driver = {
 };
 
 verifyLayout();
-ignoreCurrentGlobals();
+
 Object.defineProperty(globalThis, "cellkeepDriver", { value: driver, configurable: true });

@@ -81,7 +81,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
     }
 
     /// Without calls, which a stack of one byte refuses, no more of the user's code can start: not
-    /// a promise job, and not the caller of a promise's executor, which swallows an interrupt.
+    /// a promise job, and nothing called after a promise's executor has swallowed an interrupt.
     pub(super) fn allow_calls(&mut self, allowed: bool) -> Result<()> {
         self.guest
             .call("qjs_set_max_stack_size", if allowed { STACK_BYTES - STACK_MARGIN } else { 1 })

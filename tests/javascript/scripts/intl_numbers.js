@@ -31,6 +31,7 @@ for (const locale of [
     JSON.stringify([
       (-1234567.891).toLocaleString(locale),
       (1234).toLocaleString(locale),
+      (1234).toLocaleString(locale, { useGrouping: true }),
       percent.format(-0.256),
     ]),
   );

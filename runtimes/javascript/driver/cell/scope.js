@@ -6,8 +6,8 @@ import { host } from "../host.js";
 import { defineVisible } from "../properties.js";
 
 /**
- * The bindings that the running cell is replacing, with what each name meant before.
- * @type {Map<string, { holder: object, descriptor?: PropertyDescriptor }>}
+ * The bindings that the running cell is replacing, with what each name held before.
+ * @type {Map<string, PropertyDescriptor | undefined>}
  */
 const replaced = new Map();
 
@@ -43,14 +43,12 @@ function isLiveImport(name) {
 
 /** @param {string} name */
 export function prepareLexical(name) {
-  const holder = !(name in lexicals) && isUsersGlobal(name) ? globalThis : lexicals;
-  replaced.set(name, { holder, descriptor: Object.getOwnPropertyDescriptor(holder, name) });
-  Reflect.deleteProperty(holder, name);
+  replaced.set(name, Object.getOwnPropertyDescriptor(lexicals, name));
+  delete lexicals[name];
 }
 
 /** @param {string} name @param {unknown} value */
 export function bindConstant(name, value) {
-  if (isUsersGlobal(name)) Reflect.deleteProperty(globalThis, name);
   delete lexicals[name];
   Object.defineProperty(lexicals, name, { value, enumerable: true, configurable: true });
 }
@@ -93,10 +91,10 @@ function isInitialised(name) {
 
 /** Gives back their earlier meaning to the names whose declaration the cell never completed. */
 export function restoreUninitialised() {
-  for (const [name, { holder, descriptor }] of replaced) {
+  for (const [name, descriptor] of replaced) {
     if (!isInitialised(name)) {
       delete lexicals[name];
-      if (descriptor) Reflect.defineProperty(holder, name, descriptor);
+      if (descriptor) Reflect.defineProperty(lexicals, name, descriptor);
     }
     replaced.delete(name);
   }

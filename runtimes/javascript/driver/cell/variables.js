@@ -8,13 +8,6 @@ import { liveImports } from "./scope.js";
 const SUMMARY_LENGTH = 120;
 const SHOWN = 8;
 
-/** @type {Set<string>} */
-let builtIn = new Set();
-
-export function ignoreCurrentGlobals() {
-  builtIn = new Set(Object.keys(globalThis));
-}
-
 /** @param {any} value Whether looking into it could reach a trap of the user's. */
 function involvesProxy(value) {
   for (let link = value; link !== null; link = Object.getPrototypeOf(link)) {
@@ -109,7 +102,8 @@ function describe(name, { value, get }) {
 }
 
 export function describeVariables() {
-  const globals = Object.keys(globalThis).filter((name) => !builtIn.has(name));
+  // No global of the runtime's own is enumerable.
+  const globals = Object.keys(globalThis);
   return [...new Set([...globals, ...Object.keys(lexicals)])].toSorted().map((name) => {
     const holder = name in lexicals ? lexicals : globalThis;
     return describe(name, Object.getOwnPropertyDescriptor(holder, name) ?? {});

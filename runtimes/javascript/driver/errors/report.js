@@ -54,7 +54,7 @@ function excerpt(stack) {
 
 /** @param {unknown} error */
 export function describeUncaught(error) {
-  if (error === null) return "Uncaught null (which is also thrown when memory runs out)\n";
+  if (error === null) return "Uncaught null, which the engine throws when it is out of memory\n";
   try {
     if (!(error instanceof Error)) return `Uncaught ${inspect(error)}\n`;
     return `${excerpt(error.stack)}${inspect(error, { depth: 5 })}\n`;

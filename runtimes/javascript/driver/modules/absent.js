@@ -39,12 +39,12 @@ export const ABSENT_FUNCTIONS = {
   module: `SourceMap findSourceMap register runMain syncBuiltinESMExports`,
   os: `getPriority setPriority`,
   path: `matchesGlob`,
-  "path/posix": `matchesGlob`,
+
   perf_hooks: `Performance PerformanceEntry PerformanceMark PerformanceMeasure
     PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming
     createHistogram monitorEventLoopDelay`,
   process: `abort assert availableMemory binding constrainedMemory cpuUsage dlopen
-    getActiveResourcesInfo getBuiltinModule getegid geteuid getgid getgroups getuid
+    getActiveResourcesInfo getgroups
     hasUncaughtExceptionCaptureCallback initgroups kill loadEnvFile openStdin
     reallyExit resourceUsage setSourceMapsEnabled
     setUncaughtExceptionCaptureCallback setegid seteuid setgid setgroups setuid`,

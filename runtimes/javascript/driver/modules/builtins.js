@@ -82,3 +82,6 @@ export function loadBuiltin(specifier) {
     throw unavailable(`The module '${specifier}'`, ABSENT_MODULES.get(known));
   throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
 }
+
+/** @param {string} specifier */
+process.getBuiltinModule = (specifier) => modules.get(specifier.replace(/^node:/, ""));

@@ -75,5 +75,3 @@ export function restartClock() {
   origin = now();
   performance.timeOrigin = Date.now();
 }
-
-Reflect.set(globalThis, "performance", performance);

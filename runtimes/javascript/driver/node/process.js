@@ -63,6 +63,10 @@ export const process = Object.assign(new EventEmitter(), {
   hrtime,
   uptime: () => performance.now() / 1000,
   umask: () => 0o022,
+  getuid: () => 0,
+  geteuid: () => 0,
+  getgid: () => 0,
+  getegid: () => 0,
   cwd: () => workingFolder.path,
 
   /** @param {string} folder */

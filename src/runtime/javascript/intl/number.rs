@@ -167,7 +167,7 @@ pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     let unsigned = shown.clone().with_sign(Sign::None);
     match special {
         Some((kind, symbol)) => body.push(kind, symbol),
-        None => formatter.format(&unsigned).write_to_parts(&mut body).map_err(refused)?,
+        None => write_digits(&formatter, unsigned.clone(), options.grouping(), &mut body)?,
     }
     if let Some(sample) = &compact {
         body = surround(body, sample, "compact");
@@ -188,6 +188,25 @@ pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         _ => (formatter.format(&shown).to_string(), "literal"),
     };
     Reply::json(&surround(body, &sample, kind).pieces)
+}
+
+/// ICU4X leaves four digits ungrouped where the locale does, even when told always to group. It
+/// groups five, so a zero is put in front and taken off again.
+fn write_digits(
+    formatter: &DecimalFormatter,
+    mut value: Decimal,
+    grouping: GroupingStrategy,
+    parts: &mut Parts,
+) -> Outcome<()> {
+    let padded = grouping == GroupingStrategy::Always && *value.magnitude_range().end() == 3;
+    if padded {
+        value.absolute.pad_start(5);
+    }
+    formatter.format(&value).write_to_parts(parts).map_err(refused)?;
+    if padded && let Some((_, digits)) = parts.pieces.first_mut() {
+        *digits = digits.chars().skip(1).collect();
+    }
+    Ok(())
 }
 
 /// The rounded number that stands before "K" or "million", and the two together.

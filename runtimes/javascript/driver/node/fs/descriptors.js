@@ -20,6 +20,9 @@ export const CHUNK_SIZE = 64 * 1024;
 const LARGEST_READ = 16 * 1024 * 1024;
 const CURRENT = -1;
 
+/** @type {number[]} The files that `withFile` has open. */
+const borrowed = [];
+
 export const constants = {
   F_OK: 0,
   X_OK: 1,
@@ -159,11 +162,18 @@ export function withFile(file, flags, action) {
   const given = descriptorOf(file);
   if (given !== undefined) return action(given);
   const fd = open(file, flags);
+  borrowed.push(fd);
   try {
     return action(fd);
   } finally {
+    borrowed.pop();
     close(fd);
   }
+}
+
+/** An interrupt passes over `finally`, and would leave these open for the rest of the session. */
+export function closeBorrowed() {
+  while (borrowed.length > 0) close(/** @type {number} */ (borrowed.pop()));
 }
 
 /** @param {number} fd @param {number} length */
