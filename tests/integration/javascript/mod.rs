@@ -1,0 +1,23 @@
+//! JavaScript and TypeScript.
+
+mod cells;
+mod differential;
+mod limits;
+mod modules;
+mod rewrite;
+mod typescript;
+
+use crate::support::Session;
+
+/// Runs a cell that must succeed, and gives its echo.
+#[track_caller]
+fn echo(session: &Session, code: &str) -> String {
+    session.run(code).verdict("OK").text("result").into()
+}
+
+/// Runs a cell that must fail, with `words` in what it reports.
+#[track_caller]
+fn fails(session: &Session, code: &str, words: &str) {
+    let reply = session.run(code).verdict("RTE").has("stderr", words);
+    assert_eq!(reply["session_state"], "kept");
+}
