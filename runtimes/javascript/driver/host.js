@@ -58,7 +58,7 @@
  * @property {(input: string, base?: string) => string | undefined} parseUrl JSON.
  * @property {(href: string, part: string, value: string) => string} changeUrl JSON.
  * @property {(tag: string) => string} locale JSON.
- * @property {(options: string, left: string, right: string) => number} collate
+ * @property {(options: string, text: string) => string} sortKey
  * @property {(options: string, decimal: string) => string} formatNumber JSON.
  * @property {(currency: string) => number} currencyDigits
  * @property {(options: string, decimal: string) => string} pluralCategory

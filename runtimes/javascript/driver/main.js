@@ -6,6 +6,7 @@ import { describeVariables } from "./cell/variables.js";
 import { seedRandom, verifyLayout } from "./engine.js";
 import { describeInterruption, describeUncaught, isOutOfMemory } from "./errors/report.js";
 import { host } from "./host.js";
+import { forgetSortKeys } from "./intl/text.js";
 import * as loop from "./loop.js";
 import { loadModule, normalizeModule } from "./modules/esm.js";
 import { runMain } from "./modules/program.js";
@@ -74,6 +75,7 @@ function fail(error) {
 function tidy() {
   loop.clear();
   forgetTimers();
+  forgetSortKeys();
   closeBorrowed();
   endCell();
   resetProcess();

@@ -3,6 +3,25 @@
 import { host } from "../host.js";
 import { Options, ask, chooseLocale, unsupported } from "./options.js";
 
+const MOST_KEYS = 250_000;
+
+/** @type {Map<string, Map<string, string>>} For each collation, the keys of the texts compared. */
+const sortKeys = new Map();
+
+/** @param {string} collation @param {string} text */
+function sortKey(collation, text) {
+  let keys = sortKeys.get(collation);
+  if (keys === undefined || keys.size > MOST_KEYS) sortKeys.set(collation, (keys = new Map()));
+  let key = keys.get(text);
+  if (key === undefined) keys.set(text, (key = host.sortKey(collation, text)));
+  return key;
+}
+
+/** They would otherwise stay in every checkpoint. */
+export function forgetSortKeys() {
+  sortKeys.clear();
+}
+
 export class Collator {
   #resolved;
   #compare;
@@ -21,9 +40,13 @@ export class Collator {
       caseFirst: options.choice("caseFirst", "upper lower false"),
     };
     const request = JSON.stringify(asked);
-    ask(() => host.collate(request, "", ""));
+    ask(() => host.sortKey(request, ""));
     /** @param {unknown} left @param {unknown} right */
-    this.#compare = (left, right) => host.collate(request, `${left}`, `${right}`);
+    this.#compare = (left, right) => {
+      const a = sortKey(request, `${left}`);
+      const b = sortKey(request, `${right}`);
+      return a < b ? -1 : a > b ? 1 : 0;
+    };
     this.#resolved = {
       ...asked,
       ignorePunctuation: asked.ignorePunctuation ?? false,

@@ -1,6 +1,11 @@
 // `zlib`: gzip, zlib and raw deflate. A stream holds its input and answers when that has ended.
 
-import { expectFunction, expectInteger, unavailable } from "../errors/codes.js";
+import {
+  expectFunction,
+  expectInteger,
+  unavailable,
+  unavailableFunction,
+} from "../errors/codes.js";
 import { host } from "../host.js";
 import { afterIo } from "../loop.js";
 import { asBuffer, bufferModule } from "./buffer.js";
@@ -93,7 +98,7 @@ for (const [name, codec] of Object.entries(CODECS)) {
   zlib[`create${name[0].toUpperCase()}${name.slice(1)}`] = (/** @type {object} */ options) => {
     /** @type {Uint8Array[]} */
     const pieces = [];
-    return new stream.Transform({
+    const transform = new stream.Transform({
       /** @param {Uint8Array} chunk @param {string} _ @param {() => void} done */
       transform(chunk, _, done) {
         pieces.push(new Uint8Array(chunk));
@@ -102,5 +107,6 @@ for (const [name, codec] of Object.entries(CODECS)) {
       /** @param {Function} done */
       flush: (done) => convertLater(joinBytes(pieces.splice(0)), options, done),
     });
+    return Object.assign(transform, { flush: unavailableFunction("Flushing a zlib stream") });
   };
 }

@@ -19,7 +19,7 @@ use super::quickjs::{Fault, Outcome};
 const LONGEST_NAME: usize = 256;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    ("collate", text::collate),
+    ("sortKey", text::sort_key),
     ("formatList", text::format_list),
     ("locale", describe_locale),
     ("formatNumber", number::format),

@@ -10,6 +10,8 @@ use super::{locale, refused};
 use crate::runtime::javascript::calls::{Call, Reply};
 use crate::runtime::javascript::quickjs::Outcome;
 
+const LONGEST_COLLATED: usize = 1 << 20;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Collation {
@@ -21,7 +23,9 @@ struct Collation {
     case_first: Option<String>,
 }
 
-pub(super) fn collate(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+/// A text whose characters, compared in order, give the collation's order. Sorting then calls the
+/// host once for each item and not for each comparison.
+pub(super) fn sort_key(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     let asked: Collation = call.options(0)?;
     let numeric = asked.numeric.map(|numeric| if numeric { "true" } else { "false" });
     let keywords =
@@ -38,8 +42,10 @@ pub(super) fn collate(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     });
     let collator =
         Collator::try_new(locale(&asked.locale, &keywords)?.into(), options).map_err(refused)?;
-    let order = collator.compare(&call.text(1)?, &call.text(2)?);
-    Ok(Reply::Number((order as i8).into()))
+    let text = call.short_text(1, LONGEST_COLLATED)?;
+    let mut key = Vec::new();
+    let Ok(()) = collator.write_sort_key_to(&text, &mut key);
+    Ok(Reply::Text(key.into_iter().map(char::from).collect()))
 }
 
 #[derive(Deserialize)]
