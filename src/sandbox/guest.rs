@@ -125,11 +125,6 @@ impl<'a> Guest<'a> {
         Ok(taken)
     }
 
-    /// The guest's monotonic clock.
-    pub(crate) fn now(&self) -> Duration {
-        Duration::from_nanos(self.0.data().clock.monotonic())
-    }
-
     /// Whether the cell has been asked to stop. The first time that it has, this interrupts the
     /// guest; once the grace period is over, it traps. Long host work must call it regularly.
     pub(crate) fn stopping(&mut self) -> Result<bool> {

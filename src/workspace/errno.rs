@@ -32,7 +32,6 @@ errnos! {
     Fault = 21, "EFAULT", "bad address";
     TooBig = 22, "EFBIG", "file too large";
     NotUtf8 = 25, "EILSEQ", "illegal byte sequence";
-    Interrupted = 27, "EINTR", "interrupted system call";
     Invalid = 28, "EINVAL", "invalid argument";
     Io = 29, "EIO", "i/o error";
     IsFolder = 31, "EISDIR", "illegal operation on a directory";

@@ -69,8 +69,10 @@ fn poll(
         Err(errno) => return Ok(errno as u32),
     };
     let wait = subscriptions.iter().map(|subscription| subscription.wait).min().unwrap_or_default();
-    if !wait.is_zero() && !guest.sleep(wait)? {
-        return Ok(Errno::Interrupted as u32);
+    if !wait.is_zero() {
+        // An interrupted sleep is reported as finished, and the guest then meets its interrupt.
+        // wasi-libc would turn EINTR into ENOTSUP, which guests raise as an error of its own.
+        guest.sleep(wait)?;
     }
     abi::serve(&mut guest, |call| {
         let mut written = 0;
