@@ -135,10 +135,12 @@ impl Bundle {
 }
 
 pub(super) fn mount_libraries(folder: &Path, libraries: &[Library]) -> io::Result<Vec<Mount>> {
-    libraries
-        .iter()
-        .map(|library| Mount::read_only(&folder.join(&library.folder), library.at.clone()))
-        .collect()
+    let mount = |library: &Library| {
+        // Only files are copied, so a library that has none must be made.
+        fs::create_dir_all(folder.join(&library.folder))?;
+        Mount::read_only(&folder.join(&library.folder), library.at.clone())
+    };
+    libraries.iter().map(mount).collect()
 }
 
 /// Gives `to` the contents of the sealed file `from`, in one step.

@@ -99,9 +99,7 @@ impl Runtimes {
                 installed.id
             }
         };
-        let loaded = self
-            .kept(runtime, id)
-            .inspect_err(|_| drop(self.current.lock().remove(runtime.name())))?;
+        let loaded = self.kept(runtime, id)?;
         self.current.lock().insert(runtime.name(), id);
         Ok(loaded)
     }
