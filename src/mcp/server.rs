@@ -7,10 +7,10 @@ use std::task::Poll;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
-    Implementation, JsonObject, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig,
+    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest,
+    CustomResult, ErrorCode, Implementation, JsonObject, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -174,6 +174,33 @@ impl ServerHandler for Server {
         read.map(Into::into).map_err(|refusal| resources::error(&refusal, Some(&request.uri)))
     }
 
+    // Some hosts send these three whatever the capabilities say, and show an error as a fault.
+    // There are no prompts, no completions, and no log messages for a level to filter.
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::default())
+    }
+
+    async fn complete(
+        &self,
+        _: CompleteRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        Ok(CompleteResult::default())
+    }
+
+    #[expect(deprecated, reason = "only the newest revision has dropped it")]
+    async fn set_level(
+        &self,
+        _: rmcp::model::SetLevelRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Ok(())
+    }
+
     /// rmcp also sends here a known request whose parameters it could not read.
     async fn on_custom_request(
         &self,
@@ -194,5 +221,46 @@ impl ServerHandler for Server {
                 None,
             ),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rmcp::ServiceExt;
+    use serde_json::json;
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    use super::*;
+    use crate::session::Settings;
+
+    #[tokio::test]
+    async fn a_handlers_panic_is_answered_and_the_server_goes_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let keeper = Keeper::open(Settings::new(
+            folder.path().join("state"),
+            folder.path().join("runtimes"),
+        ))
+        .unwrap();
+        let mut tools = tools::all(&keeper.settings().limits);
+        let broken = tools.iter_mut().find(|tool| tool.listed.name == "session_list").unwrap();
+        broken.run = |_, _| async { panic!("a fault in a handler") }.boxed();
+        let server = Server { tools: tools.into(), ..Server::new(keeper, &[Group::Core], &[]) };
+        let (ours, theirs) = tokio::io::duplex(1 << 16);
+        tokio::spawn(async { server.serve(theirs).await.unwrap().waiting().await });
+
+        let mut pipe = BufReader::new(ours);
+        let mut request = async |method: &str, params: Value| {
+            let request = json!({"jsonrpc": "2.0", "id": params.to_string(), "method": method, "params": params});
+            pipe.write_all(format!("{request}\n").as_bytes()).await.unwrap();
+            let mut answer = String::new();
+            pipe.read_line(&mut answer).await.unwrap();
+            serde_json::from_str::<Value>(&answer).unwrap()["result"]["structuredContent"].take()
+        };
+        request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}})).await;
+        assert_eq!(
+            request("tools/call", json!({"name": "session_list"})).await["code"],
+            "internal"
+        );
+        assert_eq!(request("tools/call", json!({"name": "session_start"})).await["ok"], true);
     }
 }

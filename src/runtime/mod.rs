@@ -17,6 +17,8 @@ mod rewrite;
 mod seal;
 mod setup;
 mod sources;
+#[cfg(test)]
+pub(crate) mod tally;
 
 pub(crate) use adapter::{Assembly, Completion, Request, Runtime, Task, Variable};
 pub(crate) use bundle::BundleId;

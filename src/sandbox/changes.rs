@@ -26,6 +26,18 @@ pub(crate) struct Changes {
     pub(crate) still_private: usize,
 }
 
+impl Changes {
+    #[cfg(test)]
+    pub(crate) fn by_comparison(
+        memory: &[u8],
+        image: &[u8],
+        pages: &Pages,
+        file: &File,
+    ) -> io::Result<Self> {
+        find(memory, None, image, pages, file)
+    }
+}
+
 /// Compares `memory` with its stored state. Without `private`, every page is compared.
 pub(super) fn find(
     memory: &[u8],

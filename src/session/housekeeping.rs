@@ -52,7 +52,7 @@ impl Keeper {
         self.runs.forget_ended(self.ago(limits.run_keep_seconds));
     }
 
-    fn sweep(&self) -> Result<()> {
+    pub(super) fn sweep(&self) -> Result<()> {
         // A handle is kept for its count of the session's files, as long as its interpreters are.
         let resident = self.resident.bytes_by_session();
         self.handles

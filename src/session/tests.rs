@@ -1,1 +1,209 @@
+//! What needs an injected clock, or a runtime small enough to store as a fixture.
 
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::{Caller, Identity, Keeper, Marker, Options, Outcome, Settings};
+use crate::runtime::Task;
+use crate::runtime::tally::TALLY;
+use crate::workspace::copy_tree;
+
+struct Bench {
+    keeper: Arc<Keeper>,
+    now: Arc<Mutex<Timestamp>>,
+    folder: tempfile::TempDir,
+}
+
+impl Bench {
+    fn new() -> Self {
+        Self::over(tempfile::tempdir().unwrap(), false)
+    }
+
+    fn over(folder: tempfile::TempDir, portable: bool) -> Self {
+        let now = Arc::new(Mutex::new("2026-01-01T00:00:00Z".parse().unwrap()));
+        let (clock, path) = (now.clone(), folder.path());
+        let mut settings = Settings {
+            portable,
+            clock: Arc::new(move || *clock.lock()),
+            ..Settings::new(path.join("state"), path.join("runtimes"))
+        };
+        (settings.limits.idle_seconds, settings.limits.free_disk_mb) = (86_400, 0);
+        Self { keeper: Keeper::open(settings).unwrap(), now, folder }
+    }
+
+    fn pass(&self, seconds: i64) {
+        *self.now.lock() += SignedDuration::from_secs(seconds);
+        self.keeper.tick();
+    }
+
+    fn caller(&self, identity: &Identity) -> Caller {
+        self.keeper.identify(identity, CancellationToken::new()).unwrap()
+    }
+
+    fn job(&self, code: &str) -> super::Job {
+        self.keeper.job(&TALLY, Task::Cell { code: code.into() }, Options::default()).unwrap()
+    }
+
+    /// Runs a cell, and waits for its checkpoint.
+    async fn run(&self, caller: &Caller, session: Option<&str>, code: &str) -> Outcome {
+        let outcome = self.keeper.execute(caller, session, self.job(code)).await.unwrap();
+        self.keeper.snapshots(caller, session).await.unwrap();
+        outcome
+    }
+
+    async fn status(&self) -> (&'static str, bool) {
+        let status = self.keeper.conversation_status(&chat()).await.unwrap();
+        (status.status, status.memory_bytes > 0)
+    }
+}
+
+fn chat() -> Identity {
+    Identity { ai_session_id: None, marker: Some(Marker::new("threadId", "one")) }
+}
+
+#[tokio::test]
+async fn a_lapsed_lease_frees_memory_and_loses_nothing() {
+    let bench = Bench::new();
+    let before = bench.run(&bench.caller(&chat()), None, "add 5").await.result;
+    bench.pass(1799);
+    assert_eq!(bench.status().await, ("active", true));
+    // That look did not renew it.
+    bench.pass(1);
+    assert_eq!(bench.status().await, ("idle", false));
+    bench.pass(1_000_000);
+    assert_eq!(bench.run(&bench.caller(&chat()), None, "add 0").await.result, before);
+    assert_eq!(bench.status().await, ("active", true));
+}
+
+#[tokio::test]
+async fn heartbeats_calls_and_running_cells_renew_the_lease() {
+    let bench = Bench::new();
+    let caller = bench.caller(&chat());
+    bench.pass(1000);
+    assert_eq!(
+        bench.keeper.heartbeat(&chat()).unwrap().expires_at.to_string(),
+        "2026-01-01T00:46:40Z"
+    );
+    bench.pass(1000);
+    bench.caller(&chat());
+    bench.pass(1799);
+    assert_eq!(bench.status().await.0, "active");
+    let run = bench.keeper.submit(&caller, None, bench.job("spin 0")).unwrap().id.to_string();
+    bench.pass(5000);
+    assert_eq!(bench.status().await.0, "active");
+
+    bench.keeper.cancel_run(&caller, &run).await.unwrap();
+    bench.pass(3599);
+    assert!(bench.keeper.run(&caller, &run).is_ok());
+    bench.pass(1);
+    assert!(bench.keeper.run(&caller, &run).is_err());
+}
+
+#[tokio::test]
+async fn a_retry_counts_for_five_minutes_from_the_first_start() {
+    let bench = Bench::new();
+    let start = || {
+        bench
+            .keeper
+            .start_conversation(None, Some("key"), Some("flow"))
+            .map(|(lease, reused)| (lease.conversation.id, reused))
+            .unwrap()
+    };
+    let (first, _) = start();
+    bench.pass(299);
+    bench.keeper.sweep().unwrap();
+    assert_eq!(start(), (first.clone(), true));
+    bench.pass(1);
+    let (second, reused) = start();
+    assert!(second != first && !reused);
+    assert_eq!(start(), (second, true));
+    bench.pass(301);
+    bench.keeper.sweep().unwrap();
+    assert_eq!(bench.folder.path().join("state/retries").read_dir().unwrap().count(), 0);
+}
+
+const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
+
+/// Every release must pass this on the fixture as it is. It was written by the test below.
+#[tokio::test]
+async fn a_state_folder_of_format_1_resumes() {
+    for portable in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(
+            std::fs::File::open(format!("{FIXTURE}.tar.gz")).unwrap(),
+        ))
+        .unpack(folder.path())
+        .unwrap();
+        let bench = Bench::over(folder, portable);
+        let (keeper, caller) = (&bench.keeper, bench.caller(&chat()));
+
+        let resumed = bench.run(&caller, None, "write 0").await;
+        assert_eq!((resumed.result.unwrap().text, resumed.lost_cells), (LAST_TALLY.into(), 1));
+        let (file, bytes) = keeper.read_file(&caller, None, "tally.txt", 0, 99).await.unwrap();
+        // The archive does not keep times, so after the lost cell the open file counts as changed.
+        assert_eq!(bytes, b"++");
+        assert_eq!(
+            keeper.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().1,
+            bytes
+        );
+
+        let (_, snapshots) = keeper.snapshots(&caller, None).await.unwrap();
+        assert_eq!(snapshots[0].label.as_deref(), Some("early"));
+        let (restored, _) = keeper
+            .restore_snapshot(&caller, None, &snapshots[0].snapshot_id.to_string(), false)
+            .await
+            .unwrap();
+        let early = restored.record.id.to_string();
+        assert_eq!(
+            bench.run(&caller, Some(&early), "write 0").await.result.unwrap().text,
+            EARLY_TALLY
+        );
+        assert_eq!(
+            keeper.read_file(&caller, Some(&early), "tally.txt", 0, 99).await.unwrap().1,
+            b"++"
+        );
+        assert_eq!(keeper.sessions(&caller, String::new(), 9).await.unwrap().items.len(), 2);
+        assert!(keeper.start_conversation(None, Some("key"), Some("flow")).unwrap().1);
+        let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
+        assert_eq!(keeper.conversation_status(&ended).await.unwrap().status, "ended");
+    }
+}
+
+const EARLY_TALLY: &str = "7 2042";
+const LAST_TALLY: &str = "18 1345541";
+
+#[tokio::test]
+#[ignore = "writes the fixture, which must never change once its format is released"]
+async fn write_the_fixture() {
+    let bench = Bench::new();
+    let (keeper, caller) = (&bench.keeper, bench.caller(&chat()));
+    bench.run(&caller, None, "write 0").await;
+    assert_eq!(bench.run(&caller, None, "add 7").await.result.unwrap().text, EARLY_TALLY);
+    keeper.save_snapshot(&caller, None, Some("early".into())).await.unwrap();
+    // Blocks, a whole page over one of them, and patches.
+    for code in ["fill 20", "page 9", "write 0"] {
+        bench.run(&caller, None, code).await;
+    }
+    assert_eq!(bench.run(&caller, None, "add 11").await.result.unwrap().text, LAST_TALLY);
+    keeper.start_conversation(None, Some("key"), Some("flow")).unwrap();
+    let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
+    bench.caller(&ended);
+    keeper.end_conversation(&ended, false).await.unwrap();
+    // Copied in the middle of a cell, as a kill would leave it.
+    keeper.submit(&caller, None, bench.job("spin 0")).unwrap();
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let copy = tempfile::tempdir().unwrap();
+    copy_tree(&bench.folder.path().join("state"), copy.path()).unwrap();
+    keeper.close().await;
+    let file = std::fs::File::create_new(format!("{FIXTURE}.tar.gz")).unwrap();
+    let mut archive =
+        tar::Builder::new(flate2::write::GzEncoder::new(file, flate2::Compression::best()));
+    archive.sparse(false);
+    archive.mode(tar::HeaderMode::Deterministic);
+    archive.append_dir_all(Path::new("state"), copy.path()).unwrap();
+    archive.into_inner().unwrap().finish().unwrap();
+}

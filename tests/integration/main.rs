@@ -1,7 +1,16 @@
 //! Tests that drive the real binary and the real interpreters. They link as one program.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, unreachable_pub)]
 
+mod conversations;
+mod durability;
+mod files;
+mod http;
+mod isolation;
 mod javascript;
+mod limits;
+mod protocol;
 mod python;
+mod runs;
 mod sessions;
+mod setup;
 mod support;

@@ -90,3 +90,35 @@ impl Home {
         self.path("state/sessions").join(&session.id).join("contents")
     }
 }
+
+/// Runs a command that must fail, and gives its standard error.
+#[track_caller]
+pub fn fail(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let said = String::from_utf8_lossy(&stderr).into_owned();
+    assert!(
+        status.code().is_some_and(|code| code != 0 && code != 101) && stdout.is_empty(),
+        "{command:?} gave {status}: {said}"
+    );
+    said
+}
+
+/// Sends a signal, by its name, to a process that the test started.
+#[cfg(unix)]
+pub fn signal(process: u32, name: &str) {
+    succeed(Command::new("sh").args(["-c", "kill -s \"$0\" \"$1\"", name, &process.to_string()]));
+}
+
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
+}
+
+/// Copies a folder as a plain backup would: no links, times or empty folders are kept.
+pub fn copy_folder(from: &Path, to: &Path) {
+    for file in files_below(from) {
+        let copy = to.join(file.strip_prefix(from).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::copy(file, copy).unwrap();
+    }
+}

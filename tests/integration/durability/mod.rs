@@ -1,0 +1,28 @@
+//! A session outlives its server, its mistakes and its idle time.
+
+mod copies;
+mod cost;
+mod damage;
+mod equivalence;
+mod kills;
+mod restarts;
+mod rollback;
+
+use std::path::PathBuf;
+
+use crate::support::{Home, Server, Session};
+
+fn log_file(home: &Home, session: &Session) -> PathBuf {
+    home.contents(session).join("interpreters").join(&session.language).join("log")
+}
+
+/// A server that copies and compares memory, as on a system with no pagemap and no mapping.
+fn serve_portably(home: &Home, flags: &[&str]) -> Server {
+    std::fs::write(home.path("portable.toml"), "portable_memory = true").unwrap();
+    home.serve(&[&["--config", home.path("portable.toml").to_str().unwrap()], flags].concat())
+}
+
+/// Waits for the checkpoint of the last cell, which follows its reply.
+fn settle(session: &Session) {
+    session.call("session_snapshot", serde_json::json!({"action": "list"})).ok();
+}

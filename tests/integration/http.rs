@@ -1,0 +1,186 @@
+//! `serve --http`, on loopback.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, ChildStderr, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, Reply, eventually, fail};
+
+const TOKEN: &str = "a-token-for-these-tests";
+
+struct Http {
+    process: Child,
+    log: BufReader<ChildStderr>,
+    url: String,
+}
+
+impl Http {
+    fn start(home: &Home, config: &str) -> Self {
+        std::fs::write(home.path("token"), format!("{TOKEN}\n")).unwrap();
+        std::fs::write(home.path("c.toml"), format!("[http]\ntoken_file = 'token'\n{config}"))
+            .unwrap();
+        let mut command = home.command(&["serve", "--http", "127.0.0.1:0", "--config"]);
+        let mut process = command
+            .arg(home.path("c.toml"))
+            .stdin(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (mut log, mut line) = (BufReader::new(process.stderr.take().unwrap()), String::new());
+        log.read_line(&mut line).unwrap();
+        Self { process, log, url: line[line.find("http://").expect(&line)..].trim().into() }
+    }
+
+    fn agent() -> ureq::Agent {
+        ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+    }
+
+    fn post(&self, headers: &[(&str, &str)], body: &str) -> (u16, String) {
+        let request = Self::agent()
+            .post(&self.url)
+            .header("Content-Type", "application/json")
+            .header("Accept", "application/json, text/event-stream");
+        let mut response = headers
+            .iter()
+            .fold(request, |request, (name, value)| request.header(*name, *value))
+            .send(body)
+            .unwrap();
+        assert!(response.headers().get("mcp-session-id").is_none());
+        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    }
+
+    fn authorised(&self, headers: &[(&str, &str)], body: &str) -> (u16, String) {
+        self.post(&[&[("Authorization", &*format!("Bearer {TOKEN}"))], headers].concat(), body)
+    }
+
+    fn call(&self, meta: Value, tool: &str, arguments: Value) -> Reply {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments, "_meta": meta}});
+        let (_, body) = self.authorised(&[], &request.to_string());
+        Reply::of(serde_json::from_str::<Value>(&body).expect(&body)["result"].take())
+    }
+
+    fn python(&self, code: &str) -> Reply {
+        self.call(
+            json!({"openai/session": "a"}),
+            "execute_code",
+            json!({"language": "py", "code": code, "timeout": 600}),
+        )
+    }
+}
+
+impl Drop for Http {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+
+#[test]
+fn only_the_health_route_is_open_and_the_token_is_never_logged() {
+    let home = Home::new();
+    let mut server = Http::start(&home, "");
+    for wrong in [
+        "",
+        "Bearer",
+        "Bearer wrong",
+        &format!("Bearer {TOKEN}x"),
+        &format!("Basic {TOKEN}"),
+        TOKEN,
+    ] {
+        assert_eq!(server.post(&[("Authorization", wrong)], PING).0, 401, "{wrong}");
+    }
+    assert_eq!((server.post(&[], PING).0, server.authorised(&[], PING).0), (401, 200));
+    assert_eq!(
+        Http::agent().get(server.url.replace("/mcp", "/health")).call().unwrap().status(),
+        200
+    );
+    server.process.kill().unwrap();
+    let mut log = String::new();
+    server.log.read_to_string(&mut log).unwrap();
+    assert!(!log.contains(TOKEN));
+}
+
+#[test]
+fn it_does_not_start_without_a_good_token() {
+    let home = Home::new();
+    let serve = || home.command(&["serve", "--http", "127.0.0.1:0"]);
+    assert!(fail(serve().env_remove("CELLKEEP_TOKEN")).contains("CELLKEEP_TOKEN"));
+    let said = fail(serve().env("CELLKEEP_TOKEN", "hunter2"));
+    assert!(said.contains("at least 16") && !said.contains("hunter2"));
+}
+
+#[test]
+fn host_and_origin_are_checked() {
+    let home = Home::new();
+    let server = Http::start(
+        &home,
+        "allowed_hosts = ['notebook.example']\nallowed_origins = ['https://app.example:443']",
+    );
+    for (header, value, status) in [
+        ("Host", "other.example", 403),
+        ("Host", "notebook.example", 200),
+        ("Origin", "https://other.example", 403),
+        ("Origin", "null", 403),
+        ("Origin", "https://app.example", 200),
+        ("Origin", "http://localhost:3000", 200),
+    ] {
+        assert_eq!(server.authorised(&[(header, value)], PING).0, status, "{header}: {value}");
+    }
+}
+
+#[test]
+fn bad_bodies_are_answered_and_large_ones_are_taken_up_to_the_limit() {
+    let home = Home::new();
+    let server = Http::start(&home, "[limits]\nmessage_mb = 5");
+    assert!((400..500).contains(&server.authorised(&[], "not json").0));
+    assert_eq!(
+        server.authorised(&[], &format!("{PING}{}", " ".repeat((5 << 20) - PING.len()))).0,
+        200
+    );
+    assert_eq!(
+        server.authorised(&[], &format!("{PING}{}", " ".repeat((5 << 20) - PING.len() + 1))).0,
+        413
+    );
+}
+
+#[test]
+fn two_servers_take_a_conversations_calls_in_turn_and_list_nothing_unbound() {
+    let home = Home::new();
+    let servers = [Http::start(&home, ""), Http::start(&home, "")];
+    servers[0].python("n = 0").ok();
+    for (count, server) in (1..=6).zip(servers.iter().cycle()) {
+        assert_eq!(server.python("n += 1; n").text("result"), count.to_string());
+    }
+    servers[0].call(json!({}), "session_start", json!({})).ok();
+    assert_eq!(servers[0].call(json!({}), "session_list", json!({}))["sessions"], json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn on_sigterm_a_call_may_finish_and_one_that_does_not_is_cancelled_and_saved() {
+    for (config, finishes) in [("drain_seconds = 600", true), ("drain_seconds = 0", false)] {
+        let home = Home::new();
+        let mut server = Http::start(&home, config);
+        let workspace = home
+            .path("state/sessions")
+            .join(server.python("import os, time").text("session_id"))
+            .join("contents/workspace");
+        let reply = std::thread::scope(|scope| {
+            let call = scope.spawn(|| server.python("x = 7; open('began', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.01)"));
+            eventually(|| workspace.join("began").exists());
+            crate::support::signal(server.process.id(), "TERM");
+            if finishes {
+                eventually(|| {
+                    Http::agent().get(server.url.replace("/mcp", "/health")).call().is_err()
+                });
+                std::fs::write(workspace.join("go"), "").unwrap();
+            }
+            call.join().unwrap()
+        });
+        assert_eq!(reply["ok"], finishes);
+        assert!(server.process.wait().unwrap().success());
+        assert_eq!(Http::start(&home, "").python("x").text("result"), "7");
+    }
+}

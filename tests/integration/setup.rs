@@ -1,0 +1,185 @@
+//! `cellkeep setup`, and `serve` without it. These use JavaScript, which is set up in seconds.
+#![cfg(unix)]
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::support::{Home, Server, eventually, fail, files_below, runtimes, signal, succeed};
+
+/// A command with an empty runtime folder of its own, and only `home/bin` on its PATH.
+fn offline(home: &Home, arguments: &[&str]) -> Command {
+    let mut command = home.command(arguments);
+    command.env("CELLKEEP_RUNTIMES", home.path("runtimes")).env("PATH", home.path("bin"));
+    command
+}
+
+fn setup_from_packages(home: &Home) -> Command {
+    let mut command = offline(home, &["setup", "node", "--from"]);
+    command.arg(runtimes().join("packages"));
+    command
+}
+
+/// Puts a shell script on the PATH, in place of a package client.
+fn fake(home: &Home, client: &str, script: &str) {
+    let path = home.path("bin").join(client);
+    fs::create_dir_all(home.path("bin")).unwrap();
+    // Written by another process: one that ours had open for writing could not be run.
+    succeed(
+        Command::new("sh")
+            .args(["-c", "printf %s \"$1\" > \"$0\""])
+            .arg(&path)
+            .arg(format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")),
+    );
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[track_caller]
+fn assert_nothing_is_half_made(home: &Home) {
+    let left = files_below(&home.path("runtimes"));
+    assert!(
+        left.iter().all(|file| file.extension().is_some_and(|kind| kind == "lock")
+            || file.parent().unwrap().ends_with("packages")),
+        "{left:?}"
+    );
+}
+
+#[test]
+fn a_missing_or_failing_client_or_a_wrong_hash_is_named() {
+    let home = Home::new();
+    let said = fail(&mut offline(&home, &["setup"]));
+    assert!(said.contains("pip was not found") && said.contains("npm was not found"), "{said}");
+    fake(&home, "pip", "echo 'no route to the index' >&2; exit 1");
+    fake(&home, "npm", "echo tampered > \"$(echo \"$3\" | tr -d @ | sed 's/[0-9.]*$/-&/').tgz\"");
+    let said = fail(&mut offline(&home, &["setup"]));
+    assert!(
+        said.contains("no route to the index") && said.contains("has the wrong hash"),
+        "{said}"
+    );
+    assert!(
+        fail(offline(&home, &["setup", "js", "--from"]).arg(home.path("bin"))).contains(".tgz")
+    );
+    assert!(fail(&mut offline(&home, &["setup", "go"])).contains("no runtime for go"));
+    assert_nothing_is_half_made(&home);
+    assert!(!home.path("runtimes/packages").exists());
+}
+
+#[test]
+fn a_failed_write_leaves_nothing_half_made() {
+    let home = Home::new();
+    let inner = setup_from_packages(&home);
+    let mut limited = Command::new("/bin/sh");
+    limited
+        .args(["-c", "ulimit -f 1500; exec \"$0\" \"$@\""])
+        .arg(inner.get_program())
+        .args(inner.get_args());
+    assert!(
+        fail(limited.env("CELLKEEP_RUNTIMES", home.path("runtimes"))).contains("File too large")
+    );
+    assert_nothing_is_half_made(&home);
+}
+
+#[test]
+fn an_interrupted_or_killed_run_can_be_repeated_even_twice_at_once() {
+    let home = Home::new();
+    fake(&home, "npm", "echo $$ > partial; exec sleep 60");
+    let partial = home.path("runtimes/javascript.partial/download/partial");
+    for name in ["INT", "KILL"] {
+        let setup = offline(&home, &["setup", "node"]).stderr(Stdio::piped()).spawn().unwrap();
+        eventually(|| fs::read_to_string(&partial).is_ok_and(|text| text.ends_with('\n')));
+        let client = fs::read_to_string(&partial).unwrap().trim().parse().unwrap();
+        signal(setup.id(), name);
+        let ended = setup.wait_with_output().unwrap();
+        if name == "INT" {
+            assert!(
+                ended.status.code() == Some(130)
+                    && String::from_utf8_lossy(&ended.stderr).contains("interrupted")
+            );
+            assert_nothing_is_half_made(&home);
+        } else {
+            signal(client, "KILL");
+        }
+    }
+    let racing = [(); 2].map(|()| setup_from_packages(&home).spawn().unwrap());
+    assert!(
+        racing.map(|mut setup| setup.wait().unwrap().success()) == [true; 2] && !partial.exists()
+    );
+    assert_eq!(
+        Server::spawn(&mut offline(&home, &["serve"])).session("node").out("console.log(6 * 7)"),
+        "42"
+    );
+}
+
+#[test]
+fn serve_answers_at_once_and_sets_up_in_the_background() {
+    let home = Home::new();
+    let (gate, packages) = (home.path("gate"), runtimes().join("packages"));
+    fake(
+        &home,
+        "npm",
+        &format!(
+            "echo noise; while [ ! -e {gate:?} ]; do sleep 0.05; done; cp {packages:?}/*.tgz ."
+        ),
+    );
+    let session = Server::spawn(&mut offline(&home, &["serve"]))
+        .with_meta(json!({"progressToken": 1}))
+        .session("node");
+    session.write("f", "files work already");
+    let waiting = session.begin("6 * 7", json!({}));
+    eventually(|| {
+        session
+            .server
+            .unprompted()
+            .iter()
+            .any(|note| note["params"]["message"].as_str().unwrap().contains("fetching"))
+    });
+    fs::write(gate, "").unwrap();
+    // On a slow machine the call gives up first, and says how far the setup is.
+    if waiting.reply()["ok"] == false {
+        eventually(|| session.run("1")["ok"] == true);
+    }
+    assert_eq!(session.run("6 * 7").text("result"), "42");
+    session.speaking("python3").run("1").refused("runtime_unavailable", "pip was not found");
+}
+
+#[test]
+fn damage_is_named_setup_mends_it_and_old_sessions_keep_their_own_runtime() {
+    let home = Home::new();
+    succeed(&mut setup_from_packages(&home));
+    let serve = || Server::spawn(&mut offline(&home, &["serve"]));
+    let old = serve().session("node");
+    old.out("const n = 6");
+    old.server.close();
+    let file = |end: &str| {
+        files_below(&home.path("runtimes"))
+            .into_iter()
+            .find(|file| file.to_string_lossy().ends_with(end))
+            .unwrap()
+    };
+    for damaged in [file("image"), file(".cwasm")] {
+        let size = usize::try_from(damaged.metadata().unwrap().len()).unwrap();
+        fs::remove_file(&damaged).unwrap();
+        fs::write(damaged, vec![0; size]).unwrap();
+    }
+    serve()
+        .session("node")
+        .run("1")
+        .refused("runtime_unavailable", "damaged in the runtime folder")
+        .has("remedy", "cellkeep setup");
+    // The packages were kept, so this needs no client.
+    succeed(&mut offline(&home, &["setup", "node"]));
+    let server = serve();
+    assert_eq!(
+        (
+            server.session("node").out("console.log(typeof n)"),
+            old.on(&server).out("console.log(n * 7)")
+        ),
+        ("undefined".into(), "42".into())
+    );
+    assert_eq!(home.path("state/runtimes").read_dir().unwrap().count(), 2);
+    for folder in ["state", "runtimes"] {
+        assert_eq!(home.path(folder).metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    }
+}
