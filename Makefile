@@ -1,0 +1,43 @@
+# Needs Rust 1.95, Python 3.11 or later with pip and venv, and Node 20 or later with npm.
+
+CELLKEEP := target/release/cellkeep
+TOOLS := target/tools
+NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
+
+.PHONY: build demo test lint docs
+
+# Tests use the release profile too, so that wasmtime is compiled only once.
+build:
+	cargo build --release --locked
+
+demo: build
+	$(CELLKEEP) setup
+	python3 examples/demo.py $(CELLKEEP)
+
+test: build $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
+	cargo test --release --locked
+	$(TOOLS)/bin/python -m pytest -q tests/interop
+
+lint: $(TOOLS)/installed node_modules/.package-lock.json
+	cargo fmt --check
+	cargo clippy --locked --release --all-targets -- -D warnings
+	$(TOOLS)/bin/ruff check
+	$(TOOLS)/bin/ruff format --check
+	$(TOOLS)/bin/mypy
+	npm run --silent lint
+	npm run --silent typecheck
+
+# Writes the pages that are generated from the tool and limit definitions.
+docs:
+	UPDATE_DOCS=1 cargo test --release --locked --lib reference
+
+$(TOOLS)/installed: requirements-dev.txt
+	python3 -m venv $(TOOLS)
+	$(TOOLS)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	$(NPM_CI)
+
+tests/interop/node_modules/.package-lock.json: tests/interop/package-lock.json
+	cd tests/interop && $(NPM_CI)
