@@ -28,8 +28,10 @@ _NETWORK_MODULES = {"_ssl", "aiohttp", "httpx", "requests", "urllib3", "yfinance
 
 def on(error: BaseException) -> str:
     """A line to print after the traceback, or nothing."""
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        text = _on_missing_module(error.name)
+    # pandas reports a missing package with an ImportError of its own.
+    missing = error.__cause__ if type(error) is ImportError else error
+    if isinstance(missing, ModuleNotFoundError) and missing.name:
+        text = _on_missing_module(missing.name)
     elif isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
         text = (
             "Cells are plain Python, without IPython's % and ! commands. Figures come back by "

@@ -4,11 +4,13 @@ The changes still last from cell to cell: they are lifted between cells and put 
 """
 
 import builtins
+from operator import is_
 from sys import getrecursionlimit, setrecursionlimit
 
 _DRIVER_RECURSION_LIMIT = 1000
 _DELETED = object()
 
+_all, _map = all, map
 _live = vars(builtins)
 _original: dict[str, object] = {}
 _changes: dict[str, object] = {}
@@ -26,6 +28,8 @@ def lift() -> None:
     _users_limit = getrecursionlimit()
     if _users_limit < _DRIVER_RECURSION_LIMIT:
         setrecursionlimit(_DRIVER_RECURSION_LIMIT)
+    if _all(_map(is_, _map(_live.get, _original), _original.values())):
+        return
     for name, original in _original.items():
         if (value := _live.get(name, _DELETED)) is not original:
             _changes[name] = value

@@ -43,6 +43,8 @@ for table in map(pd.read_parquet, paths):
     pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(table.to_parquet())), table)
 print(len(paths))";
     assert_eq!(session.out(code), "12");
+    let bins = "pd.DataFrame({'bin': pd.cut([1, 9], [0, 5])}).to_parquet('bins')\nprint(*pd.read_parquet('bins').bin)";
+    assert_eq!(session.out(bins), "(0.0, 5.0] nan");
 }
 
 #[test]

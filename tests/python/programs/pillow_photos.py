@@ -1,6 +1,7 @@
 """A thumbnail that keeps its orientation."""
 
 import numpy as np
+import pypdf
 from PIL import Image, ImageOps
 
 photo = Image.merge(
@@ -23,3 +24,5 @@ photo.save("photo.webp", lossless=True, exif=exif)
 print(
     Image.open("photo.webp").tobytes() == photo.tobytes(), dict(Image.open("photo.webp").getexif())
 )
+photo.convert("RGB").save("photo.pdf")
+print(pypdf.PdfReader("photo.pdf").pages[0].images[0].image.size)

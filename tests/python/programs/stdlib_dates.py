@@ -18,3 +18,4 @@ for pattern in (
     print(moment.strftime(pattern))
 print(moment + datetime.timedelta(days=30), datetime.datetime.fromtimestamp(2**33, datetime.UTC))
 print(pd.Series([moment]).dt.strftime("%l%P")[0], f"{moment:%k}")
+print(pd.Period(moment, "ms").strftime("%Y Q%q %-d %l"))

@@ -1,37 +1,13 @@
-"""Makes this WASI build behave as native Python does, or fail with the reason where it cannot."""
+"""Makes this WASI build behave as native Python does, or fail with the reason where it cannot.
 
-from . import (
-    array_files,
-    databases,
-    event_loop,
-    floats,
-    fonts,
-    index_arguments,
-    integers,
-    locales,
-    pools,
-    refusals,
-    strftime,
-    system,
-    time_zones,
-)
+Each module here mends one difference, which its docstring describes, and has an `install`.
+"""
+
+import importlib
+import pkgutil
 
 
 def install() -> None:
-    """Apply every change. Each module's docstring says what differs and why."""
-    for module in (
-        array_files,
-        databases,
-        event_loop,
-        floats,
-        fonts,
-        integers,
-        index_arguments,
-        locales,
-        pools,
-        refusals,
-        strftime,
-        system,
-        time_zones,
-    ):
-        module.install()
+    """Apply every change. They do not depend on each other's order."""
+    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+        importlib.import_module(module.name).install()

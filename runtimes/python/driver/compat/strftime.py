@@ -4,10 +4,13 @@ import re
 import time
 from typing import Any
 
+from pandas._libs.tslibs import period
+
 from ..patching import Function, wrap
 
 _DIRECTIVE = re.compile(r"%([-_0^#]*)(\d*)[EO]?(.?)", re.DOTALL)
 _PORTABLE = re.compile(r"(?:[^%]|%[aAbBcCdDeFgGhHIjmMnprRsStTuUVwWxXyYzZ%])*")
+_FOR_PERIODS = re.compile(r"%(?:[-_0]?[aAbBcCdDeFgGhHIjmMnprRsStTuUVwWxXyYzZ%]|[flq])")
 
 _SPACE_PADDED = {"e": "d", "k": "H", "l": "I"}
 _NUMBERS = set("CdegGHIjklmMsSuUVwWyY")
@@ -17,6 +20,20 @@ _TEXTS = set("aAbBcDFhnpPrRtTxXzZ%")
 def install() -> None:
     """`datetime` and pandas format through `time.strftime`, so this reaches them too."""
     wrap(time, "strftime", _strftime)
+    # Periods go straight to the C library.
+    wrap(period.Period, "strftime", _strftime_of_period)
+    wrap(period, "period_array_strftime", _strftime_of_period)
+
+
+def _strftime_of_period(original: Function, *args: Any, **kwargs: Any) -> Any:
+    pattern = (*args, *kwargs.values())[-1]
+    for directive in _DIRECTIVE.finditer(pattern if isinstance(pattern, str) else ""):
+        if not _FOR_PERIODS.fullmatch(directive[0]):
+            raise ValueError(
+                f"{directive[0]!r} is not available in this sandbox for a Period: "
+                "use to_timestamp() first"
+            )
+    return original(*args, **kwargs)
 
 
 def _strftime(original: Function, pattern: str, *moment: Any) -> Any:

@@ -142,13 +142,15 @@ def _describe(series: Any, column: columns.Column) -> dict[str, Any]:
     pandas_type = _PANDAS_TYPES.get(kind["type"], kind["type"])
     numpy_type = str(dtype)
     details: dict[str, Any] | None = None
+    if isinstance(dtype, pd.CategoricalDtype) and not kind.get("categorical"):
+        # Only strings stay categorical. The bins of `pd.cut` come back as intervals.
+        return _describe(dtype.categories, column)
     if isinstance(dtype, pd.CategoricalDtype):
         pandas_type, numpy_type = "categorical", str(series.array.codes.dtype)
         details = {"num_categories": len(dtype.categories), "ordered": False}
-        if kind.get("categorical"):
-            # The host's writer orders a dictionary by first use. Other readers would take that for
-            # the categories' order, so only we are told that there is one.
-            details |= {"categories": list(dtype.categories), "categories_ordered": dtype.ordered}
+        # The host's writer orders a dictionary by first use. Other readers would take that for the
+        # categories' order, so only we are told that there is one.
+        details |= {"categories": list(dtype.categories), "categories_ordered": dtype.ordered}
     elif kind["type"] == "timestamp":
         pandas_type = "datetimetz" if "zone" in kind else "datetime"
         numpy_type = f"datetime64[{kind['unit']}]"

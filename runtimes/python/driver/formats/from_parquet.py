@@ -24,7 +24,7 @@ def to_pandas(column: Column, stored: dict[str, Any], *, nullable: bool) -> Any:
         return pd.arrays.PeriodArray(ordinals, dtype=dtype)
     if isinstance(dtype, pd.IntervalDtype):
         ends = (to_pandas(child, {}, nullable=False) for child in column.children)
-        return pd.arrays.IntervalArray.from_arrays(*ends, dtype=dtype)
+        return pd.arrays.IntervalArray.from_arrays(*ends, closed=dtype.closed)
     if kind == "string":
         return _strings(column, stored, "string" if nullable else dtype or "str")
     if kind == "timestamp":

@@ -10,7 +10,7 @@ from typing import IO, Any, NoReturn
 
 from PIL import Image, ImageFile, JpegImagePlugin, WebPImagePlugin
 
-from ..patching import replace
+from ..patching import replace, when_imported
 from . import codec
 
 _DEFAULT_QUALITY = 75
@@ -33,6 +33,20 @@ def install() -> None:
     Image.register_extension("WEBP", ".webp")
     Image.register_mime("WEBP", "image/webp")
     WebPImagePlugin.WebPImageFile = _WebPFile
+    when_imported("PIL.PdfParser", _read_pdf_without_mapping)
+
+
+def _read_pdf_without_mapping(module: Any) -> None:
+    """Pillow saves a photo as a PDF through the JPEG encoder, but first maps the file."""
+
+    def read(file: IO[bytes]) -> bytes:
+        position = file.tell()
+        file.seek(0)
+        data = file.read()
+        file.seek(position)
+        return data
+
+    module.PdfParser.get_buf_from_file = staticmethod(read)
 
 
 def _decode(decoder: Any, name: str, data: bytes) -> tuple[int, int]:
