@@ -1,6 +1,5 @@
 """Prepares the interpreter whose memory becomes the image that every session starts from."""
 
-import gc
 import os
 import sys
 import tempfile
@@ -9,7 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from . import cells, compat, errors, figures, formats, imports, interrupts, layout, shield, streams
+from . import (
+    cells,
+    compat,
+    errors,
+    figures,
+    formats,
+    imports,
+    interrupts,
+    layout,
+    sharing,
+    shield,
+    streams,
+)
 from .patching import Function, wrap
 from .request import handle
 
@@ -42,9 +53,7 @@ def boot() -> None:
     vars(sys)["_cellkeep_handle"] = handle
     shield.install()
     interrupts.claim()
-    gc.collect()
-    # The collector would otherwise write to every object, and so copy every page of the image.
-    gc.freeze()
+    sharing.freeze()
 
 
 def _widen_tables() -> None:

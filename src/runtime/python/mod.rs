@@ -38,7 +38,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        3
+        4
     }
 
     fn protocol(&self) -> u32 {
@@ -90,7 +90,7 @@ impl Runtime for Python {
         let source = give(guest, BOOT.as_bytes())?;
         let status: i32 = guest.call("turn", (source, u32::try_from(BOOT.len())?))?;
         ensure!(status == 0, "the driver failed to start");
-        Ok(())
+        plug_the_heap(guest)
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
@@ -110,4 +110,16 @@ impl Runtime for Python {
             format_err!("the cell left Python unable to report on it, or without the memory to")
         })
     }
+}
+
+/// Fills the holes that booting left in the heap. A cell's objects then lie together after it, and
+/// do not each copy a page of the image.
+fn plug_the_heap(guest: &mut Guest<'_>) -> Result<()> {
+    const SMALLEST: u32 = 8;
+    /// Lets a small cell run even under a memory limit that refuses all growth.
+    const ROOM: u32 = 4 << 20;
+    let end = guest.memory_size();
+    while (1..end).contains(&guest.call::<u32, u32>("host_alloc", SMALLEST)?.into()) {}
+    let room = guest.call("host_alloc", ROOM)?;
+    guest.call::<u32, ()>("free", room)
 }

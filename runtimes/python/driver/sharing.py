@@ -1,0 +1,48 @@
+"""Keeps the image's pages shared, by keeping cells from writing to the objects in it."""
+
+import gc
+import sys
+from types import CodeType, SimpleNamespace
+
+import numpy as np
+
+# CPython's `_Py_IMMORTAL_INITIAL_REFCNT` on 32 bits. The count is an object's first word.
+_IMMORTAL = 5 << 28
+_WORD = 4
+
+
+def freeze() -> None:
+    """Exempt every live object from reference counting and from the collector.
+
+    Either would write to each object that a cell merely uses, and so copy its page.
+    """
+    gc.collect()
+    _make_immortal(gc.get_objects())
+    gc.collect()
+    gc.freeze()
+
+
+def _make_immortal(roots: list[object]) -> None:
+    is_immortal = vars(sys)["_is_immortal"]
+    # All of memory up to 1 GiB, from its second word, since numpy refuses a null pointer.
+    layout = {"data": (_WORD, False), "shape": (1 << 28,), "typestr": "<u4", "version": 3}
+    words = memoryview(np.asarray(SimpleNamespace(__array_interface__=layout)))
+    for root in roots:
+        pending = [root]
+        while pending:
+            found = pending.pop()
+            if not is_immortal(found):
+                words[id(found) // _WORD - 1] = _IMMORTAL
+                if not is_immortal(found):
+                    raise RuntimeError("this CPython marks immortal objects in another way")
+                pending += _parts(found)
+
+
+def _parts(found: object) -> list[object]:
+    """The collector's view leaves out a code object's constants and a dict's text keys."""
+    parts = gc.get_referents(found)
+    if type(found) is CodeType:
+        parts += (found.co_consts, found.co_names, found.co_filename, found.co_qualname)
+    elif type(found) is dict:
+        parts += found
+    return parts
