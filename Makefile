@@ -4,7 +4,7 @@ CELLKEEP := target/release/cellkeep
 TOOLS := target/tools
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs
+.PHONY: build demo test lint docs bench
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -26,6 +26,10 @@ lint: $(TOOLS)/installed node_modules/.package-lock.json
 	$(TOOLS)/bin/mypy
 	npm run --silent lint
 	npm run --silent typecheck
+
+bench: build
+	$(CELLKEEP) setup
+	PYTHONPATH=examples python3 benches/checkpoints.py $(CELLKEEP)
 
 # Writes the pages that are generated from the tool and limit definitions.
 docs:
