@@ -3,6 +3,7 @@
 
 mod conversations;
 mod durability;
+mod file_calls;
 mod files;
 mod http;
 mod isolation;
