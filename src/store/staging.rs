@@ -4,14 +4,16 @@
 //! left can be told from what a live one is building.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use super::{Store, StoreError, lock, names};
+use super::{Store, StoreError, if_present, lock, names};
 use crate::sandbox::Stop;
+
+/// Ends the name of a folder that anyone may delete.
+const DISCARDED: &str = ".discarded";
 
 #[derive(Default)]
 pub(super) struct Staging(Mutex<Option<(PathBuf, File)>>);
@@ -56,7 +58,9 @@ impl Store {
 
     /// Takes `folder` away in one step. Dropping the result deletes it.
     pub(super) fn discard(&self, folder: &Path) -> Result<Discarded, StoreError> {
-        let bin = Discarded(self.staging_folder()?.join(super::random_hex::<8>()?));
+        // Not in this process's own folder, which a full disk may have no room to make.
+        let name = format!("staging/{}{DISCARDED}", super::random_hex::<8>()?);
+        let bin = Discarded(self.root.join(name));
         fs::rename(folder, &bin.0)?;
         self.sync_soon(folder);
         Ok(bin)
@@ -65,7 +69,11 @@ impl Store {
     /// Deletes what dead processes left half built or half deleted.
     pub(crate) fn sweep_staging(&self) -> Result<(), StoreError> {
         let staging = self.root.join("staging");
-        for name in names(&staging)?.iter().filter(|name| name.ends_with(".lock")) {
+        let names = names(&staging)?;
+        for name in names.iter().filter(|name| name.ends_with(DISCARDED)) {
+            drop(Discarded(staging.join(name)));
+        }
+        for name in names.iter().filter(|name| name.ends_with(".lock")) {
             let abandoned = self
                 .lock_staging()
                 .and_then(|_held| Ok(lock::try_acquire(&staging.join(name))?))?;
@@ -81,9 +89,7 @@ pub(super) struct Discarded(PathBuf);
 
 impl Drop for Discarded {
     fn drop(&mut self) {
-        if let Err(error) = fs::remove_dir_all(&self.0)
-            .or_else(|error| if self.0.exists() { Err(error) } else { io::Result::Ok(()) })
-        {
+        if let Err(error) = if_present(fs::remove_dir_all(&self.0)) {
             tracing::warn!("cannot delete {}: {error}", self.0.display());
         }
     }
