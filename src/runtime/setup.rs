@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -248,7 +247,7 @@ impl Installer {
         staging: &Path,
     ) -> Result<(Machine, OpenFiles)> {
         let initial = staging.join("initial");
-        write_sparse(&initial, memory)?;
+        fs::write(&initial, memory)?;
         let image = Image::open(&initial, Machine::unbooted((memory.len() / BLOCK).try_into()?))?;
         let program = Program::new(self.engine.clone(), module, self.runtime.launch(), image)?;
         let mut interpreter =
@@ -265,8 +264,9 @@ impl Installer {
         booted.map_err(|ended| format_err!("{ended}\n{said}"))?;
         tracing::debug!("{} said at boot: {said}", self.runtime.name());
 
-        write_sparse(&assembly.folder.join(IMAGE), interpreter.memory())?;
-        Ok((interpreter.machine(), cell.files.detach(true).0))
+        // Not as a sparse file: on a full tmpfs, reading a mapped hole is a bus error.
+        fs::write(assembly.folder.join(IMAGE), interpreter.memory())?;
+        Ok((interpreter.machine(), cell.files.detach().0))
     }
 
     /// Gives the bundle its name, and removes the runtime's other bundles. Sessions that began on
@@ -285,17 +285,4 @@ impl Installer {
         }
         Ok(fs::rename(built, target)?)
     }
-}
-
-/// Writes `memory` with holes where whole blocks are zero.
-fn write_sparse(path: &Path, memory: &[u8]) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    file.set_len(memory.len() as u64)?;
-    for (offset, block) in
-        (0..).step_by(BLOCK).zip(memory.chunks(BLOCK)).filter(|(_, block)| **block != [0; BLOCK])
-    {
-        file.seek(io::SeekFrom::Start(offset))?;
-        file.write_all(block)?;
-    }
-    Ok(())
 }

@@ -34,3 +34,4 @@ pub(crate) use interpreter::{
 pub(crate) use output::{Captured, Output, Stream, whole_characters};
 pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
 pub(crate) use stop::{Reason, Stop};
+pub(crate) use wasi::LOCK_ADVICE;

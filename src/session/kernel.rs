@@ -103,7 +103,7 @@ impl Kernel {
         let Ran { mut outcome, files, survived } =
             turn.run(&mut live.interpreter, files, (!live.seeded).then_some(seed));
         let activity;
-        (live.open_files, activity) = files.detach(survived);
+        (live.open_files, activity) = files.detach();
         keeper.note_activity(&mut outcome, session, turn.workspace, &activity);
 
         if !survived {
@@ -211,7 +211,7 @@ fn roll_back(
     let stale;
     (state.open_files, stale) = turn
         .attach(runtime, turn.job.language.name, state.open_files, Undone::Cell(undone))
-        .detach(true);
+        .detach();
     // If this fails the cell stays unsettled, and the next turn treats it as lost.
     if let Err(error) = log.commit(state, Delta::default(), &[]) {
         tracing::error!("cannot record a rollback: {error}");

@@ -91,6 +91,13 @@ impl Files {
         Ok(())
     }
 
+    /// As in POSIX, a lock belongs to the file, whichever descriptor takes or releases it.
+    pub(crate) fn set_locked(&mut self, fd: Fd, locked: bool) -> Result<(), Errno> {
+        let path = self.file(fd)?.path.clone();
+        self.table.files_at(&path).for_each(|file| file.locked = locked);
+        Ok(())
+    }
+
     /// Closes a descriptor. The standard streams and the root stay open, for the next cell.
     pub(crate) fn close(&mut self, fd: Fd) -> Result<(), Errno> {
         if fd <= Fd::ROOT {
@@ -299,7 +306,8 @@ impl Files {
                 Ok((Arc::new(handle), at.access))
             }
             Ok(_) | Err(Errno::NotFound) => {
-                self.make_stale(fd, &file.path);
+                self.table.descriptors.insert(fd, Descriptor::Stale(file.path.clone()));
+                self.activity.notice(super::recovery::stale_notice(&file.path));
                 Err(Errno::Io)
             }
             Err(error) => Err(error),

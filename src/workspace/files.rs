@@ -27,7 +27,7 @@ pub(crate) struct Files {
     pub(super) table: OpenFiles,
     pub(super) handles: Handles,
     pub(super) listing: Option<Listing>,
-    pub(super) locks: BTreeSet<GuestPath>,
+
     pub(super) activity: Activity,
 }
 
@@ -170,6 +170,7 @@ impl Files {
             write,
             append,
             stamp: stat.into(),
+            locked: false,
         }));
         self.handles.keep(fd, handle, at.access);
         Ok(fd)
@@ -180,7 +181,7 @@ impl Files {
             return Err(Errno::Exists);
         }
         let at = self.routes.find_writable(path)?;
-        self.note_lock(path)?;
+
         self.growing(at.access, Usage::file(0), || Ok(at.dir.create_dir(at.path)?))
     }
 

@@ -2,23 +2,21 @@
 //!
 //! A rollback restores an interpreter's memory but not its files. A buffered writer or a SQLite
 //! connection would then act on a view that is no longer true, so each descriptor whose file has
-//! changed is made stale: it fails with EIO and can only be closed.
+//! changed is made stale: it fails with EIO and can only be closed. So is one whose file another
+//! interpreter has written while this one held a lock on it.
 
-use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use cap_std::fs::OpenOptions;
 
 use super::descriptors::Handles;
 use super::routes::{Access, HELD, Location, Routes};
-use super::table::{Descriptor, Stamp};
+use super::table::{Descriptor, OpenFile, Stamp};
 use super::{Activity, Errno, Fd, Files, GuestPath, Mount, OpenFiles, Stat, Usage, Workspace};
 
-/// Lists the database locks that the running cell has taken, in case it never finishes.
-const LOCK_JOURNAL: &str = "locks";
-/// Without POSIX locks, SQLite locks `name` by making the folder `name.lock`.
-const LOCK_SUFFIX: &str = ".lock";
+/// SQLite's rollback journal is named after its database.
+const JOURNAL_SUFFIX: &str = "-journal";
 
 /// Whether the interpreter's memory has gone back since its files were last used.
 #[derive(Clone, Copy)]
@@ -53,105 +51,77 @@ impl Files {
             table,
             handles: Handles::default(),
             listing: None,
-            locks: BTreeSet::new(),
+
             activity: Activity::default(),
         };
-        files.clear_abandoned_locks();
-        files.check_descriptors(undone);
-        if !matches!(undone, Undone::No) {
+        let rewound = !matches!(undone, Undone::No);
+        files.check_descriptors(|file| rewound || file.locked);
+        if let Undone::Cell(activity) = undone {
+            // Times are too coarse to be trusted alone.
+            let open = files.open_files().into_iter().map(|(_, file)| file.path);
+            open.filter(|path| activity.written.contains(path))
+                .for_each(|path| files.make_stale(&path));
+        }
+        if rewound {
             files.sweep_unlinked();
         }
         files
     }
 
-    /// Closes the host's descriptors and gives back the table. After a cell that did not `finish`,
-    /// its locks stay on record for the next cell to clear.
-    pub(crate) fn detach(mut self, finished: bool) -> (OpenFiles, Activity) {
-        if finished && !self.locks.is_empty() {
-            let _ = std::fs::remove_file(self.workspace.root.join(LOCK_JOURNAL));
-        }
-        self.check_descriptors(Undone::No);
+    /// Closes the host's descriptors and gives back the table, with each file stamped as it is now.
+    pub(crate) fn detach(mut self) -> (OpenFiles, Activity) {
+        self.check_descriptors(|_| false);
         (self.table, self.activity)
     }
 
     /// Closes everything, for an interpreter that will not run again.
     pub(crate) fn abandon(mut self) -> Activity {
-        for (fd, ..) in self.open_files() {
+        for (fd, _) in self.open_files() {
             let _ = self.close(fd);
         }
-        self.clear_abandoned_locks();
         self.activity
     }
 
-    fn open_files(&self) -> Vec<(Fd, GuestPath, Stamp)> {
+    fn open_files(&self) -> Vec<(Fd, OpenFile)> {
         let files = self.table.descriptors.iter().filter_map(|(fd, descriptor)| match descriptor {
-            Descriptor::File(file) => Some((*fd, file.path.clone(), file.stamp)),
+            Descriptor::File(file) => Some((*fd, file.clone())),
             _ => None,
         });
         files.collect()
     }
 
-    /// Stamps each open file afresh, or makes it stale.
-    fn check_descriptors(&mut self, undone: Undone<'_>) {
+    /// Stamps each open file afresh. It becomes stale instead if another file has taken its name,
+    /// or if it has changed and `must_not_change`.
+    fn check_descriptors(&mut self, must_not_change: impl Fn(&OpenFile) -> bool) {
+        if self.table.descriptors.is_empty() {
+            return;
+        }
         let home = self.workspace.identity();
         let copied = std::mem::replace(&mut self.table.home, home) != home;
-        for (fd, path, then) in self.open_files() {
-            let now = self.stat(&path, true).map(Stamp::from).ok().filter(|now| {
-                let unchanged = (now.size, now.modified) == (then.size, then.modified);
-                (copied || now.identity == then.identity)
-                    && match undone {
-                        Undone::No => true,
-                        // Times are too coarse to be trusted alone.
-                        Undone::Cell(activity) => unchanged && !activity.written.contains(&path),
-                        Undone::Unknown => unchanged,
-                    }
+        for (fd, file) in self.open_files() {
+            let then = file.stamp;
+            let now = self.stat(&file.path, true).map(Stamp::from).ok().filter(|now| {
+                let changed = (now.size, now.modified) != (then.size, then.modified);
+                (copied || now.identity == then.identity) && !(changed && must_not_change(&file))
             });
             match (now, self.table.get(fd)) {
                 (Some(now), Ok(Descriptor::File(file))) => file.stamp = now,
-                _ if matches!(undone, Undone::No) => {
-                    // Told when it is used: most files left open are never read again.
-                    self.table.descriptors.insert(fd, Descriptor::Stale(path));
-                }
-                _ => {
-                    self.make_stale(fd, &path);
-                    // Its connection can no longer end a transaction that an earlier cell began.
-                    let _ = self.remove_folder(&GuestPath::known(format!("{path}{LOCK_SUFFIX}")));
-                }
+                _ if must_not_change(&file) => self.make_stale(&file.path),
+                // Told when it is used: most files left open are never read again.
+                _ => drop(self.table.descriptors.insert(fd, Descriptor::Stale(file.path))),
             }
         }
     }
 
-    pub(super) fn make_stale(&mut self, fd: Fd, path: &GuestPath) {
-        self.activity.notice(stale_notice(path));
-        self.table.descriptors.insert(fd, Descriptor::Stale(path.clone()));
-    }
-
-    /// Records `folder` before it is made, if it is the lock of an open database.
-    pub(super) fn note_lock(&mut self, folder: &GuestPath) -> Result<(), Errno> {
-        let is_lock = folder
-            .as_str()
-            .strip_suffix(LOCK_SUFFIX)
-            .is_some_and(|name| self.table.holds(&GuestPath::known(name)));
-        if is_lock && !self.locks.contains(folder) {
-            let mut journal = std::fs::File::options()
-                .create(true)
-                .append(true)
-                .open(self.workspace.root.join(LOCK_JOURNAL))?;
-            journal.write_all(format!("{folder}\0").as_bytes())?;
-            self.locks.insert(folder.clone());
-        }
-        Ok(())
-    }
-
-    fn clear_abandoned_locks(&mut self) {
-        let journal = self.workspace.root.join(LOCK_JOURNAL);
-        if let Ok(listed) = std::fs::read_to_string(&journal) {
-            for folder in listed.split_terminator('\0') {
-                // Most were released by the cell itself.
-                let _ =
-                    GuestPath::root().join(folder).and_then(|folder| self.remove_folder(&folder));
+    /// Makes stale every descriptor of `path`, and of its journal if it is a database: otherwise
+    /// the old connection could delete a journal that another one now needs.
+    fn make_stale(&mut self, path: &GuestPath) {
+        for (fd, file) in self.open_files() {
+            let rest = file.path.as_str().strip_prefix(path.as_str());
+            if matches!(rest, Some("" | JOURNAL_SUFFIX)) {
+                self.activity.notice(stale_notice(path));
+                self.table.descriptors.insert(fd, Descriptor::Stale(path.clone()));
             }
-            let _ = std::fs::remove_file(journal);
         }
     }
 
@@ -184,12 +154,8 @@ impl Files {
             Ok(Stamp::from(Stat::from(copy.metadata()?)))
         })?;
         self.handles = Handles::default();
-        for descriptor in self.table.descriptors.values_mut() {
-            if let Descriptor::File(file) = descriptor
-                && file.path == *path
-            {
-                (file.path, file.stamp) = (hidden.clone(), copy);
-            }
+        for file in self.table.files_at(path) {
+            (file.path, file.stamp) = (hidden.clone(), copy);
         }
         Ok(())
     }

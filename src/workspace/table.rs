@@ -51,6 +51,9 @@ pub(super) struct OpenFile {
     pub(super) write: bool,
     pub(super) append: bool,
     pub(super) stamp: Stamp,
+    /// Whether the guest holds a lock on it, and so counts on no one else changing it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) locked: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +97,13 @@ impl OpenFiles {
         self.descriptors
             .values()
             .any(|descriptor| matches!(descriptor, Descriptor::File(file) if file.path == *path))
+    }
+
+    pub(super) fn files_at(&mut self, path: &GuestPath) -> impl Iterator<Item = &mut OpenFile> {
+        self.descriptors.values_mut().filter_map(move |descriptor| match descriptor {
+            Descriptor::File(file) if file.path == *path => Some(file),
+            _ => None,
+        })
     }
 
     /// Follows a rename, of an open file or of a folder above it.

@@ -8,6 +8,7 @@ use wasmtime::Result;
 
 use super::editor::{Editor, code};
 use crate::runtime::rewrite::Rewrite;
+use crate::sandbox::LOCK_ADVICE;
 
 // numpy's type numbers. `long`, its default, has 32 bits here.
 const INT: i32 = 5;
@@ -166,13 +167,19 @@ fn silence_least_squares(module: &mut Rewrite<'_>) -> Result<()> {
 /// read-only mount, lets one reader shut out another, and outlives a cell that is rolled back.
 ///
 /// Its POSIX locking keeps a table of the locks in the process, which is all that one interpreter
-/// needs, and which is saved and rolled back with the rest of memory.
+/// needs, and which is saved and rolled back with the rest of memory. The host is told of each
+/// lock, so that a connection fails if another interpreter writes the file in spite of it.
 fn keep_database_locks_in_memory(module: &mut Rewrite<'_>) -> Result<()> {
     const F_GETLK: i32 = 7;
     const LOCK_COMMANDS: i32 = 3;
     const F_UNLCK: i32 = 2;
     const COMMAND: u32 = 1;
     const ARGUMENTS: u32 = 2;
+    const FD: u32 = 0;
+    const LOCK_TYPE: MemArg = field(0, 1);
+    const LOCK_LENGTH: MemArg = field(16, 3);
+
+    let advise = module.function("__imported_wasi_snapshot_preview1_fd_advise")?;
 
     let posix_methods = module.function("posixIoFinderImpl")?;
     Editor::open(module, "dotlockIoFinderImpl")?
@@ -181,10 +188,18 @@ fn keep_database_locks_in_memory(module: &mut Rewrite<'_>) -> Result<()> {
     // No other process holds a lock, and every request for one succeeds.
     let no_other_holder = code!(
         .local_get(COMMAND).i32_const(F_GETLK).i32_eq().if_(BlockType::Empty)
-            .local_get(ARGUMENTS).i32_load(field(0, 2)).i32_const(F_UNLCK).i32_store16(field(0, 1))
+            .local_get(ARGUMENTS).i32_load(field(0, 2)).i32_const(F_UNLCK).i32_store16(LOCK_TYPE)
         .end()
         .local_get(COMMAND).i32_const(F_GETLK).i32_sub().i32_const(LOCK_COMMANDS).i32_lt_u()
-        .if_(BlockType::Empty).i32_const(0).return_().end()
+        .if_(BlockType::Empty)
+            .local_get(COMMAND).i32_const(F_GETLK).i32_ne().if_(BlockType::Empty)
+                .local_get(FD).i64_const(0)
+                .local_get(ARGUMENTS).i32_load(field(0, 2)).i64_load(LOCK_LENGTH)
+                .local_get(ARGUMENTS).i32_load(field(0, 2)).i32_load16_u(LOCK_TYPE)
+                .i32_const(LOCK_ADVICE.cast_signed()).i32_add().call(advise).drop()
+            .end()
+            .i32_const(0).return_()
+        .end()
     );
     Editor::open(module, "__wrap_fcntl")?.prepend(&no_other_holder).save(module);
     identify_databases_by_path(module)

@@ -5,7 +5,7 @@ use std::io::SeekFrom;
 use wasmtime::Linker;
 
 use super::abi::{self, Call, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
-use super::define;
+use super::{LOCK_ADVICE, define};
 use crate::sandbox::Host;
 use crate::workspace::{Errno, Fd};
 
@@ -27,7 +27,7 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         fd_renumber(from: u32, to: u32) => |call| call.cell.files.renumber(Fd(from), Fd(to));
         fd_sync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
         fd_datasync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
-        fd_advise(fd: u32, _offset: u64, _length: u64, _advice: u32) => |call| call.cell.files.mode(Fd(fd)).map(drop);
+        fd_advise(fd: u32, _offset: u64, length: u64, advice: u32) => |call| advise(call, Fd(fd), length, advice);
         fd_allocate(_fd: u32, _offset: u64, _length: u64) => |_call| Err(Errno::Unsupported);
         fd_fdstat_get(fd: u32, out: u32) => |call| describe(call, Fd(fd), out);
         fd_fdstat_set_flags(fd: u32, flags: u32) => |call| call.cell.files.set_append(Fd(fd), flags & FLAG_APPEND != 0);
@@ -44,6 +44,16 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         fd_prestat_dir_name(fd: u32, out: u32, _length: u32) => |call| preopened(fd).and_then(|()| call.memory.put(out, b"/"));
     }
     Ok(())
+}
+
+fn advise(call: &mut Call<'_>, fd: Fd, length: u64, advice: u32) -> Result<(), Errno> {
+    const UNLOCK: u32 = 2;
+    match advice.checked_sub(LOCK_ADVICE) {
+        Some(..UNLOCK) => call.cell.files.set_locked(fd, true),
+        // A length of zero is the whole file.
+        Some(UNLOCK) if length == 0 => call.cell.files.set_locked(fd, false),
+        _ => call.cell.files.mode(fd).map(drop),
+    }
 }
 
 fn preopened(fd: u32) -> Result<(), Errno> {

@@ -13,6 +13,10 @@ use wasmtime::{Linker, Result};
 
 use super::{Ended, Host};
 
+/// WASI has no locks, so a guest tells of one through `fd_advise`: with the length of the range,
+/// and as advice this plus POSIX's `F_RDLCK`, `F_WRLCK` or `F_UNLCK`. Part of the stored format.
+pub(crate) const LOCK_ADVICE: u32 = 256;
+
 const MODULE: &str = "wasi_snapshot_preview1";
 
 /// Defines imports that take an [`abi::Call`] and return an error number.

@@ -94,3 +94,26 @@ fn the_sqlite_language_waits_for_a_transaction_in_python() {
     assert_eq!(sql.out(".unlock\nselect n from t"), "1");
     sql.run("begin; delete from t").has("notice", "transaction is open");
 }
+
+#[test]
+fn a_transaction_that_a_script_wrote_past_fails_and_the_file_stays_sound() {
+    let script = "import sqlite3\nwith sqlite3.connect('a.db') as db: db.execute('insert into t values (-1)')";
+    // With the small cache, the rows spill into the file before they are committed.
+    let spill = "db.execute('pragma cache_size = 5'); db.executemany('insert into t values (?)', [(n,) for n in range(50_000)])";
+    for pending in [
+        "db.execute('insert into t values (1)')",
+        "db.execute('pragma journal_mode = memory'); db.execute('insert into t values (1)')",
+        spill,
+    ] {
+        let session = with_table();
+        session.write("main.py", script);
+        session.out(pending);
+        session.call("session_run", json!({"entry_file": "main.py"})).ok();
+        session.run("db.commit()").has("stderr", "disk I/O error").has("notice", "/workspace/a.db");
+        let check = "db.close(); db = sqlite3.connect(path)\nprint(db.execute('pragma integrity_check').fetchall(), db.execute('select n from t').fetchall())";
+        assert_eq!(session.out(check), "[('ok',)] [(-1,)]");
+        // With no transaction open, the same connection simply sees the new row.
+        session.call("session_run", json!({"entry_file": "main.py"})).ok();
+        assert_eq!(session.out("print(*db.execute('select count(*) from t').fetchone())"), "2");
+    }
+}
