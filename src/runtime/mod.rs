@@ -9,6 +9,7 @@ mod archive;
 mod bundle;
 mod catalog;
 mod compiled;
+mod editor;
 mod fetch;
 mod javascript;
 mod languages;

@@ -101,6 +101,10 @@ impl<'a> Rewrite<'a> {
             Payload::DataSection(segments) => {
                 for segment in segments {
                     let segment = segment?;
+                    // A module that was itself made from a snapshot keeps emptied segments.
+                    if segment.data.is_empty() {
+                        continue;
+                    }
                     let DataKind::Active { offset_expr, .. } = segment.kind else {
                         bail!("the module has a passive data segment")
                     };
@@ -156,6 +160,13 @@ impl<'a> Rewrite<'a> {
             Some(body) => Ok(body),
             None => bail!("function {function} has no code"),
         }
+    }
+
+    /// Adds zeroed memory that the module's own allocator knows nothing of, and gives its address.
+    pub(super) fn reserve_memory(&mut self, bytes: u32) -> usize {
+        let address = self.memory.len();
+        self.memory.resize(address + (bytes as usize).next_multiple_of(BLOCK), 0);
+        address
     }
 
     /// Replaces a function's locals and code.

@@ -53,6 +53,8 @@ impl Program {
         let mut linker = Linker::new(&engine.wasmtime);
         wasi::link(&mut linker)?;
         (launch.link)(&mut linker)?;
+        // A module built for another host may import more than its driver ever reaches.
+        linker.define_unknown_imports_as_traps(module)?;
         Ok(Self { linked: linker.instantiate_pre(module)?, engine, launch, image })
     }
 }

@@ -6,7 +6,7 @@
 use wasm_encoder::{BlockType, MemArg};
 use wasmtime::Result;
 
-use super::editor::{Editor, code};
+use crate::runtime::editor::{Editor, code};
 use crate::runtime::rewrite::Rewrite;
 use crate::sandbox::LOCK_ADVICE;
 

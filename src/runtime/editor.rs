@@ -4,12 +4,12 @@ use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
 use wasm_encoder::{Encode, InstructionSink};
 use wasmtime::{Result, ensure};
 
-use crate::runtime::rewrite::Rewrite;
+use super::rewrite::Rewrite;
 
 /// Encodes a chain of instructions: `code!(.i32_const(7).call(f))`.
 macro_rules! code {
     ($($chain:tt)*) => {
-        $crate::runtime::python::editor::assemble(|sink| { sink$($chain)*; })
+        $crate::runtime::editor::assemble(|sink| { sink$($chain)*; })
     };
 }
 pub(super) use code;
