@@ -1,6 +1,6 @@
 //! Every language that a session can be started in.
 
-use super::{Runtime, javascript, python};
+use super::{Runtime, javascript, python, ruby};
 
 pub(crate) struct Language {
     pub(crate) name: &'static str,
@@ -35,7 +35,7 @@ static LANGUAGES: &[Language] = &[
     javascript::NODE,
     javascript::TYPESCRIPT,
     python::SQLITE,
-    workspace_only("ruby", &[], &["rb"]),
+    ruby::RUBY,
     workspace_only("awk", &[], &["awk"]),
     workspace_only("bash", &["sh", "shell"], &["sh"]),
     workspace_only("bun", &[], &["ts"]),

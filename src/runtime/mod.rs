@@ -15,6 +15,7 @@ mod javascript;
 mod languages;
 mod python;
 mod rewrite;
+mod ruby;
 mod seal;
 mod setup;
 mod sources;

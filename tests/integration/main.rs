@@ -11,6 +11,7 @@ mod javascript;
 mod limits;
 mod protocol;
 mod python;
+mod ruby;
 mod runs;
 mod sessions;
 mod setup;
