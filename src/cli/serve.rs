@@ -29,6 +29,9 @@ pub(super) struct Serve {
     /// The groups of tools to offer [default: all]
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
     tools: Vec<Group>,
+    /// Let sessions install pure Python and JavaScript packages, through your pip and npm
+    #[arg(long)]
+    allow_install: bool,
     /// A key in `_meta` that marks a conversation, in place of the usual ones. May be repeated
     #[arg(long = "marker", value_name = "KEY")]
     markers: Vec<String>,
@@ -65,6 +68,7 @@ impl Serve {
             mounts,
             named_session: config.session,
             single_client: http.is_none(),
+            allow_install: config.allow_install,
             portable: config.portable_memory,
             ..Settings::new(state, runtimes)
         })?;
@@ -84,6 +88,7 @@ impl Serve {
             .mounts
             .retain(|mount| self.mounts.iter().all(|flagged| flagged.guest != mount.guest));
         config.mounts.extend(self.mounts.iter().cloned());
+        config.allow_install |= self.allow_install;
         config.session = self.session.clone().or(config.session);
         config.http.token_file = self.token_file.clone().or(config.http.token_file);
         if !self.tools.is_empty() {

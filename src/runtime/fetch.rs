@@ -13,6 +13,15 @@ use wasmtime::{Result, bail, ensure};
 
 use super::seal::sha256;
 
+/// Where a client's output goes, in the folder that it runs in.
+pub(super) const CLIENT_LOG: &str = "client.log";
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{0} was not found on PATH. Install {0}, or fetch the package elsewhere and run `cellkeep setup --from DIR`"
+)]
+pub(super) struct ClientMissing(&'static str);
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Pin {
@@ -56,7 +65,7 @@ impl Running {
 }
 
 impl Client {
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Pip => "pip",
             Self::Npm => "npm",
@@ -80,12 +89,16 @@ impl Client {
 
     /// Runs the client in `folder`. It never gets our standard streams, which may carry MCP.
     pub(super) fn run(self, arguments: &[&str], folder: &Path, running: &Running) -> Result<()> {
-        let log = folder.join("client.log");
+        let log = folder.join(CLIENT_LOG);
         for (program, leading) in self.commands().iter().filter_map(|command| command.split_first())
         {
             let output = File::create(&log)?;
             let mut command = Command::new(program);
             command.args(leading).args(arguments).current_dir(folder);
+            if self == Self::Pip {
+                // Then what it is still downloading can be measured, and goes with the folder.
+                command.env("TMPDIR", std::path::absolute(folder)?);
+            }
             let child = match command
                 .stdin(Stdio::null())
                 .stdout(output.try_clone()?)
@@ -109,10 +122,7 @@ impl Client {
                 );
             }
         }
-        bail!(
-            "{0} was not found on PATH. Install {0}, or fetch the package elsewhere and run `cellkeep setup --from DIR`",
-            self.name()
-        )
+        Err(ClientMissing(self.name()).into())
     }
 }
 

@@ -13,6 +13,7 @@ mod editor;
 mod fetch;
 mod javascript;
 mod languages;
+pub(crate) mod packages;
 mod python;
 mod rewrite;
 mod ruby;

@@ -15,14 +15,14 @@ use crate::store::{SessionLock, SessionRecord};
 use crate::workspace::{Activity, Workspace};
 
 /// The way back to a caller. Sending lets the session's next call go on.
-struct Reply<T> {
+pub(super) struct Reply<T> {
     sender: Option<oneshot::Sender<Result<T>>>,
     place: Option<Place>,
 }
 
 impl<T> Reply<T> {
     /// Only the first answer counts.
-    fn send(&mut self, answer: Result<T>) {
+    pub(super) fn send(&mut self, answer: Result<T>) {
         if let Some(sender) = self.sender.take() {
             let _ = sender.send(answer);
         }
@@ -162,7 +162,7 @@ impl Keeper {
 
     /// Waits for the ticket's turn and a free place, then runs `work`, which may go on after it
     /// has replied.
-    async fn on_guest_thread<T: Send + 'static>(
+    pub(super) async fn on_guest_thread<T: Send + 'static>(
         self: &Arc<Self>,
         mut ticket: Ticket,
         work: impl FnOnce(&Self, &Arc<Stop>, &mut Reply<T>) -> Result<()> + Send + 'static,

@@ -13,6 +13,7 @@ mod kernel;
 mod lifecycle;
 mod line;
 mod outcome;
+mod packages;
 mod refusal;
 mod resident;
 mod runs;

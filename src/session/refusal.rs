@@ -15,6 +15,7 @@ pub(crate) enum Code {
     PermissionDenied,
     ResourceExhausted,
     RuntimeUnavailable,
+    DependencyMissing,
     Timeout,
     WorkerFailure,
     Internal,

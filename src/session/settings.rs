@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     /// Whether unbound calls all come from one client, as over stdio, so that they may list the
     /// sessions that other unbound calls made.
     pub(crate) single_client: bool,
+    /// Whether sessions may install packages, which runs the host's pip and npm.
+    pub(crate) allow_install: bool,
     /// Copy and compare memory, even where it could be mapped and tracked.
     pub(crate) portable: bool,
     pub(crate) clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
@@ -35,6 +37,7 @@ impl Settings {
             mounts: Vec::new(),
             named_session: None,
             single_client: true,
+            allow_install: false,
             portable: false,
             clock,
         }
@@ -90,6 +93,8 @@ limits! {
     timeout_seconds = 50 in 1..=VAST,
     /// The most time that a call may ask for.
     max_timeout_seconds = 3600 in 1..=VAST,
+    /// Time for one `install_package`.
+    install_seconds = 300 in 1..=VAST,
     /// Memory of one interpreter, its image included. 32-bit WebAssembly can address no more than the default.
     memory_mb = 4096 in 1..=4096,
     /// Memory of all interpreters, beyond their shared images. 0 means half of the machine's.

@@ -20,6 +20,8 @@ const RECORD: &str = "session.json";
 pub(super) const CONTENTS: &str = "contents";
 /// Contents that have been committed, and are about to take the place of the old.
 const NEXT: &str = "next";
+/// The same for the packages alone.
+const NEXT_PACKAGES: &str = "next-packages";
 
 /// What never changes about a session.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -70,6 +72,11 @@ impl Store {
     /// The folder that holds the session's [`Workspace`].
     pub(crate) fn contents(&self, id: &SessionId) -> PathBuf {
         self.session_folder(id).join(CONTENTS)
+    }
+
+    /// The folder of the session's installed packages. It need not exist.
+    pub(crate) fn packages(&self, id: &SessionId) -> PathBuf {
+        Workspace::packages_folder(&self.contents(id))
     }
 
     fn lock_file(&self, id: &SessionId) -> PathBuf {
@@ -150,12 +157,24 @@ impl Store {
         self.finish_replacement(&session.id)
     }
 
+    /// Makes the folder `built`, which lies in staging, the session's packages.
+    pub(crate) fn replace_packages(
+        &self,
+        session: &SessionLock,
+        built: &Path,
+    ) -> Result<(), StoreError> {
+        fs::rename(built, self.session_folder(&session.id).join(NEXT_PACKAGES))?;
+        self.finish_replacement(&session.id)
+    }
+
     fn finish_replacement(&self, id: &SessionId) -> Result<(), StoreError> {
-        if self.is_being_replaced(id) {
-            let contents = self.contents(id);
-            let _old = contents.exists().then(|| self.discard(&contents)).transpose()?;
-            fs::rename(self.session_folder(id).join(NEXT), &contents)?;
-            self.sync_soon(&contents);
+        for (next, place) in [(NEXT, self.contents(id)), (NEXT_PACKAGES, self.packages(id))] {
+            let next = self.session_folder(id).join(next);
+            if next.exists() {
+                let _old = place.exists().then(|| self.discard(&place)).transpose()?;
+                fs::rename(next, &place)?;
+                self.sync_soon(&place);
+            }
         }
         Ok(())
     }

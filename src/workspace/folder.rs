@@ -58,6 +58,16 @@ impl Workspace {
         root.join(WORKSPACE_AREA)
     }
 
+    /// The folder under `root` that the guest sees as `/packages`. It need not exist.
+    pub(crate) fn packages_folder(root: &Path) -> PathBuf {
+        root.join(PACKAGES_AREA)
+    }
+
+    /// How much more the quota allows.
+    pub(crate) fn room(&self) -> io::Result<Usage> {
+        self.quota.room()
+    }
+
     /// Makes the quota count the files again, after another process has had them.
     pub(crate) fn recount(&self) {
         self.quota.forget();

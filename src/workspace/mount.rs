@@ -23,6 +23,11 @@ pub(crate) struct Mount {
 }
 
 impl Mount {
+    /// Opens one of its files for the host to read.
+    pub(crate) fn open(&self, path: &str) -> io::Result<cap_std::fs::File> {
+        self.dir.open(path)
+    }
+
     pub(crate) fn read_only(host: &Path, at: GuestPath) -> io::Result<Self> {
         Ok(Self {
             at,

@@ -38,8 +38,15 @@ impl Usage {
         Self { bytes, files: 1 }
     }
 
-    fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         Self { bytes: self.bytes.saturating_add(other.bytes), files: self.files + other.files }
+    }
+
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes.saturating_sub(other.bytes),
+            files: self.files.saturating_sub(other.files),
+        }
     }
 }
 
@@ -129,9 +136,13 @@ impl Quota {
 
     pub(super) fn release(&self, less: Usage) {
         if let Some(Ledger { used, .. }) = self.ledger.lock().as_mut() {
-            used.bytes = used.bytes.saturating_sub(less.bytes);
-            used.files = used.files.saturating_sub(less.files);
+            *used = used.minus(less);
         }
+    }
+
+    /// What is left, by a fresh count.
+    pub(super) fn room(&self) -> io::Result<Usage> {
+        Ok(Usage { bytes: self.limits.bytes, files: self.limits.files }.minus(self.count()?))
     }
 
     /// Drops the total, after a change that it did not follow.

@@ -9,6 +9,7 @@ mod http;
 mod isolation;
 mod javascript;
 mod limits;
+mod packages;
 mod protocol;
 mod python;
 mod ruby;

@@ -4,6 +4,7 @@ mod ai_sessions;
 mod code;
 mod files;
 mod languages;
+mod packages;
 mod ran;
 mod runs;
 mod sessions;
@@ -46,6 +47,7 @@ pub(super) fn all(limits: &Limits) -> Vec<Definition> {
         Definition::of::<ai_sessions::AiSessionHeartbeat>,
         Definition::of::<ai_sessions::GetAiSessionStatus>,
         Definition::of::<ai_sessions::EndAiSession>,
+        Definition::of::<packages::InstallPackage>,
     ];
     definitions.map(|define| define(limits)).into()
 }

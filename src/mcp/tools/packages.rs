@@ -1,0 +1,64 @@
+//! The tool that installs packages.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{notice, period};
+use crate::mcp::call::Call;
+use crate::mcp::tool::{Effect, Group, Tool};
+use crate::runtime::packages::Release;
+use crate::sandbox::Captured;
+use crate::session::{Limits, Result, language_named};
+
+/// Notices quote packages' own metadata, so they are bounded like any output.
+const LONGEST_NOTICE: usize = 4096;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct InstallPackage {
+    language: String,
+    /// A name only
+    package: String,
+    /// Default: the newest
+    version: Option<String>,
+    session_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Installed {
+    session_id: String,
+    version: Option<String>,
+    #[schemars(with = "Vec<()>")]
+    installed: Vec<Release>,
+    notice: Option<String>,
+}
+
+impl Tool for InstallPackage {
+    const NAME: &str = "install_package";
+    const GROUP: Group = Group::Packages;
+    const EFFECT: Effect = Effect::MayDestroy { idempotent: true };
+    const OPEN_WORLD: bool = true;
+    type Output = Installed;
+
+    fn description(limits: &Limits) -> String {
+        format!(
+            "Install a pure Python or JavaScript package and its dependencies into one session, if the operator allows it. Use it \
+             when an import fails; list_languages shows what is built in. No native code, URLs or paths. Replaces another \
+             version of it, counts against the session's quota, and may take {}.",
+            period(limits.install_seconds)
+        )
+    }
+
+    async fn call(self, call: &Call) -> Result<Installed> {
+        let (keeper, language) = (&call.keeper, language_named(&self.language)?);
+        let install = keeper.prepare_install(language, &self.package, self.version.as_deref())?;
+        let (caller, watch) = (call.caller()?, install.watch());
+        let work = keeper.install(&caller, self.session_id.as_deref(), install);
+        let (session_id, done) = call.reporting(&watch, work).await?;
+        Ok(Installed {
+            session_id: session_id.to_string(),
+            version: done.version,
+            installed: done.added,
+            notice: notice(done.notices).map(|text| Captured::of(&text, LONGEST_NOTICE).text),
+        })
+    }
+}
