@@ -134,3 +134,17 @@ fn packages_that_would_nest_for_ever_are_refused() {
     }
     install(&mirror.session("node", &[]), "a").refused("dependency_missing", "ever more versions");
 }
+
+#[test]
+fn a_bundled_dependency_is_used_and_not_fetched() {
+    let mirror = Mirror::new();
+    let bundled = [
+        ("node_modules/inner/package.json", r#"{"name": "inner", "version": "1.0.0"}"#),
+        ("node_modules/inner/index.js", "module.exports = 'bundled'"),
+    ];
+    mirror.npm("app", "1.0.0", needing(json!({"inner": "1"})), &bundled);
+    let session = mirror.session("node", &[]);
+    assert_eq!(added(install(&session, "app")), ["app 1.0.0"]);
+    assert_eq!(loaded(&session, "app"), "app 1.0.0, bundled");
+    assert!(!mirror.was_asked_for("inner"));
+}
