@@ -12,10 +12,11 @@ use wasmtime::{Collector, Config, Module};
 use super::mapping;
 use super::pagemap::Pagemap;
 
-/// Deep enough that both interpreters reach their own recursion limits first.
-const WASM_STACK: usize = 32 << 20;
+/// Deep enough that the interpreters reach their own recursion limits first. They measure only the
+/// stack in linear memory, of which a frame may use a twentieth as much.
+const WASM_STACK: usize = 128 << 20;
 /// Leaves room for host calls, parsers among them, above a full guest stack.
-const THREAD_STACK: usize = 128 << 20;
+const THREAD_STACK: usize = 192 << 20;
 /// The collector's heap holds only exceptions in flight.
 const EXCEPTION_HEAP: u64 = 64 << 20;
 /// How often a running guest looks whether it should stop.

@@ -39,7 +39,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        4
+        6
     }
 
     fn protocol(&self) -> u32 {
@@ -75,6 +75,8 @@ impl Runtime for Python {
         for name in [
             "PyErr_SetInterruptEx",
             "PyErr_Clear",
+            "PyThreadState_Get",
+            "PyUnstable_ThreadState_SetStackProtection",
             "PySys_GetObject",
             "PyObject_CallNoArgs",
             "fflush",
@@ -91,6 +93,7 @@ impl Runtime for Python {
         let source = give(guest, BOOT.as_bytes())?;
         let status: i32 = guest.call("turn", (source, u32::try_from(BOOT.len())?))?;
         ensure!(status == 0, "the driver failed to start");
+        allow_deep_recursion(guest)?;
         plug_the_heap(guest)
     }
 
@@ -111,6 +114,19 @@ impl Runtime for Python {
             format_err!("the cell left Python unable to report on it, or without the memory to")
         })
     }
+}
+
+/// CPython assumes a stack of 128 KiB on WASI, which ends recursion through C, as with
+/// `functools.cache`, at a depth of 200. The module's stack is the first 16 MiB of its memory.
+fn allow_deep_recursion(guest: &mut Guest<'_>) -> Result<()> {
+    const TOP: u32 = 16 << 20;
+    /// With more, wasmtime's own stack would run out first, which is a crash and not an exception.
+    const SIZE: u32 = 4 << 20;
+    let thread: u32 = guest.call("PyThreadState_Get", ())?;
+    let status: i32 =
+        guest.call("PyUnstable_ThreadState_SetStackProtection", (thread, TOP - SIZE, SIZE))?;
+    ensure!(status == 0, "Python refused the size of its stack");
+    Ok(())
 }
 
 /// Fills the holes that booting left in the heap. A cell's objects then lie together after it, and

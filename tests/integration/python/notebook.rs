@@ -184,3 +184,22 @@ fn a_wide_table_hides_no_column() {
     let reply = python().run(code);
     assert_eq!(reply.text("result").matches("measurement_").count(), 40);
 }
+
+#[test]
+fn recursion_through_compiled_code_goes_deep_and_ends_in_an_exception() {
+    let session = python();
+    let cached = "import functools, sys\nsys.setrecursionlimit(10**6)\n@functools.cache\ndef down(n): return n and down(n - 1) + 1";
+    session.out(cached);
+    assert_eq!(session.out("print(down(5_000), eval('+'.join(['1'] * 2_000)))"), "5000 2000");
+    session.out("import json, pickle\nnested = []\nfor _ in range(300_000): nested = [nested]");
+    for code in [
+        "down(900_000)",
+        "json.loads('[' * 10**6)",
+        "json.dumps(nested)",
+        "pickle.dumps(nested)",
+        "nested == nested[0]",
+    ] {
+        session.run(code).has("stderr", "RecursionError").has("session_state", "kept");
+    }
+    session.out("del nested");
+}
