@@ -120,7 +120,9 @@ impl Kernel {
             return Ok(());
         }
         note_lost(&mut outcome, lost);
-        let at_risk = live.unsaved
+        // A loss is settled before it is told, so that a second kill cannot count it again.
+        let at_risk = lost > 0
+            || live.unsaved
             || outcome.peak_memory - size_before >= LARGE_GROWTH
             || keeper.is_short_of_disk(live.interpreter.charged_bytes());
         (live.seeded, live.unsaved) = (true, true);

@@ -21,6 +21,8 @@ fn a_cell_cut_off_is_reported_once_and_leaves_no_lock_or_stale_handle() {
         .run("sqlite3.connect('a.db', timeout=0).execute('create table t(n)'); x")
         .has("notice", "/workspace/log");
     assert_eq!((first.text("result"), &first["lost_cells"]), ("1", &json!(1)));
+    resumed.server.kill();
+    let resumed = session.on(&home.serve(&[]));
     assert!(resumed.run("log.write(b'stale')").verdict("RTE").get("lost_cells").is_none());
     assert_eq!(resumed.read("log"), b"cut");
 }
