@@ -14,15 +14,17 @@ from . import (
     errors,
     figures,
     formats,
+    host,
     imports,
     interrupts,
     layout,
     sharing,
     shield,
+    sources,
     streams,
 )
 from .patching import Function, wrap
-from .request import handle
+from .request import handle, serve
 
 
 def boot() -> None:
@@ -53,6 +55,7 @@ def boot() -> None:
     vars(sys)["_cellkeep_handle"] = handle
     shield.install()
     interrupts.claim()
+    _rehearse()
     sharing.freeze()
 
 
@@ -79,3 +82,11 @@ def _warm_up() -> None:
         repr(frame.valeu)
     except AttributeError as error:
         errors.describe(error)
+
+
+def _rehearse() -> None:
+    """Serve some cells, so that the driver's code is specialised here and not in each session."""
+    request = host.to_json({"task": "cell", "code": "print(end='')", "seed": "00"})
+    for _ in range(100):
+        serve(request)
+    sources.restart_numbering()

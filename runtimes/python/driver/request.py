@@ -2,9 +2,10 @@
 
 import gc
 import random
-import sys
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from . import cells, current, errors, figures, host, imports, interrupts, sql, streams
 from . import variables as variable_list
@@ -12,13 +13,21 @@ from . import variables as variable_list
 # The host shows at most 1 MiB of a result, from its two ends.
 _LONGEST_RESULT = 4 << 20
 
+_TWISTER_WORDS = 624
+_numpy_generator = np.random.get_bit_generator()
+
 Completion = dict[str, Any]
 
 
 def handle() -> None:
     """Fetch a request, serve it, and send its completion."""
     interrupts.forget()
-    request = host.from_json(host.call("request"))
+    host.call("complete", serve(host.call("request")))
+
+
+def serve(encoded: bytes) -> bytes:
+    """Serve a request, and give its completion. Both are JSON."""
+    request = host.from_json(encoded)
     current.number += 1
     if "seed" in request:
         _reseed(bytes.fromhex(request["seed"]))
@@ -32,7 +41,7 @@ def handle() -> None:
     if current.notices:
         completion["notices"] = current.notices.copy()
         current.notices.clear()
-    host.call("complete", host.to_json(completion))
+    return host.to_json(completion)
 
 
 def _serve_python(request: dict[str, Any], completion: Completion) -> None:
@@ -101,5 +110,8 @@ def _shorten(text: str) -> str:
 
 def _reseed(seed: bytes) -> None:
     """Every copy of the image has the same generators until this is called."""
-    random.seed(seed)
-    sys.modules["numpy.random"].seed(memoryview(seed).cast("I").tolist())
+    random.seed(int.from_bytes(seed))
+    # `np.random.seed` runs enough of numpy to slow each session's first cell.
+    key = memoryview(random.randbytes(4 * _TWISTER_WORDS)).cast("I")
+    state = {"key": key, "pos": _TWISTER_WORDS}
+    _numpy_generator.state = {"bit_generator": "MT19937", "state": state}

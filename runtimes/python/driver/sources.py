@@ -17,6 +17,13 @@ def next_name() -> str:
     return f"<cell {_cells}>"
 
 
+def restart_numbering() -> None:
+    """Make the next cell the first."""
+    global _cells
+    _cells = 0
+    _forget_unused()
+
+
 def keep(name: str, source: str, compiled: Iterable[CodeType]) -> None:
     """Make `source` the text of the file `name` until nothing compiled from it is left."""
     _forget_unused()
