@@ -99,8 +99,8 @@ impl Keeper {
 
     fn runtime_of(&self, language: &Language) -> Result<&'static dyn Runtime> {
         match &language.support {
-            Some(support) if self.can_run(language) => Ok(support.runtime),
-            Some(_) => Err(unavailable(language, &Unavailable::NotSetUp)),
+            // Even if it is not set up: a session that has used it has a copy of its own.
+            Some(support) => Ok(support.runtime),
             None => {
                 let runnable: Vec<_> = Language::all()
                     .iter()
