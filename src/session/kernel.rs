@@ -182,14 +182,15 @@ fn open<'a>(
         )),
         Err(LogError::Damaged(why)) => {
             let aside = store.set_log_aside(lock, language)?;
-            Err(Refusal::new(
+            let refusal = Refusal::new(
                 Code::WorkerFailure,
                 format!(
                     "This session's {language} variables are lost: the checkpoint in the state folder is damaged ({why}). It was set aside in {}, and this call's code did not run.",
                     aside.display()
                 ),
                 "The files are intact. The next call starts afresh on them: run the earlier cells again, or restore a snapshot.",
-            ))
+            );
+            Err(Refusal { session_state: Some(SessionState::Reset), ..refusal })
         }
     }
 }

@@ -36,6 +36,7 @@ pub(crate) enum Verdict {
 pub(crate) enum SessionState {
     Kept,
     RolledBack,
+    Reset,
 }
 
 #[derive(Debug, Clone)]

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 
 use serde::Serialize;
 
+use super::SessionState;
 use crate::sandbox::Reason;
 use crate::store::StoreError;
 use crate::workspace::Exceeded;
@@ -27,11 +28,14 @@ pub(crate) struct Refusal {
     pub(crate) code: Code,
     pub(crate) error: String,
     pub(crate) remedy: String,
+    /// Given only when the variables are gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) session_state: Option<SessionState>,
 }
 
 impl Refusal {
     pub(crate) fn new(code: Code, error: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { code, error: error.into(), remedy: remedy.into() }
+        Self { code, error: error.into(), remedy: remedy.into(), session_state: None }
     }
 
     pub(crate) fn invalid(error: impl Into<String>, remedy: impl Into<String>) -> Self {

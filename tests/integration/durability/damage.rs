@@ -44,7 +44,10 @@ fn a_damaged_checkpoint_is_set_aside_and_reported_once() {
         }
         let session = session.on(&home.serve(&[]));
         assert_eq!(session.read("f"), b"kept");
-        session.run("open('ran', 'w')").refused("worker_failure", "set aside");
+        session
+            .run("open('ran', 'w')")
+            .refused("worker_failure", "set aside")
+            .has("session_state", "reset");
         assert_eq!(session.out("import os; print('x' in globals(), os.listdir())"), "False ['f']");
         assert_eq!(
             home.contents(&session).with_file_name("damaged").read_dir().unwrap().count(),
