@@ -156,7 +156,7 @@ fn stop_can_keep_the_files() {
 
 #[test]
 fn list_languages_tells_what_runs() {
-    let listed = Server::start(&[]).call("list_languages", json!({})).ok();
+    let listed = Server::start(&[]).call("list_languages", json!({"ai_session_id": "any"})).ok();
     let find = |name: &str| {
         listed["result"]
             .as_array()

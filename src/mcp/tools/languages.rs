@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::mcp::call::Call;
+use crate::mcp::schema::AI_SESSION_ID;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::runtime::Language;
 use crate::session::{Limits, Result};
@@ -40,6 +41,8 @@ impl Tool for ListLanguages {
     const GROUP: Group = Group::Core;
     const EFFECT: Effect = Effect::Reads;
     const IN_CONVERSATION: bool = false;
+    /// The model is told to pass its id on every call.
+    const TOLERATED: &[&str] = &[AI_SESSION_ID];
     type Output = Languages;
 
     fn description(_: &Limits) -> String {
