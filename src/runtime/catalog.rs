@@ -13,7 +13,7 @@ use super::bundle::{self, Bundle, IMAGE, MODULE};
 use super::compiled::Compiled;
 use super::seal::Check;
 use super::{BundleId, Installer, Runtime, Step, sources};
-use crate::sandbox::{Engine, Image, Program, spawn_guest_thread};
+use crate::sandbox::{Engine, Image, Program, release_freed_memory, spawn_guest_thread};
 use crate::workspace::{Mount, OpenFiles};
 
 /// How long a failure is told to callers before the work is tried again.
@@ -257,6 +257,7 @@ impl Runtimes {
                     *step = now;
                 }
             });
+            release_freed_memory();
             let mut jobs = runtimes.jobs.lock();
             jobs.remove(&name);
             if let Err(error) = result {

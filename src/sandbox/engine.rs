@@ -74,7 +74,10 @@ impl Engine {
     }
 
     pub(crate) fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Module> {
-        Module::new(&self.wasmtime, wasm)
+        // An engine keeps its compiler's buffers for life, so one is made for the purpose.
+        let code = wasmtime::Engine::new(self.wasmtime.config())?.precompile_module(wasm)?;
+        // SAFETY: these are the very bytes that wasmtime has just made, for this configuration.
+        unsafe { Module::deserialize(&self.wasmtime, code) }
     }
 
     /// Loads a file that holds the output of `Module::serialize`.
@@ -108,4 +111,16 @@ pub(crate) fn spawn_guest_thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> std::io::Result<JoinHandle<T>> {
     thread::Builder::new().name("guest".into()).stack_size(THREAD_STACK).spawn(work)
+}
+
+/// Gives back to the system the gigabyte that a compile leaves free in glibc's heaps.
+pub(crate) fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is glibc's signature, and the call has no preconditions.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
 }

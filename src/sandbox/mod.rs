@@ -24,7 +24,7 @@ mod wasi;
 
 pub(crate) use budget::{MemoryBudget, Shortage};
 pub(crate) use changes::Changes;
-pub(crate) use engine::{Engine, spawn_guest_thread};
+pub(crate) use engine::{Engine, release_freed_memory, spawn_guest_thread};
 pub(crate) use guest::Guest;
 pub(crate) use host::{Cell, Host};
 pub(crate) use image::{Image, Machine};
