@@ -11,14 +11,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tempfile::{NamedTempFile, TempPath};
 
+use super::compiled::TEMPORARY;
 use super::seal::{Check, Seal};
 use crate::sandbox::Machine;
 use crate::workspace::{GuestPath, Mount, OpenFiles, persist};
 
 pub(super) const MODULE: &str = "module.wasm";
 pub(super) const IMAGE: &str = "image";
-const MANIFEST: &str = "manifest.json";
+pub(super) const MANIFEST: &str = "manifest.json";
 
 /// The hash of a bundle's manifest, and so of everything in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,7 +54,23 @@ pub(super) struct Library {
 /// The file of a bundle that is not as it should be.
 #[derive(Debug, thiserror::Error)]
 #[error("{} is missing or damaged", .0.display())]
-pub(super) struct Damage(PathBuf);
+pub(super) struct Damage(pub(super) PathBuf);
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum MendError {
+    #[error(transparent)]
+    Damaged(#[from] Damage),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// How a file is taken from another bundle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Transfer {
+    /// By a hard link, or by a copy where there can be none.
+    Link,
+    Copy,
+}
 
 pub(super) struct Bundle {
     pub(super) folder: PathBuf,
@@ -106,25 +124,34 @@ impl Bundle {
         self.damaged(check).next().map_or(Ok(()), |(name, _)| Err(Damage(self.folder.join(name))))
     }
 
-    fn damaged(&self, check: Check) -> impl Iterator<Item = (&String, &Seal)> {
+    pub(super) fn damaged(&self, check: Check) -> impl Iterator<Item = (&String, &Seal)> {
         self.manifest
             .files
             .iter()
             .filter(move |(name, seal)| !seal.holds(&self.folder.join(name), check))
     }
 
-    /// Begins a copy of this bundle in `folder`. [`Self::complete_from`] brings the files.
-    pub(super) fn copy_manifest(&self, folder: &Path) -> io::Result<()> {
-        link_or_copy(&self.folder.join(MANIFEST), &folder.join(MANIFEST))
+    /// Begins a copy of this bundle in `folder`. [`Self::mend`] brings the files.
+    pub(super) fn begin_copy(&self, folder: &Path) -> io::Result<Self> {
+        let (copy, _) = sealed_copy(&self.folder.join(MANIFEST), folder)?;
+        persist(copy, &folder.join(MANIFEST))?;
+        Self::read(folder).map_err(io::Error::other)
     }
 
-    /// Takes each missing or damaged file from `donor`, if that has the very same one.
-    pub(super) fn complete_from(&self, donor: &Self) -> io::Result<()> {
-        for (name, seal) in self.damaged(Check::Quick) {
-            let source = donor.folder.join(name);
-            if donor.manifest.files.get(name) == Some(seal) && seal.holds(&source, Check::Quick) {
-                link_or_copy(&source, &self.folder.join(name))?;
+    /// Takes each missing or damaged file from the first of `donors` that has the very same one.
+    pub(super) fn mend(&self, donors: &[(&Self, Transfer)]) -> Result<(), MendError> {
+        'files: for (name, seal) in self.damaged(Check::Quick) {
+            let target = self.folder.join(name);
+            for (donor, how) in donors {
+                let source = donor.folder.join(name);
+                if donor.manifest.files.get(name) == Some(seal)
+                    && seal.holds(&source, Check::Quick)
+                    && transfer(&source, &target, seal, *how)?
+                {
+                    continue 'files;
+                }
             }
+            return Err(Damage(target).into());
         }
         Ok(())
     }
@@ -143,19 +170,35 @@ pub(super) fn mount_libraries(folder: &Path, libraries: &[Library]) -> io::Resul
     libraries.iter().map(mount).collect()
 }
 
-/// Gives `to` the contents of the sealed file `from`, in one step.
-fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
+/// Gives `to` the contents of `from` in one step, and gives whether they proved to match `seal`.
+fn transfer(from: &Path, to: &Path, seal: &Seal, how: Transfer) -> io::Result<bool> {
     let folder = to.parent().unwrap_or(to);
-    if fs::hard_link(from, to)
-        .or_else(|_| fs::create_dir_all(folder).and_then(|()| fs::hard_link(from, to)))
-        .is_ok()
+    let link = || fs::hard_link(from, to);
+    if how == Transfer::Link
+        && link().or_else(|_| fs::create_dir_all(folder).and_then(|()| link())).is_ok()
     {
-        return Ok(());
+        return Ok(true);
     }
-    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    // Another server may have been quicker, and be running from its file by now.
+    let is_there = || seal.holds(to, Check::Quick);
+    if is_there() {
+        return Ok(true);
+    }
+    let (copy, found) = sealed_copy(from, folder)?;
+    if found == *seal && !is_there() {
+        persist(copy, to)?;
+    }
+    Ok(found == *seal)
+}
+
+/// Copies a file into `folder` under a temporary name, by reflink where the file system has them.
+fn sealed_copy(from: &Path, folder: &Path) -> io::Result<(TempPath, Seal)> {
+    fs::create_dir_all(folder)?;
+    let (mut copy, path) = NamedTempFile::with_prefix_in(TEMPORARY, folder)?.into_parts();
     let mut source = fs::File::open(from)?;
-    io::copy(&mut source, copy.as_file_mut())?;
-    copy.as_file().set_modified(source.metadata()?.modified()?)?;
-    copy.as_file().sync_all()?;
-    persist(copy.into_temp_path(), to)
+    if reflink_copy::reflink_file(&source, &copy).is_err() {
+        io::copy(&mut source, &mut copy)?;
+    }
+    drop(copy);
+    Seal::apply(&path).map(|seal| (path, seal))
 }

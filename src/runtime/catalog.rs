@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use wasmtime::Module;
 
-use super::bundle::{self, Bundle, IMAGE, MODULE};
+use super::bundle::{self, Bundle, IMAGE, MANIFEST, MODULE};
 use super::child::{Child, Work};
 use super::compiled::{Compiled, compile_kept};
 use super::seal::Check;
-use super::{BundleId, Installer, Runtime, Step, sources};
+use super::{BundleId, Installer, Runtime, Step, shelf, sources};
 use crate::sandbox::{Engine, Image, Program, release_freed_memory, spawn_guest_thread};
-use crate::workspace::{Mount, OpenFiles, create_private_folder};
+use crate::workspace::{FileVersion, Mount, OpenFiles, create_private_folder};
 
 /// How long a failure is told to callers before the work is tried again.
 const RETRY_AFTER: Duration = Duration::from_secs(3);
@@ -26,6 +26,16 @@ pub(crate) struct Loaded {
     pub(crate) libraries: Vec<Mount>,
     /// The files that are open in the image.
     pub(crate) open_files: OpenFiles,
+    /// The manifests of the state folder's copy and of the copy in use, as they were at loading.
+    manifests: Vec<(PathBuf, FileVersion)>,
+}
+
+impl Loaded {
+    /// False once its image has been written, or its folders have been removed or replaced.
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.program.image.is_intact()
+            && self.manifests.iter().all(|(path, then)| FileVersion::at(path).ok() == Some(*then))
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +69,7 @@ pub(crate) struct Runtimes {
     shelf: PathBuf,
     current: Mutex<HashMap<&'static str, BundleId>>,
     loaded: Mutex<HashMap<BundleId, Arc<Loaded>>>,
+    loading: Mutex<()>,
     /// By the hash of the module.
     modules: Mutex<HashMap<String, Module>>,
     /// By the name of the runtime being set up, or the hash of the module being compiled.
@@ -67,8 +78,8 @@ pub(crate) struct Runtimes {
 
 impl Runtimes {
     pub(crate) fn new(engine: Arc<Engine>, folder: PathBuf, shelf: PathBuf) -> Arc<Self> {
-        let (current, loaded, modules, jobs) = Default::default();
-        Arc::new(Self { engine, folder, shelf, current, loaded, modules, jobs })
+        let (current, loaded, loading, modules, jobs) = Default::default();
+        Arc::new(Self { engine, folder, shelf, current, loaded, loading, modules, jobs })
     }
 
     /// Whether code can run on `runtime`, now or once the automatic setup has finished.
@@ -93,54 +104,45 @@ impl Runtimes {
         runtime: &'static dyn Runtime,
     ) -> Result<Arc<Loaded>, Unavailable> {
         let known = self.current.lock().get(runtime.name()).copied();
-        let id = match known {
-            Some(id) => id,
-            None => {
-                let installed = self.installed(runtime)?;
-                installed
-                    .verify(Check::Quick)
-                    .map_err(|damage| Unavailable::InstalledDamaged(damage.to_string()))?;
-                installed.id
-            }
-        };
-        let loaded = self.kept(runtime, id)?;
-        self.current.lock().insert(runtime.name(), id);
+        if let Some(loaded) = known.and_then(|id| self.loaded_in_place(id)) {
+            return Ok(loaded);
+        }
+        let installed = self.installed(runtime)?;
+        shelf::check_installed(&installed, &shelf::working_folder(&self.folder, installed.id))?;
+        let loaded = self.kept(runtime, installed.id)?;
+        self.current.lock().insert(runtime.name(), installed.id);
         Ok(loaded)
     }
 
-    /// The bundle `id`, from the state folder. What is missing there is taken from the installed
-    /// bundle, which both makes the first copy and mends a later one.
+    fn loaded_in_place(&self, id: BundleId) -> Option<Arc<Loaded>> {
+        let found = self.loaded.lock().get(&id).cloned();
+        found.filter(|found| found.is_in_place())
+    }
+
+    /// The bundle `id`, which the state folder keeps or will keep from now on.
     pub(crate) fn kept(
         self: &Arc<Self>,
         runtime: &'static dyn Runtime,
         id: BundleId,
     ) -> Result<Arc<Loaded>, Unavailable> {
-        let mut loaded = self.loaded.lock();
-        if let Some(found) = loaded.get(&id) {
-            return Ok(found.clone());
+        if let Some(found) = self.loaded_in_place(id) {
+            return Ok(found);
         }
-        let damaged = |why: &dyn std::fmt::Display| Unavailable::KeptDamaged(format!("{why:#}"));
+        // The first use copies files, which must not hold up the bundles that are loaded.
+        let _loading = self.loading.lock();
+        if let Some(found) = self.loaded_in_place(id) {
+            return Ok(found);
+        }
         let folder = self.shelf.join(id.to_string());
-        let donor = Bundle::read(&self.installed_folder(runtime)).ok();
-        if let Some(donor) =
-            donor.as_ref().filter(|donor| donor.id == id && Bundle::read(&folder).is_err())
-        {
-            donor.copy_manifest(&folder).map_err(Unavailable::CannotKeep)?;
-        }
-        let bundle = Bundle::read(&folder).map_err(|damage| damaged(&damage))?;
-        if bundle.id != id || bundle.manifest.runtime != runtime.name() {
-            return Err(damaged(&format_args!("{} holds another runtime", folder.display())));
-        }
-        if bundle.manifest.protocol > runtime.protocol() {
-            return Err(Unavailable::Newer);
-        }
-        if let Some(donor) = donor {
-            bundle.complete_from(&donor).map_err(Unavailable::CannotKeep)?;
-        }
-        bundle.verify(Check::Quick).map_err(|damage| damaged(&damage))?;
+        let working = shelf::working_folder(&self.folder, id);
+        let kept = shelf::keep(runtime, id, &folder, &self.installed_folder(runtime), &working)?;
+        let bundle = shelf::runnable(kept, &working);
         let module = self.module(&bundle)?;
-        let ready = Arc::new(self.load(runtime, bundle, &module).map_err(|error| damaged(&error))?);
-        loaded.insert(id, ready.clone());
+        let ready = self
+            .load(runtime, bundle, &folder, &module)
+            .map(Arc::new)
+            .map_err(|error| Unavailable::KeptDamaged(format!("{error:#}")))?;
+        self.loaded.lock().insert(id, ready.clone());
         Ok(ready)
     }
 
@@ -158,9 +160,15 @@ impl Runtimes {
         &self,
         runtime: &dyn Runtime,
         bundle: Bundle,
+        kept: &Path,
         module: &Module,
     ) -> wasmtime::Result<Loaded> {
         let Bundle { folder, id, manifest } = bundle;
+        let mut manifests = Vec::new();
+        for path in [kept, &folder].map(|folder| folder.join(MANIFEST)) {
+            manifests.push((path.clone(), FileVersion::at(&path)?));
+        }
+        manifests.dedup();
         let image = Image::open(&folder.join(IMAGE), manifest.machine)?;
         let program = Arc::new(Program::new(self.engine.clone(), module, runtime.launch(), image)?);
         Ok(Loaded {
@@ -168,6 +176,7 @@ impl Runtimes {
             program,
             libraries: bundle::mount_libraries(&folder, &manifest.libraries)?,
             open_files: manifest.open_files,
+            manifests,
         })
     }
 

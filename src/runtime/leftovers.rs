@@ -14,11 +14,12 @@ use wasmtime::error::Context;
 use super::bundle::Bundle;
 use super::compiled::{Compiled, TEMPORARY};
 use super::setup::{self, PACKAGES};
+use super::shelf::{WORKING, working_folder};
 use super::{Language, Step, sources};
 use crate::sandbox::Engine;
 use crate::workspace::{if_present, measure, rename};
 
-/// Bundles, packages and compiled code that neither this release nor a stored session uses.
+/// Bundles, working copies, packages and compiled code that neither this release nor a stored session uses.
 pub(crate) struct Leftovers(Vec<PathBuf>);
 
 impl Leftovers {
@@ -36,10 +37,14 @@ impl Leftovers {
         }
         for bundle in bundles.iter().filter_map(|bundle| Bundle::read(bundle).ok()) {
             wanted.extend(Compiled::new(engine, folder, bundle.module_hash()).files());
+            wanted.insert(working_folder(folder, bundle.id));
         }
         for (cache, kinds) in [("compiled", ["cwasm", "json"]), (PACKAGES, ["whl", "tgz"])] {
             let files = own_files(&folder.join(cache), kinds)?;
             paths.extend(files.into_iter().filter(|file| !wanted.contains(file)));
+        }
+        for copy in if_present(fs::read_dir(folder.join(WORKING)))?.into_iter().flatten() {
+            paths.extend(Some(copy?.path()).filter(|copy| !wanted.contains(copy)));
         }
         paths.extend(remains(folder)?);
         Ok(Self(paths))

@@ -22,6 +22,7 @@ mod rewrite;
 mod ruby;
 mod seal;
 mod setup;
+mod shelf;
 mod sources;
 #[cfg(test)]
 pub(crate) mod tally;

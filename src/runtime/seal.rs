@@ -49,11 +49,12 @@ impl Seal {
         }
         let intact = sha256(path).is_ok_and(|hash| hash == self.sha256);
         if intact && !untouched {
-            // It was copied. In a read-only folder this fails, and the next start hashes again.
+            // It was copied, and its time must not reach the disk before its contents do. In a
+            // read-only folder this fails, and the next start hashes again.
             let _ = File::options()
                 .write(true)
                 .open(path)
-                .and_then(|file| file.set_modified(sealed_time()));
+                .and_then(|file| file.sync_data().and_then(|()| file.set_modified(sealed_time())));
         }
         intact
     }

@@ -19,7 +19,7 @@ use super::bundle::{self, Bundle, IMAGE, MODULE, Manifest};
 use super::compiled::Compiled;
 use super::fetch::{Pin, Running};
 use super::seal::{Check, Seal};
-use super::{Assembly, Runtime, sources};
+use super::{Assembly, Runtime, shelf, sources};
 use crate::sandbox::{
     BLOCK, Cell, Engine, Image, Interpreter, Machine, MemoryBudget, Output, Program, Stream,
 };
@@ -90,7 +90,11 @@ impl Installer {
     pub(crate) fn install(&self, report: &dyn Fn(Step)) -> Result<bool> {
         let target = self.folder.join(sources::recipe(self.runtime));
         report(Step::Checking);
-        if self.intact(&target).is_some_and(|bundle| {
+        let installed = self.intact(&target);
+        if let Some(bundle) = &installed {
+            shelf::drop_damaged_files(&shelf::working_folder(&self.folder, bundle.id))?;
+        }
+        if installed.is_some_and(|bundle| {
             self.compiled(bundle.module_hash()).load(Check::Thorough).is_some()
         }) {
             return Ok(false);

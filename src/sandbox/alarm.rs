@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::host::GRACE;
+use super::memory::Backing;
 use super::{Reason, Stop};
 
 /// The name under which a module with checks exports the memory that holds the words.
@@ -42,6 +43,8 @@ pub(super) struct Alarm {
 struct State {
     /// Absent once the cell has ended.
     words: Option<Words>,
+    /// The same, and absent too for memory that is not mapped from files.
+    backing: Option<Backing>,
     /// Why the cell must stop, and when its grace period began.
     rung: Option<(Reason, Instant)>,
     trapping: bool,
@@ -53,6 +56,10 @@ struct Words(NonNull<[AtomicU32; 2]>);
 unsafe impl Send for Words {}
 
 impl State {
+    fn has_lost_memory(&self) -> bool {
+        self.backing.as_ref().is_some_and(Backing::is_broken)
+    }
+
     fn set(&self, word: Word, value: bool) {
         if let Some(words) = &self.words {
             // SAFETY: they are present only within `Watchman::watch`, whose caller vouches for them.
@@ -66,6 +73,10 @@ impl Alarm {
     fn look(&self) {
         let mut state = self.state.lock();
         match state.rung {
+            _ if state.has_lost_memory() => {
+                state.set(Word::Ask, true);
+                state.set(Word::Trap, true);
+            }
             None => {
                 state.rung = self.stop.reason().map(|reason| (reason, Instant::now()));
                 if state.rung.is_some() {
@@ -88,6 +99,11 @@ impl Alarm {
             state.rung = Some((reason, Instant::now()));
             state.set(Word::Ask, false);
         }
+    }
+
+    /// Whether the guest's memory has lost pages, so that nothing that it asks for may be done.
+    pub(super) fn has_lost_memory(&self) -> bool {
+        self.state.lock().has_lost_memory()
     }
 
     /// Why and since when the guest had to stop, if it has been told to trap.
@@ -130,6 +146,7 @@ impl Watchman {
     pub(super) unsafe fn watch<T>(
         &self,
         words: NonNull<u8>,
+        backing: Option<Backing>,
         stop: Arc<Stop>,
         work: impl FnOnce(&Arc<Alarm>) -> T,
     ) -> T {
@@ -142,10 +159,11 @@ impl Watchman {
                     state.set(Word::Ask, false);
                     state.set(Word::Trap, false);
                 }
-                state.words = None;
+                (state.words, state.backing) = (None, None);
             }
         }
-        let state = State { words: Some(Words(words.cast())), rung: None, trapping: false };
+        let state =
+            State { words: Some(Words(words.cast())), backing, rung: None, trapping: false };
         let watched = Watched(Arc::new(Alarm { stop, state: Mutex::new(state) }));
         self.alarms.lock().push(Arc::downgrade(&watched.0));
         self.thread.unpark();

@@ -75,7 +75,14 @@ impl<'a> Guest<'a> {
     }
 
     pub(super) fn memory_and_host(&mut self) -> Result<(&mut [u8], &mut Host)> {
+        self.require_whole_memory()?;
         Ok(self.exports()?.1.data_and_store_mut(&mut self.0))
+    }
+
+    /// Keeps a guest whose memory has lost pages from acting on what is left.
+    fn require_whole_memory(&self) -> Result<()> {
+        let is_lost = self.0.data().alarm.as_ref().is_some_and(|alarm| alarm.has_lost_memory());
+        if is_lost { Err(Ended::Undermined.into()) } else { Ok(()) }
     }
 
     /// `length` bytes of the guest's memory, together with the running cell.
@@ -142,6 +149,7 @@ impl<'a> Guest<'a> {
 
     /// What the guest's own code calls when it hears its alarm.
     pub(super) fn answer_alarm(&mut self) -> Result<()> {
+        self.require_whole_memory()?;
         if self.0.data().alarm.as_ref().is_some_and(|alarm| alarm.trapped().is_some()) {
             return Err(Ended::Stopped.into());
         }

@@ -3,12 +3,16 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
 
+use super::bus_errors::Guarded;
 use super::clock::Clock;
 use super::pages::BLOCK;
+use super::tripwire::Tripwire;
+use crate::workspace::FileVersion;
 
 /// A guest's state apart from the contents of its memory. Part of the stored format.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +38,10 @@ impl Machine {
 /// An interpreter just after boot, shared by all that start from it.
 pub(crate) struct Image {
     pub(super) file: File,
+    version: FileVersion,
+    pub(super) tripwire: Arc<Tripwire>,
+    // Before `bytes`, so that it is dropped first.
+    guarded: Guarded,
     bytes: Mmap,
     pub(super) machine: Machine,
 }
@@ -41,15 +49,27 @@ pub(crate) struct Image {
 impl Image {
     pub(crate) fn open(memory: &Path, machine: Machine) -> io::Result<Self> {
         let file = File::open(memory)?;
-        // SAFETY: an image is written once, before it is given its name, and never changed.
+        let version = FileVersion::of(&file)?;
+        // SAFETY: we never change an image. If someone else does, `is_intact` says so, and what was
+        // read from it is thrown away.
         let bytes = unsafe { Mmap::map(&file)? };
-        if bytes.len() as u64 != machine.memory_bytes() {
+        if bytes.is_empty() || bytes.len() as u64 != machine.memory_bytes() {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
                 "the image is not of its recorded size",
             ));
         }
-        Ok(Self { file, bytes, machine })
+        let tripwire = Arc::new(Tripwire::new(&file, machine.memory_bytes())?);
+        // SAFETY: it is a mapping of our own, and the fields' order makes it the last to go.
+        let guarded = unsafe { Guarded::new(&bytes) };
+        Ok(Self { file, version, tripwire, guarded, bytes, machine })
+    }
+
+    /// Whether nothing has written to the file, or cut it, since it was opened.
+    pub(crate) fn is_intact(&self) -> bool {
+        !self.tripwire.is_tripped()
+            && !self.guarded.has_faulted()
+            && FileVersion::of(&self.file).is_ok_and(|now| now == self.version)
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

@@ -13,7 +13,7 @@ use wasmtime_wasi::WasiCtxBuilder;
 
 use super::budget::Charge;
 use super::clock::Clock;
-use super::memory::Layer;
+use super::memory::{Backing, Layer};
 use super::pagemap::Private;
 use super::{
     Cell, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, Pages, Shortage, alarm,
@@ -88,6 +88,11 @@ pub(crate) enum Ended {
     Stopped,
     #[error("the interpreter crashed: {0}")]
     Crashed(String),
+    #[error(
+        "the checkpoint or the runtime under the interpreter was cut, changed or replaced by \
+         another program, so its output cannot be trusted"
+    )]
+    Undermined,
 }
 
 impl From<wasmtime::Error> for Ended {
@@ -110,12 +115,13 @@ impl From<wasmtime::Error> for Ended {
 
 pub(crate) struct Interpreter {
     program: Arc<Program>,
+    // Before `store`, whose memory it must not outlive.
+    layer: Layer,
     store: Store<Host>,
     memory: Memory,
     alarm_memory: Memory,
     globals: Vec<Global>,
     clock: Clock,
-    layer: Layer,
     private: Private,
 }
 
@@ -206,13 +212,14 @@ impl Interpreter {
         let host = self.store.data_mut();
         (host.cell, host.memory_bytes, host.clock) =
             (Some(cell), memory_bytes, self.clock.resume());
+        let backing = self.layer.backing.clone();
         let Self { program, store, private, .. } = self;
         let watched = |alarm: &Arc<alarm::Alarm>| {
             store.data_mut().alarm = Some(alarm.clone());
             private.during(|| catch_unwind(AssertUnwindSafe(|| work(&mut Guest::of(store)))))
         };
         // SAFETY: that memory never moves or grows, and is dropped only with the store.
-        let result = unsafe { program.engine.watchman.watch(words, stop, watched) };
+        let result = unsafe { program.engine.watchman.watch(words, backing, stop, watched) };
         let host = self.store.data_mut();
         self.clock = host.clock.pause();
         #[expect(clippy::expect_used, reason = "it was put there above, and nothing else takes it")]
@@ -225,7 +232,14 @@ impl Interpreter {
         let trapped = host.alarm.take().and_then(|alarm| alarm.trapped());
         cell.interrupted = cell.interrupted.or(trapped);
         let ended = |error| if trapped.is_some() { Ended::Stopped } else { Ended::from(error) };
-        (result.map_err(ended), cell)
+        (if self.is_intact() { result.map_err(ended) } else { Err(Ended::Undermined) }, cell)
+    }
+
+    /// Whether its memory still has all its pages, and its image is unchanged. If not, nothing that
+    /// has been read from it may be stored. Changes within a checkpoint are for its log to find.
+    pub(crate) fn is_intact(&self) -> bool {
+        self.program.image.is_intact()
+            && !self.layer.backing.as_ref().is_some_and(Backing::is_broken)
     }
 
     pub(crate) fn memory(&self) -> &[u8] {

@@ -27,8 +27,8 @@ pub(super) fn can_map(offset: u64) -> bool {
 /// # Safety
 ///
 /// `range` must be whole wasm pages of a memory made by an engine that [`own_memory`] configured.
-/// The file must cover the range, and those bytes must never change. After an error the memory
-/// may have a hole, and must not be touched again.
+/// The range must be guarded against bus errors, and not be believed if the file changes. After an
+/// error the memory may have a hole, and must not be touched again.
 pub(super) unsafe fn map(range: &mut [u8], source: Option<(&File, u64)>) -> io::Result<()> {
     let (address, length, flags) =
         (range.as_mut_ptr().cast(), range.len(), PRIVATE | MapFlags::FIXED);

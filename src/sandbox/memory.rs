@@ -2,9 +2,12 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::bus_errors::Guarded;
 use super::pages::{BLOCK, Pages, block_range, read_at};
+use super::tripwire::Tripwire;
 use super::{Image, mapping};
 
 /// Linux gives a process 65,530 mappings by default, and each of ours can split another in two.
@@ -18,6 +21,25 @@ pub(super) struct Layer {
     /// True only if the memory comes from [`mapping::own_memory`].
     maps: bool,
     mappings: usize,
+    /// Absent until something is mapped.
+    pub(super) backing: Option<Backing>,
+}
+
+/// Watches the files that one memory is mapped from. It must not outlive that memory.
+#[derive(Clone)]
+pub(super) struct Backing {
+    memory: Arc<Guarded>,
+    image: Arc<Tripwire>,
+    log: Option<Arc<Tripwire>>,
+}
+
+impl Backing {
+    /// Whether the memory has lost pages. This makes no system call.
+    pub(super) fn is_broken(&self) -> bool {
+        self.memory.has_faulted()
+            || self.image.is_tripped()
+            || self.log.as_ref().is_some_and(|log| log.is_tripped())
+    }
 }
 
 /// What lies under a block's loose pages.
@@ -33,17 +55,22 @@ enum Source {
 impl Layer {
     /// # Safety
     ///
-    /// If `maps`, every memory given to this layer must be a whole one from an engine that
-    /// [`mapping::own_memory`] configured, and must be dropped untouched after an error.
+    /// If `maps`, the layer must be given only one memory: a whole one from an engine that
+    /// [`mapping::own_memory`] configured. It must outlive the layer, and be dropped untouched after
+    /// an error.
     pub(super) unsafe fn new(maps: bool) -> Self {
-        Self { maps, mappings: 0 }
+        Self { maps, mappings: 0, backing: None }
     }
 
     /// Fills a new memory from the image.
-    pub(super) fn lay_image(&self, memory: &mut [u8], image: &Image) -> io::Result<()> {
+    pub(super) fn lay_image(&mut self, memory: &mut [u8], image: &Image) -> io::Result<()> {
         let memory = &mut memory[..image.bytes().len()];
         if self.maps {
-            // SAFETY: `new` vouches for the memory, and an image is whole blocks that never change.
+            // SAFETY: `new` vouches for the memory.
+            let guarded = Arc::new(unsafe { Guarded::new(memory) });
+            self.backing =
+                Some(Backing { memory: guarded, image: image.tripwire.clone(), log: None });
+            // SAFETY: an image is whole blocks, and the backing tells if it loses any.
             return unsafe { mapping::map(memory, Some((&image.file, 0))) };
         }
         // Zeros are skipped so that their pages are never touched.
@@ -67,6 +94,7 @@ impl Layer {
         file: &File,
     ) -> io::Result<()> {
         let blocks: Vec<u32> = pages.blocks.keys().copied().collect();
+        self.watch(memory, &blocks, pages, file)?;
         for (first, count, source) in runs(&blocks, image, pages) {
             if !self.map(memory, first, count, source, image, file)? {
                 read_at(file, &mut memory[block_range(first, count)], pages.blocks[&first])?;
@@ -86,6 +114,7 @@ impl Layer {
         file: &File,
     ) -> io::Result<usize> {
         let mut left = 0;
+        self.watch(memory, blocks, pages, file)?;
         for (first, count, source) in runs(blocks, image, pages) {
             if self.map(memory, first, count, source, image, file)? {
                 pages.lay_loose(first, &mut memory[block_range(first, count)], file)?;
@@ -94,6 +123,29 @@ impl Layer {
             }
         }
         Ok(left)
+    }
+
+    /// Extends the backing over `blocks`, which are about to be mapped.
+    fn watch(
+        &mut self,
+        memory: &[u8],
+        blocks: &[u32],
+        pages: &Pages,
+        file: &File,
+    ) -> io::Result<()> {
+        let Some(backing) = &mut self.backing else { return Ok(()) };
+        // SAFETY: `new` vouches that this is the same memory.
+        unsafe { backing.memory.extend_to(memory) };
+        let last = blocks.iter().filter_map(|block| pages.blocks.get(block)).max();
+        let Some(end) = last.map(|offset| offset + BLOCK as u64) else { return Ok(()) };
+        if backing.log.as_ref().is_none_or(|log| log.end < end) {
+            let farther = Arc::new(Tripwire::new(file, end)?);
+            // One that has tripped stays, so that the loss is not forgotten.
+            if !backing.is_broken() {
+                backing.log = Some(farther);
+            }
+        }
+        Ok(())
     }
 
     fn map(
@@ -122,7 +174,7 @@ impl Layer {
         MAPPINGS.fetch_add(1, Ordering::Relaxed);
         self.mappings += 1;
         // SAFETY: `new` vouches for the memory and the range is whole blocks. `pages` names only
-        // committed bytes of the checkpoint file, which are never overwritten or cut off.
+        // committed bytes of the checkpoint file, and the backing tells if it loses any.
         unsafe { mapping::map(&mut memory[range], source)? };
         Ok(true)
     }

@@ -7,6 +7,7 @@
 
 mod alarm;
 mod budget;
+mod bus_errors;
 mod changes;
 mod checks;
 mod clock;
@@ -25,6 +26,7 @@ mod pagemap;
 mod pages;
 mod stop;
 mod threads;
+mod tripwire;
 mod wasi;
 
 pub(crate) use budget::{MemoryBudget, Shortage};

@@ -3,11 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use cap_fs_ext::MetadataExt;
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, Metadata};
 use tempfile::TempPath;
 
 use super::Errno;
+use super::walk::{if_present, walk};
 
 /// How long Windows is given to let go of a file. A flush, a reader or a virus scanner does so soon.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -94,7 +98,7 @@ fn is_in_use(windows_error: i32) -> bool {
 }
 
 /// Flushes a file, or the names in a folder, to the disk.
-pub(crate) fn flush(path: &Path) -> io::Result<()> {
+fn flush(path: &Path) -> io::Result<()> {
     if cfg!(not(windows)) {
         File::open(path)?.sync_all()
     } else if path.is_dir() {
@@ -103,6 +107,69 @@ pub(crate) fn flush(path: &Path) -> io::Result<()> {
     } else {
         when_free(|| File::options().write(true).open(path))?.sync_all()
     }
+}
+
+/// Flushes many files, and the names in many folders, that all lie on one disk. Those that have
+/// gone meanwhile are passed over.
+pub(crate) fn flush_all(paths: &[PathBuf]) -> io::Result<()> {
+    /// Beyond this many, one flush of the whole disk is quicker, though it takes others' files too.
+    #[cfg(target_os = "linux")]
+    const FEW: usize = 200;
+    // A person may have put a FIFO in a file's place, and opening that would wait for ever.
+    let is_ordinary = |path: &&PathBuf| {
+        path.symlink_metadata().is_ok_and(|found| found.is_file() || found.is_dir())
+    };
+    #[cfg(target_os = "linux")]
+    if paths.len() > FEW
+        && let Some(any) = paths.iter().filter(is_ordinary).find_map(|path| File::open(path).ok())
+    {
+        return Ok(rustix::fs::syncfs(any)?);
+    }
+    let mut first_failure = Ok(());
+    for path in paths.iter().filter(is_ordinary) {
+        first_failure = first_failure.and(if_present(flush(path)).map(drop));
+    }
+    first_failure
+}
+
+/// Flushes `folder` and everything below it.
+pub(crate) fn flush_tree(folder: &Path) -> io::Result<()> {
+    let mut paths = vec![folder.to_owned()];
+    walk(&Dir::open_ambient_dir(folder, ambient_authority())?, ".", |path, _| {
+        paths.push(folder.join(path));
+        Ok(())
+    })?;
+    flush_all(&paths)
+}
+
+/// Which file something is, and enough of its state to tell that it has been written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct FileVersion {
+    /// The device and the inode.
+    pub(crate) identity: (u64, u64),
+    pub(crate) length: u64,
+    modified: SystemTime,
+}
+
+impl FileVersion {
+    pub(crate) fn of(file: &File) -> io::Result<Self> {
+        let metadata = Metadata::from_file(file)?;
+        Ok(Self {
+            identity: (metadata.dev(), metadata.ino()),
+            length: metadata.len(),
+            modified: metadata.modified()?.into_std(),
+        })
+    }
+
+    /// Opens the file, since Windows tells its identity in no other way.
+    pub(crate) fn at(path: &Path) -> io::Result<Self> {
+        Self::of(&File::open(path)?)
+    }
+}
+
+/// Whether the file at `path` also has another name.
+pub(crate) fn is_hard_linked(path: &Path) -> io::Result<bool> {
+    Ok(Metadata::from_file(&File::open(path)?)?.nlink() > 1)
 }
 
 /// The guest's error for a host's error that has no [`ErrorKind`].

@@ -27,7 +27,10 @@ pub(crate) use activity::Activity;
 pub(crate) use errno::Errno;
 pub(crate) use files::{Files, OpenMode};
 pub(crate) use folder::{FileError, Workspace};
-pub(crate) use host::{create_private_folder, flush, persist, real_folder, rename, when_free};
+pub(crate) use host::{
+    FileVersion, create_private_folder, flush_all, flush_tree, is_hard_linked, persist,
+    real_folder, rename, when_free,
+};
 pub(crate) use listing::folder_version;
 pub(crate) use mount::{Mount, MountSpec};
 pub(crate) use names::{BadName, check_names};
