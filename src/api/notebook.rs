@@ -127,9 +127,10 @@ impl Notebook {
         self.start_session_in(Language::default())
     }
 
-    pub(crate) fn start_session_in(&self, language: &Language) -> Result<Session> {
+    pub(crate) fn start_session_in(&self, language: &'static Language) -> Result<Session> {
+        let keeper = self.keeper().clone();
         let started =
-            self.keeper().start_session(&Caller::default(), language).map_err(Error::of)?;
+            self.wait(async move { keeper.start_session(&Caller::default(), language).await })?;
         Ok(Session::new(self.clone(), started.record))
     }
 

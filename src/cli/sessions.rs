@@ -38,7 +38,8 @@ enum Action {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Delete the sessions, or with --kept the kept workspaces, that have long been unused
+    /// Delete the sessions that have long been unused and end their AI sessions, or with --kept
+    /// delete the kept workspaces
     Prune {
         /// How long, as in 30d, 12h or 2w
         #[arg(long, value_name = "AGE", value_parser = age)]
@@ -146,11 +147,17 @@ impl Sessions {
                 Err(error) => failures.push(format!("{} was not removed: {error}", holding.id)),
             }
         }
+        let mut ended = 0;
+        if let Some(cutoff) = cutoff.filter(|_| !self.kept) {
+            if !dry_run {
+                Inventory(store).forget_ended_conversations(cutoff)?;
+            }
+            ended = Inventory(store).end_unused_conversations(cutoff, &removed, dry_run)?;
+        }
         let bytes = removed.iter().map(|holding| holding.bytes).sum();
         if self.json {
             let removed = serde_json::to_value(&removed)?;
-            let report =
-                json!({"dry_run": dry_run, "removed": removed, "bytes": bytes, "busy": busy});
+            let report = json!({"dry_run": dry_run, "removed": removed, "bytes": bytes, "busy": busy, "ai_sessions_ended": ended});
             print(&format!("{report:#}\n"))?;
         } else {
             let verb = if dry_run { "Would remove" } else { "Removed" };
@@ -158,8 +165,13 @@ impl Sessions {
                 .iter()
                 .map(|id| format!("Passed over {id}: a cell is running in it.\n"))
                 .collect();
+            let ended = match (ended, dry_run) {
+                (0, _) => String::new(),
+                (_, true) => format!("Would end {ended} unused AI sessions.\n"),
+                (_, false) => format!("Ended {ended} unused AI sessions.\n"),
+            };
             print(&format!(
-                "{}{busy}{verb} {} ({}).\n",
+                "{}{busy}{ended}{verb} {} ({}).\n",
                 table(removed.iter().map(row)),
                 removed.len(),
                 HumanBytes(bytes)

@@ -25,8 +25,8 @@ pub(super) struct Call {
 
 impl Call {
     /// The call's conversation. A marker's first call creates it.
-    pub(super) fn caller(&self) -> Result<Caller> {
-        self.keeper.identify(&self.identity, self.cancel.clone())
+    pub(super) async fn caller(&self) -> Result<Caller> {
+        self.keeper.identify(&self.identity, self.cancel.clone()).await
     }
 
     pub(super) fn attach(&self, bytes: Vec<u8>, mime: &'static str) {

@@ -42,7 +42,7 @@ pub(super) async fn list(
 ) -> Result<ListResourcesResult> {
     let mut result = ListResourcesResult::with_all_items(Vec::new());
     (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
-    let Some(caller) = keeper.identify_existing(identity)? else { return Ok(result) };
+    let Some(caller) = keeper.identify_existing(identity).await? else { return Ok(result) };
     let cursor = cursor.unwrap_or_else(|| "/".into());
     let (after_session, within) = cursor.split_once('/').ok_or_else(|| {
         Refusal::invalid(

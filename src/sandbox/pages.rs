@@ -97,7 +97,7 @@ impl Patch {
 }
 
 /// What one checkpoint stores, by number. The blocks' contents, then the pages', lie end to end.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Delta {
     pub(crate) blocks: Vec<u32>,
     pub(crate) pages: Vec<u32>,
@@ -113,20 +113,26 @@ impl Delta {
         blocks.chain(self.pages.iter().map(|page| page_range(*page)))
     }
 
+    /// About the size of its record.
+    pub(crate) fn stored_bytes(&self) -> u64 {
+        let patches: usize = self.patches.iter().map(|(_, patch)| patch.0.len() + 8).sum();
+        self.content_bytes() + (4 * (self.blocks.len() + self.pages.len()) + patches) as u64
+    }
+
     pub(crate) fn content_bytes(&self) -> u64 {
         (self.blocks.len() * BLOCK + self.pages.len() * PAGE) as u64
     }
 }
 
 /// A page that differs from its block.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Loose {
     pub(super) whole: Option<u64>,
     pub(super) patch: Patch,
 }
 
 /// The sum of an interpreter's deltas.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Pages {
     pub(super) blocks: BTreeMap<u32, u64>,
     pub(super) loose: BTreeMap<u32, Loose>,
@@ -189,27 +195,15 @@ impl Pages {
         Delta { blocks, pages, patches }
     }
 
-    /// Passes the contents of `compacted`, which [`Self::compacted`] gave, to `write`.
-    pub(crate) fn copy_out(
-        &self,
-        compacted: &Delta,
-        image: &[u8],
-        file: &File,
-        mut write: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut buffer = vec![0; BLOCK];
-        for &block in &compacted.blocks {
-            match self.blocks.get(&block) {
-                Some(offset) => read_at(file, &mut buffer, *offset)?,
-                None => copy_or_zero(&mut buffer, image.get(block_range(block, 1))),
-            }
-            self.lay_loose(block, &mut buffer, file)?;
-            write(&buffer)?;
+    /// The whole of a memory of `blocks` blocks.
+    #[cfg(test)]
+    pub(crate) fn restore(&self, blocks: u32, image: &[u8], file: &File) -> io::Result<Vec<u8>> {
+        let mut memory = image.to_vec();
+        memory.resize(blocks as usize * BLOCK, 0);
+        for (&block, &offset) in &self.blocks {
+            read_at(file, &mut memory[block_range(block, 1)], offset)?;
         }
-        for &page in &compacted.pages {
-            write(self.under_patch(page, &mut buffer[..PAGE], image, file)?)?;
-        }
-        Ok(())
+        self.lay_loose(0, &mut memory, file).map(|()| memory)
     }
 
     /// Writes the loose pages into `memory`, which holds blocks from `first` on.
@@ -240,13 +234,6 @@ impl Pages {
             Some(offset) => read_at(file, buffer, offset).map(|()| &*buffer),
             None => Ok(image.get(page_range(page)).unwrap_or(&ZEROS)),
         }
-    }
-}
-
-fn copy_or_zero(into: &mut [u8], from: Option<&[u8]>) {
-    match from {
-        Some(bytes) => into.copy_from_slice(bytes),
-        None => into.fill(0),
     }
 }
 

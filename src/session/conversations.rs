@@ -6,9 +6,13 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
-use super::{Caller, Keeper, Page, Refusal, Result, SessionInfo, quoted};
+use super::arrivals::Subject;
+use super::{
+    Caller, Code, Keeper, Page, Place, Refusal, Result, SessionInfo, SessionState, quoted,
+};
 use crate::store::{
-    AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionRecord, random_hex,
+    AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionRecord, StoreError,
+    random_hex,
 };
 use crate::workspace::measure;
 
@@ -67,39 +71,68 @@ fn unknown(id: &str) -> Refusal {
     )
 }
 
+/// Told once, since the conversation would otherwise go on without its variables and not know why.
+pub(super) fn lost_pointer(target: &str, damage: &StoreError, remedy: &str) -> Refusal {
+    let error = format!(
+        "This conversation's {target} cannot be found, and this call was not carried out: {damage}."
+    );
+    Refusal {
+        session_state: Some(SessionState::Reset),
+        ..Refusal::new(Code::WorkerFailure, error, remedy)
+    }
+}
+
 pub(super) fn seconds(count: u64) -> SignedDuration {
     SignedDuration::from_secs(count.cast_signed())
 }
 
 impl Keeper {
     /// Finds the conversation of an ordinary call, and renews its lease.
-    pub(crate) fn identify(
-        &self,
+    pub(crate) async fn identify(
+        self: &Arc<Self>,
         identity: &Identity,
         cancel: CancellationToken,
     ) -> Result<Caller> {
-        let owner = match (&identity.ai_session_id, self.binding(identity)) {
-            (Some(text), _) => match AiSessionId::parse(text) {
-                Some(id) if self.store.is_open(&id) => Some(id),
-                Some(id) if self.store.has_ended(&id) => return Err(ended(&id)),
-                _ => return Err(unknown(text)),
-            },
-            (None, Some(binding)) => Some(self.bound_or_new(&binding)?),
-            (None, None) => None,
+        let (owner, place) = match (&identity.ai_session_id, self.binding(identity)) {
+            (Some(text), _) => {
+                let place = self.after_earlier_calls(identity).await?;
+                match AiSessionId::parse(text) {
+                    Some(id) if self.store.is_open(&id) => (id, place),
+                    Some(id) if self.store.has_ended(&id) => return Err(ended(&id)),
+                    _ => return Err(unknown(text)),
+                }
+            }
+            (None, Some(binding)) => {
+                let (subject, theirs) = (Subject::Binding(binding.clone()), binding.clone());
+                let find = || self.open_bound(&binding).ok().flatten();
+                self.find_or_make(subject, find, move |keeper| keeper.bind(&theirs)).await?
+            }
+            (None, None) => return Ok(Caller::of(None, cancel)),
         };
-        if let Some(owner) = &owner {
-            self.store.touch_conversation(owner, self.now());
-        }
-        Ok(Caller { owner, cancel })
+        self.store.touch_conversation(&owner, self.now());
+        let caller = Caller::of(Some(owner), cancel);
+        caller.hold(place);
+        Ok(caller)
     }
 
     /// As [`Self::identify`], for a call that only looks. With no AI session it makes none, and
     /// gives `None`: there is nothing to see.
-    pub(crate) fn identify_existing(&self, identity: &Identity) -> Result<Option<Caller>> {
+    pub(crate) async fn identify_existing(&self, identity: &Identity) -> Result<Option<Caller>> {
         let Some(binding) = self.binding(identity) else { return Ok(Some(Caller::default())) };
-        Ok(self
-            .open_bound(&binding)?
-            .map(|owner| Caller { owner: Some(owner), ..Caller::default() }))
+        self.after_earlier_calls(identity).await?;
+        let owner = self.open_bound(&binding)?;
+        Ok(owner.map(|owner| Caller::of(Some(owner), CancellationToken::new())))
+    }
+
+    fn subject(&self, identity: &Identity) -> Option<Subject> {
+        let by_id = identity.ai_session_id.clone().map(Subject::AiSession);
+        by_id.or_else(|| self.binding(identity).map(Subject::Binding))
+    }
+
+    /// Waits for the earlier calls that are making or ending the same AI session.
+    async fn after_earlier_calls(&self, identity: &Identity) -> Result<Option<Place>> {
+        let place = self.subject(identity).and_then(|subject| self.arrivals.join_if_busy(&subject));
+        self.at_front(place).await
     }
 
     fn binding(&self, identity: &Identity) -> Option<Fingerprint> {
@@ -107,17 +140,25 @@ impl Keeper {
         identity.marker.as_ref().map(|marker| marker.0.clone()).or_else(named)
     }
 
-    fn open_bound(&self, binding: &Fingerprint) -> Result<Option<AiSessionId>> {
+    fn open_bound(
+        &self,
+        binding: &Fingerprint,
+    ) -> std::result::Result<Option<AiSessionId>, StoreError> {
         Ok(self.store.bound(binding)?.filter(|id| self.store.is_open(id)))
     }
 
-    fn bound_or_new(&self, binding: &Fingerprint) -> Result<AiSessionId> {
-        if let Some(id) = self.open_bound(binding)? {
-            return Ok(id);
-        }
+    /// Gives the marker an AI session, unless another server just has.
+    fn bind(&self, binding: &Fingerprint) -> Result<AiSessionId> {
         let registry = self.store.registry()?;
-        if let Some(id) = self.open_bound(binding)? {
-            return Ok(id);
+        match self.open_bound(binding) {
+            Ok(Some(id)) => return Ok(id),
+            Ok(None) => {}
+            Err(damage @ StoreError::Damaged { .. }) => {
+                registry.unbind(binding)?;
+                let remedy = "Its next call begins a new one. Nothing was deleted: `cellkeep sessions list` shows the operator the old sessions, and the ai_session_id that reaches them.";
+                return Err(lost_pointer("AI session", &damage, remedy));
+            }
+            Err(error) => return Err(error.into()),
         }
         let id = self.create_conversation(&registry, None)?.id;
         registry.bind(binding, &id)?;
@@ -133,7 +174,7 @@ impl Keeper {
         if !registry.admit(Counted::AiSessions, limit)? {
             return Err(Refusal::exhausted(
                 format!("There are {limit} AI sessions already (the limit `ai_sessions`)."),
-                "End those that are no longer needed with end_ai_session.",
+                "End those that are no longer needed with end_ai_session, or ask the operator to run `cellkeep sessions prune`.",
             ));
         }
         let workflow_id = match workflow_id {
@@ -151,8 +192,8 @@ impl Keeper {
     }
 
     /// Starts an AI session, and gives whether this was a retry that found the earlier one.
-    pub(crate) fn start_conversation(
-        &self,
+    pub(crate) async fn start_conversation(
+        self: &Arc<Self>,
         marker: Option<&Marker>,
         session_key: Option<&str>,
         workflow_id: Option<&str>,
@@ -169,6 +210,15 @@ impl Keeper {
         let start = session_key
             .zip(workflow_id)
             .map(|(key, workflow)| Fingerprint::of(&["start", marker, key, workflow]));
+        let workflow_id = workflow_id.map(String::from);
+        self.registering(move |keeper| keeper.start_or_retry(start, workflow_id.as_deref())).await
+    }
+
+    fn start_or_retry(
+        &self,
+        start: Option<Fingerprint>,
+        workflow_id: Option<&str>,
+    ) -> Result<(Lease, bool)> {
         let registry = self.store.registry()?;
         let window = seconds(self.settings.limits.retry_seconds);
         let earlier = start.as_ref().map(|start| registry.retried(start)).transpose()?.flatten();
@@ -214,7 +264,8 @@ impl Keeper {
         Lease { conversation, last_active, expires_at }
     }
 
-    pub(crate) fn heartbeat(&self, identity: &Identity) -> Result<Lease> {
+    pub(crate) async fn heartbeat(&self, identity: &Identity) -> Result<Lease> {
+        self.after_earlier_calls(identity).await?;
         let conversation = self.addressed(identity)?;
         if conversation.ended_at.is_some() {
             Err(ended(&conversation.id))
@@ -227,6 +278,7 @@ impl Keeper {
         self: &Arc<Self>,
         identity: &Identity,
     ) -> Result<Status> {
+        self.after_earlier_calls(identity).await?;
         let lease = self.lease(self.addressed(identity)?);
         self.off_thread(move |keeper| {
             let id = &lease.conversation.id;
@@ -260,8 +312,16 @@ impl Keeper {
         identity: &Identity,
         keep_files: bool,
     ) -> Result<Ending> {
+        let place = self.subject(identity).map(|subject| self.arrivals.join(subject));
+        let place = self.at_front(place).await?;
         let id = self.addressed(identity)?.id;
-        self.store.registry()?.end_conversation(&id, self.now())?;
+        let id = self
+            .registering(move |keeper| {
+                keeper.store.registry()?.end_conversation(&id, keeper.now())?;
+                Ok(id)
+            })
+            .await?;
+        drop(place);
         self.runs.forget_all_of(&id);
         let mut sessions = Vec::new();
         for session in

@@ -1,11 +1,12 @@
 //! Running code: waiting for a turn, and handing the job to a thread of its own.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 
 use super::files::{check_entry_file, workspace_path};
-use super::handle::{Handle, Need, Ticket};
+use super::handle::{Handle, Need, Ticket, within};
 use super::outcome::SessionState;
 use super::turn::Turn;
 use super::{Artifact, Caller, Job, Keeper, Options, Outcome, Place, Refusal, Result};
@@ -38,20 +39,23 @@ impl Keeper {
         session_id: Option<&str>,
         job: Job,
     ) -> Result<Outcome> {
-        let session = self.session_for(caller, session_id, &job)?;
+        let session = self.session_for(caller, session_id, &job).await?;
         let ticket = self.join(session.as_deref(), Need::Everything, caller)?;
         self.run_job(session, ticket, job).await
     }
 
-    pub(super) fn session_for(
-        &self,
+    pub(super) async fn session_for(
+        self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
         job: &Job,
     ) -> Result<Option<Arc<Handle>>> {
         let needs_none =
             session_id.is_none() && caller.owner.is_none() && matches!(job.task, Task::Cell { .. });
-        (!needs_none).then(|| self.resolve(caller, session_id, job.language)).transpose()
+        if needs_none {
+            return Ok(None);
+        }
+        self.resolve(caller, session_id, job.language).await.map(Some)
     }
 
     pub(super) async fn run_job(
@@ -60,7 +64,8 @@ impl Keeper {
         ticket: Ticket,
         job: Job,
     ) -> Result<Outcome> {
-        self.on_guest_thread(ticket, move |keeper, stop, reply| {
+        // A cell's time counts from its start, however long the cells before it take.
+        self.on_guest_thread(ticket, None, move |keeper, stop, reply| {
             let Some(session) = session else {
                 reply.send(keeper.run_without_session(&job, stop));
                 return Ok(());
@@ -79,10 +84,11 @@ impl Keeper {
         session_id: Option<&str>,
         language: Option<&'static Language>,
     ) -> Result<Vec<(&'static Language, Outcome)>> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         let ticket = self.join(Some(&session), Need::Everything, caller)?;
-        self.on_guest_thread(ticket, move |keeper, stop, reply| {
-            stop.allow(keeper.settings.limits.timeout());
+        let patience = self.settings.limits.timeout();
+        self.on_guest_thread(ticket, Some(patience), move |keeper, stop, reply| {
+            stop.allow(patience);
             let lock = session.lock_live(&keeper.store, stop)?;
             let mut outcomes = Vec::new();
             for language in language.map_or(Language::all(), std::slice::from_ref) {
@@ -110,11 +116,15 @@ impl Keeper {
     ) -> Result<()> {
         let (record, workspace) = (&session.record, &session.workspace);
         let turn = Turn { keeper: self, job, workspace, stop };
+        let reply = |mut outcome| {
+            self.exchange_notices(&record.id, lock, job, &mut outcome);
+            reply(outcome);
+        };
         if let Task::File { path, .. } = &job.task {
             if self.settings.mounts.iter().all(|mount| path.below(&mount.at).is_none()) {
                 check_entry_file(workspace, &workspace_path(path.as_str())?)?;
             }
-            let (mut outcome, activity) = turn.run_once()?;
+            let (mut outcome, activity) = turn.run_once(&*turn.runtime_of(lock)?)?;
             self.note_activity(&mut outcome, record, workspace, &activity);
             reply(outcome);
             return Ok(());
@@ -129,8 +139,8 @@ impl Keeper {
         let folder = self.store.scratch()?;
         let workspace =
             Arc::new(Workspace::new(folder.path().into(), self.settings.limits.files()));
-        let (mut outcome, activity) =
-            Turn { keeper: self, job, workspace: &workspace, stop }.run_once()?;
+        let turn = Turn { keeper: self, job, workspace: &workspace, stop };
+        let (mut outcome, activity) = turn.run_once(&*turn.runtime(None)?)?;
         outcome.notices.extend(activity.notices);
         outcome.notices.push("Nothing was kept: to keep variables and files, call session_start and pass its session_id.".into());
         Ok(outcome)
@@ -164,12 +174,16 @@ impl Keeper {
     pub(super) async fn on_guest_thread<T: Send + 'static>(
         self: &Arc<Self>,
         mut ticket: Ticket,
+        patience: Option<Duration>,
         work: impl FnOnce(&Self, &Arc<Stop>, &mut Reply<T>) -> Result<()> + Send + 'static,
     ) -> Result<T> {
         // Taken first: a server that is closing then either waits for this, or has cancelled it.
         let tracked = self.work.token();
-        ticket.reached().await?;
-        let running = ticket.cancellation.unless(self.running.clone().acquire_owned()).await?;
+        let turn = async {
+            ticket.reached().await?;
+            ticket.cancellation.unless(self.running.clone().acquire_owned()).await
+        };
+        let running = within(patience, turn).await?;
         let Ticket { call, work: place, cancellation, waiting, .. } = ticket;
         drop(waiting);
         let (sender, answer) = oneshot::channel();

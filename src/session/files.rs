@@ -94,7 +94,7 @@ impl Keeper {
         session_id: Option<&str>,
         work: impl FnOnce(&Workspace, &Token) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         let ticket = self.join(Some(&session), Need::Files, caller)?;
         self.in_turn(ticket, move |keeper, stop| {
             let _lock = session.lock_live(&keeper.store, stop)?;
@@ -112,7 +112,7 @@ impl Keeper {
         after: String,
         count: usize,
     ) -> Result<Page<(Entry, u64)>> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         self.look(caller, session, move |session| {
             let (items, more) = session
                 .workspace
@@ -134,7 +134,7 @@ impl Keeper {
         after: String,
         count: usize,
     ) -> Result<(SessionId, Page<Artifact>)> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         self.look(caller, session, move |session| {
             let (files, more) = session
                 .workspace
@@ -160,7 +160,7 @@ impl Keeper {
         count: u64,
     ) -> Result<(Artifact, Vec<u8>)> {
         let path = file_path(path)?;
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         self.look(caller, session, move |session| read(session, path, offset, count)).await
     }
 
@@ -174,7 +174,7 @@ impl Keeper {
     ) -> Result<(Artifact, Vec<u8>)> {
         const SIGNATURE_BYTES: u64 = 16;
         let path = file_path(path)?;
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         self.look(caller, session, move |session| {
             let (file, signature) = read(session, path, 0, SIGNATURE_BYTES)?;
             read(session, file.path, 0, count(&signature))

@@ -151,6 +151,10 @@ impl Handle {
         };
         if lock.was_elsewhere {
             self.workspace.recount();
+            // It may be the first use since a loss of power.
+            if let Err(error) = store.point_to(&self.record) {
+                tracing::warn!("cannot mend what points to {}: {error}", self.record.id);
+            }
         }
         *shared = Arc::downgrade(&lock);
         Ok(Some(lock))
@@ -189,7 +193,7 @@ impl Keeper {
     ) -> Ticket {
         // Held while joining, so that two calls cannot stand in one order here and another there.
         let cancel = session.map(|session| session.cancel.lock());
-        Ticket {
+        let ticket = Ticket {
             need,
             call: session.map(|session| session.calls.join()),
             work: session.filter(|_| need != Need::Files).map(|session| session.work.join()),
@@ -198,7 +202,9 @@ impl Keeper {
                 cancel.as_deref().unwrap_or(&self.closing).clone(),
             ]),
             waiting: None,
-        }
+        };
+        caller.let_later_calls_pass();
+        ticket
     }
 
     /// Runs `work` off the async threads, once the ticket's turn has come. Its waits for a lock
@@ -211,9 +217,7 @@ impl Keeper {
         let stop = Arc::new(Stop::default());
         let patience = self.settings.limits.timeout();
         stop.allow(patience);
-        tokio::time::timeout(patience, ticket.reached())
-            .await
-            .map_err(|_| Refusal::gave_up(Reason::Timeout))??;
+        within(Some(patience), ticket.reached()).await?;
         let (cancellation, theirs) = (ticket.cancellation.clone(), stop.clone());
         let done = self.off_thread(move |keeper| {
             let _ticket = ticket;
@@ -222,12 +226,25 @@ impl Keeper {
         cancellation.relay(&stop, done).await
     }
 
-    pub(super) fn off_thread<T: Send + 'static, F: FnOnce(&Self) -> Result<T> + Send + 'static>(
+    pub(super) async fn off_thread<T: Send + 'static>(
         self: &Arc<Self>,
-        work: F,
-    ) -> impl Future<Output = Result<T>> + use<T, F> {
-        let keeper = self.clone();
-        let task = self.work.spawn_blocking(move || work(&keeper));
-        async { task.await.map_err(|_| Refusal::panicked())? }
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (keeper, tracked) = (self.clone(), self.work.token());
+        let permit = self.file_work.clone().acquire_owned().await;
+        let task = tokio::task::spawn_blocking(move || {
+            let _held = (permit, tracked);
+            work(&keeper)
+        });
+        task.await.map_err(|_| Refusal::panicked())?
     }
+}
+
+/// Waits for a turn, for no longer than `patience` if that is given.
+pub(super) async fn within<T>(
+    patience: Option<Duration>,
+    turn: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let Some(patience) = patience else { return turn.await };
+    tokio::time::timeout(patience, turn).await.map_err(|_| Refusal::gave_up(Reason::Timeout))?
 }

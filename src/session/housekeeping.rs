@@ -22,11 +22,11 @@ pub(super) fn start(keeper: &Arc<Keeper>) {
         for tick in 0_u64.. {
             let waited = closing.run_until_cancelled(tokio::time::sleep(TICK)).await;
             let Some(keeper) = waited.and_then(|()| keeper.upgrade()) else { return };
-            let round = keeper.off_thread(move |keeper| {
+            let round = keeper.work.clone().spawn_blocking(move || {
                 keeper.tick();
                 if tick % TICKS_BETWEEN_SWEEPS == 0 { keeper.sweep() } else { Ok(()) }
             });
-            if let Err(refusal) = round.await {
+            if let Ok(Err(refusal)) = round.await {
                 tracing::warn!("housekeeping failed: {}", refusal.error);
             }
         }
@@ -62,6 +62,9 @@ impl Keeper {
             .retain(|id, handle| Arc::strong_count(handle) > 1 || resident.contains_key(id));
         Workspace::forget_idle_listings();
         self.save_stragglers();
+        if !self.store.is_present() {
+            return Ok(());
+        }
         self.store.sweep_staging()?;
         Ok(self.store.registry()?.forget_starts(self.ago(self.settings.limits.retry_seconds))?)
     }

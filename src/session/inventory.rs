@@ -1,5 +1,6 @@
 //! The state folder as its owner sees it: the sessions of every conversation, and kept workspaces.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::sandbox::Stop;
-use crate::store::{AiSessionId, Keep, SessionId, Store, StoreError};
+use crate::store::{AiSessionId, Keep, SessionId, SessionRecord, Store, StoreError};
 use crate::workspace::{Workspace, if_present, survey};
 
 /// Longer than most checkpoints take, so that only a running cell counts as busy.
@@ -119,6 +120,58 @@ impl Inventory<'_> {
             _ => self.0.remove_damaged(&lock)?,
         }
         Ok(true)
+    }
+
+    /// Ends the AI sessions that have been unused since `cutoff`, and whose sessions are all gone or
+    /// among `removed`. Gives how many, or in a `dry_run` how many it would.
+    pub(crate) fn end_unused_conversations(
+        &self,
+        cutoff: Timestamp,
+        removed: &[Holding],
+        dry_run: bool,
+    ) -> Result<usize, StoreError> {
+        let removed: HashSet<_> = removed.iter().map(|holding| holding.id.as_str()).collect();
+        let mut ended = 0;
+        for id in self.0.open_conversations()? {
+            if !self.is_abandoned(&id, cutoff, &removed)? {
+                continue;
+            }
+            if !dry_run {
+                // Asked again under the lock, without which no session can be added to it.
+                let registry = self.0.registry()?;
+                if !self.is_abandoned(&id, cutoff, &removed)? {
+                    continue;
+                }
+                registry.end_conversation(&id, Timestamp::now())?;
+            }
+            ended += 1;
+        }
+        Ok(ended)
+    }
+
+    /// Deletes the last traces of the AI sessions that had ended by `cutoff`.
+    pub(crate) fn forget_ended_conversations(&self, cutoff: Timestamp) -> Result<(), StoreError> {
+        for id in self.0.ended_conversations()? {
+            if self.is_abandoned(&id, cutoff, &HashSet::new())? {
+                self.0.forget_ended(&id)?;
+            }
+        }
+        self.0.forget_dead_bindings()
+    }
+
+    fn is_abandoned(
+        &self,
+        id: &AiSessionId,
+        cutoff: Timestamp,
+        removed: &HashSet<&str>,
+    ) -> Result<bool, StoreError> {
+        let remains = |session: SessionId| {
+            !removed.contains(&*session.to_string()) && self.0.session_folder(&session).exists()
+        };
+        let listed = self.0.listed_sessions(id)?;
+        let default = self.0.default_session(id).ok().flatten();
+        let mut sessions = listed.iter().filter_map(|key| SessionRecord::id_in(key)).chain(default);
+        Ok(self.0.last_call(id).is_some_and(|time| time <= cutoff) && !sessions.any(remains))
     }
 }
 

@@ -9,10 +9,12 @@ use std::sync::Arc;
 
 use super::outcome::SessionState;
 use super::turn::{Ran, Turn, new_seed};
-use super::{Code, Keeper, Outcome, Refusal, Result};
+use super::{Code, Outcome, Refusal, Result};
 use crate::runtime::{Loaded, Task};
-use crate::sandbox::{BLOCK, Changes, Delta, Interpreter, PAGE};
-use crate::store::{Log, LogError, OpenLog, SessionLock, SessionRecord, State, Store};
+use crate::sandbox::{BLOCK, Changes, Interpreter, PAGE};
+use crate::store::{
+    Found, Log, LogError, Memory, OpenLog, Saved, SessionLock, SessionRecord, State, Store,
+};
 use crate::workspace::{Activity, OpenFiles, Undone};
 
 /// A cell that took this much more memory is saved before it is answered. It was costly to run,
@@ -29,6 +31,8 @@ pub(super) struct Kernel {
     /// Absent after a rollback or a compaction, until the next cell.
     live: Option<Live>,
     clutter: Clutter,
+    /// Whether an earlier log has taken the place of the one known, and no reply has said so yet.
+    went_back: bool,
 }
 
 struct Live {
@@ -86,7 +90,14 @@ impl Kernel {
         if !keeper.store.has_log(lock, language)? {
             keeper.store.create_log(lock, language, turn.runtime(None)?.id)?;
         }
-        let mut log = open(&keeper.store, lock, language, &mut self.log, &mut self.live)?;
+        let mut log = open(
+            &keeper.store,
+            lock,
+            language,
+            &mut self.log,
+            &mut self.live,
+            &mut self.went_back,
+        )?;
         let lost = if self.live.is_some() { 0 } else { log.unsettled_cells() };
         let woken = self.live.is_none().then(|| Live::wake(turn, &log)).transpose()?;
         let is_seeded = woken.as_ref().or(self.live.as_ref()).is_some_and(|live| live.seeded);
@@ -101,35 +112,54 @@ impl Kernel {
         let size_before = live.interpreter.memory().len() as u64;
         let undone = if lost > 0 { Undone::Unknown } else { Undone::No };
         let files = turn.attach(&live.runtime, language, live.open_files, undone);
-        let Ran { mut outcome, files, survived } = turn.run(&mut live.interpreter, files, seed);
+        let Ran { mut outcome, files, survived } =
+            turn.run(&mut live.interpreter, files, seed, || log.is_undisturbed());
         let activity;
         (live.open_files, activity) = files.detach();
         keeper.note_activity(&mut outcome, session, turn.workspace, &activity);
+
+        if std::mem::take(&mut self.went_back) {
+            outcome.notices.push(
+                "A backup or a snapshot has taken this session's place since the last cell here, so the variables are those that it held."
+                    .into(),
+            );
+        }
 
         if !survived {
             let runtime = live.runtime;
             drop(live.interpreter);
             note_lost(&mut outcome, log.unsettled_cells() - own);
-            outcome.notices.push(
-                "Variables are as they were before this cell; files that it wrote stay written."
-                    .into(),
-            );
-            outcome.notices.extend(roll_back(turn, &runtime, &mut log, &activity).notices);
+            if log.is_undisturbed() {
+                outcome.notices.push(
+                    "Variables are as they were before this cell; files that it wrote stay written."
+                        .into(),
+                );
+                outcome.notices.extend(roll_back(turn, &runtime, &mut log, &activity).notices);
+            } else {
+                // The file is left alone, since a copy over it may still be under way.
+                outcome.notices.push(
+                    "The next cell starts from the checkpoint that is in the state folder then, or says that it is damaged."
+                        .into(),
+                );
+                self.log = None;
+            }
             outcome.session = Some((session.id.clone(), SessionState::RolledBack));
             reply(outcome);
             return Ok(());
         }
         note_lost(&mut outcome, lost);
         // A loss is settled before it is told, so that a second kill cannot count it again.
+        let free = free_space(&keeper.store);
+        let needed = keeper.settings.limits.files().free_disk + live.interpreter.charged_bytes();
         let at_risk = lost > 0
             || live.unsaved
             || outcome.peak_memory - size_before >= LARGE_GROWTH
-            || keeper.is_short_of_disk(live.interpreter.charged_bytes());
+            || free < needed;
         (live.seeded, live.unsaved) = (true, true);
         keeper
             .resident
             .note_saving(&(session.id.clone(), language), live.interpreter.charged_bytes());
-        let early = at_risk.then(|| live.save(&mut log));
+        let early = at_risk.then(|| live.save(&mut log, free));
         if let Some(Err(error)) = &early {
             outcome.notices.push(format!(
                 "The variables could not be saved ({error}). They are still in memory, but a restart would go back to the last \
@@ -137,8 +167,11 @@ impl Kernel {
             ));
         }
         reply(outcome);
-        self.live = match early.unwrap_or_else(|| live.save(&mut log)) {
-            Ok(changes) => live.tidy(keeper, log, &changes, &mut self.clutter),
+        self.live = match early.unwrap_or_else(|| live.save(&mut log, free)) {
+            Ok((Saved::Appended, changes)) => {
+                live.tidy(&keeper.store, log, &changes, &mut self.clutter)
+            }
+            Ok((Saved::Rewritten, _)) => None,
             Err(error) => {
                 tracing::error!("cannot write the checkpoint of {}: {error}", session.id);
                 Some(live)
@@ -154,24 +187,29 @@ impl Kernel {
         lock: &SessionLock,
         language: &str,
     ) -> Result<()> {
-        let mut log = open(store, lock, language, &mut self.log, &mut self.live)?;
-        self.live.as_mut().map(|live| live.save(&mut log)).transpose()?;
+        let mut log =
+            open(store, lock, language, &mut self.log, &mut self.live, &mut self.went_back)?;
+        let saved = self.live.as_mut().map(|live| live.save(&mut log, free_space(store)));
+        if let Some((Saved::Rewritten, _)) = saved.transpose()? {
+            self.live = None;
+        }
         Ok(())
     }
 }
 
-/// Opens the log, and drops an interpreter that no longer matches it.
+/// Opens the log, and drops an interpreter that no longer matches it or the files under it.
 fn open<'a>(
     store: &'a Store,
     lock: &SessionLock,
     language: &str,
     known: &'a mut Option<Log>,
     live: &mut Option<Live>,
+    went_back: &mut bool,
 ) -> Result<OpenLog<'a>> {
     let opened = store.open_log(lock, language, known);
-    if !matches!(opened, Ok((_, true)) | Err(LogError::Io(_))) {
-        *live = None;
-    }
+    let matches_log = matches!(opened, Ok((_, Found::Same)) | Err(LogError::Io(_)));
+    live.take_if(|live| !(matches_log && live.can_go_on()));
+    *went_back |= matches!(opened, Ok((_, Found::Earlier)));
     match opened {
         Ok((log, _)) => Ok(log),
         Err(LogError::Io(error)) => Err(error.into()),
@@ -216,7 +254,7 @@ fn roll_back(
         .attach(runtime, turn.job.language.name, state.open_files, Undone::Cell(undone))
         .detach();
     // If this fails the cell stays unsettled, and the next turn treats it as lost.
-    if let Err(error) = log.commit(state, Delta::default(), &[]) {
+    if let Err(error) = log.settle(state) {
         tracing::error!("cannot record a rollback: {error}");
     }
     stale
@@ -239,7 +277,17 @@ impl Live {
         Ok(Self { runtime, interpreter, open_files, seeded, unsaved: false })
     }
 
-    fn save(&mut self, log: &mut OpenLog<'_>) -> io::Result<Changes> {
+    fn can_go_on(&self) -> bool {
+        // One that is ahead of its log is worth keeping even if its library has moved.
+        self.interpreter.is_intact() && (self.unsaved || self.runtime.is_in_place())
+    }
+
+    fn with_memory<T>(&self, work: impl FnOnce(Memory<'_>) -> T) -> T {
+        let interpreter = &self.interpreter;
+        work(Memory { bytes: interpreter.memory(), is_intact: &|| interpreter.is_intact() })
+    }
+
+    fn save(&mut self, log: &mut OpenLog<'_>, free: u64) -> io::Result<(Saved, Changes)> {
         let (pages, file) = log.pages();
         let mut changes = self.interpreter.changes(pages, file)?;
         let state = State {
@@ -247,17 +295,18 @@ impl Live {
             open_files: self.open_files.clone(),
             seeded: self.seeded,
         };
-        log.commit(state, std::mem::take(&mut changes.delta), self.interpreter.memory())?;
+        let delta = std::mem::take(&mut changes.delta);
+        let saved = self.with_memory(|memory| log.save(state, delta, memory, free))?;
         self.unsaved = false;
-        Ok(changes)
+        Ok((saved, changes))
     }
 
     /// Keeps the next checkpoint cheap and the log short. Gives `None` if the next cell should
     /// start a new interpreter from the log instead.
     fn tidy(
         self,
-        keeper: &Keeper,
-        log: OpenLog<'_>,
+        store: &Store,
+        mut log: OpenLog<'_>,
         changes: &Changes,
         clutter: &mut Clutter,
     ) -> Option<Self> {
@@ -268,23 +317,19 @@ impl Live {
             .inspect_err(|error| tracing::warn!("cannot remap memory: {error}"))
             .ok()?;
         let private_pages = (changes.still_private + unmapped * BLOCK / PAGE) as u64;
-        let is_due =
-            clutter.calls_for_compaction(private_pages, log.live_bytes()) || log.is_bloated();
-        let fits = || {
-            fs4::available_space(keeper.store.root()).is_ok_and(|free| free > 2 * log.live_bytes())
-        };
-        if is_due && fits() {
-            match log.compact(self.runtime.program.image.bytes()) {
-                Ok(()) => return None,
+        let (live, free) = (Self { interpreter, ..self }, free_space(store));
+        if clutter.calls_for_compaction(private_pages, log.live_bytes()) || log.is_bloated(free) {
+            match live.with_memory(|memory| log.compact(memory, free)) {
+                Ok(Some(_)) => return None,
+                Ok(None) => {}
                 Err(error) => tracing::warn!("cannot compact a checkpoint: {error}"),
             }
         }
-        Some(Self { interpreter, ..self })
+        Some(live)
     }
 }
 
-impl Keeper {
-    fn is_short_of_disk(&self, bytes: u64) -> bool {
-        self.settings.limits.files().check_disk(self.store.root(), bytes).is_err()
-    }
+/// Zero if it cannot be told, so that the worst is assumed.
+fn free_space(store: &Store) -> u64 {
+    fs4::available_space(store.root()).unwrap_or(0)
 }

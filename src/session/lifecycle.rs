@@ -5,10 +5,14 @@ use std::ops::Bound::{Excluded, Unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::arrivals::Subject;
+use super::conversations::lost_pointer;
 use super::handle::{COURTESY, Cancellation, Handle, Need};
 use super::{Caller, Keeper, Refusal, Result, quoted};
 use crate::runtime::Language;
-use crate::store::{AiSessionId, Counted, Keep, Registry, SessionId, SessionRecord, Token};
+use crate::store::{
+    AiSessionId, Counted, Keep, Registry, SessionId, SessionRecord, StoreError, Token,
+};
 use crate::workspace::measure;
 
 /// Part of a long list.
@@ -42,13 +46,18 @@ pub(super) fn unknown_session(id: &str) -> Refusal {
 }
 
 impl Keeper {
-    pub(crate) fn start_session(
-        &self,
+    pub(crate) async fn start_session(
+        self: &Arc<Self>,
         caller: &Caller,
-        language: &Language,
+        language: &'static Language,
     ) -> Result<SessionInfo> {
-        self.create(caller.owner.as_ref(), language.name, None)
-            .map(|record| self.describe(record, None))
+        let owner = caller.owner.clone();
+        let place = self.arrivals.join(Subject::SessionList(owner.clone()));
+        caller.let_later_calls_pass();
+        let _place = self.at_front(Some(place)).await?;
+        let made =
+            self.registering(move |keeper| keeper.create(owner.as_ref(), language.name, None));
+        Ok(self.describe(made.await?, None))
     }
 
     /// Makes a session, empty or as a copy of the contents `source`.
@@ -142,16 +151,16 @@ impl Keeper {
 
     /// The session that a call means: the one that it names, or else its conversation's default,
     /// which is made in `language` if there is none.
-    pub(super) fn resolve(
-        &self,
+    pub(super) async fn resolve(
+        self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
-        language: &Language,
+        language: &'static Language,
     ) -> Result<Arc<Handle>> {
         let owner = caller.owner.as_ref();
         let id = match (session_id, owner) {
             (Some(text), _) => SessionId::parse(text).ok_or_else(|| unknown_session(text))?,
-            (None, Some(owner)) => self.default_session(owner, language)?,
+            (None, Some(owner)) => self.default_session(caller, owner, language).await?,
             (None, None) => {
                 return Err(Refusal::invalid(
                     "`session_id` is missing, and this call belongs to no AI session that could supply one.",
@@ -162,15 +171,44 @@ impl Keeper {
         self.find(owner, &id)?.ok_or_else(|| unknown_session(&id.to_string()))
     }
 
-    fn default_session(&self, owner: &AiSessionId, language: &Language) -> Result<SessionId> {
-        let existing =
-            || Result::Ok(self.store.default_session(owner)?.filter(|id| self.store.is_live(id)));
-        if let Some(id) = existing()? {
-            return Ok(id);
-        }
+    async fn default_session(
+        self: &Arc<Self>,
+        caller: &Caller,
+        owner: &AiSessionId,
+        language: &'static Language,
+    ) -> Result<SessionId> {
+        let (subject, theirs) = (Subject::DefaultSession(owner.clone()), owner.clone());
+        let find = || self.live_default(owner).ok().flatten();
+        let make = move |keeper: &Self| keeper.make_default(&theirs, language);
+        let (id, place) = self.find_or_make(subject, find, make).await?;
+        caller.hold(place);
+        Ok(id)
+    }
+
+    fn live_default(
+        &self,
+        owner: &AiSessionId,
+    ) -> std::result::Result<Option<SessionId>, StoreError> {
+        let Some(id) = self.store.default_session(owner)?.filter(|id| self.store.is_live(id))
+        else {
+            return Ok(None);
+        };
+        let is_usable = self.handles.lock().contains_key(&id)
+            || self.store.session(&id)?.is_some_and(|record| record.owner.as_ref() == Some(owner));
+        Ok(is_usable.then_some(id))
+    }
+
+    fn make_default(&self, owner: &AiSessionId, language: &Language) -> Result<SessionId> {
         let registry = self.store.registry()?;
-        if let Some(id) = existing()? {
-            return Ok(id);
+        match self.live_default(owner) {
+            Ok(Some(id)) => return Ok(id),
+            Ok(None) => {}
+            Err(damage @ StoreError::Damaged { .. }) => {
+                registry.forget_default_session(owner)?;
+                let remedy = "Its next call without a session_id begins a new one. session_list gives the old sessions that can still be used, and nothing in them was deleted.";
+                return Err(lost_pointer("default session", &damage, remedy));
+            }
+            Err(error) => return Err(error.into()),
         }
         self.admit_session(&registry, Some(owner))?;
         let record = self.new_record(Some(owner), language.name)?;
@@ -187,6 +225,13 @@ impl Keeper {
         count: usize,
     ) -> Result<Page<SessionInfo>> {
         let owner = caller.owner.clone();
+        let subjects = owner.clone().map(Subject::DefaultSession).into_iter();
+        let subjects = subjects.chain([Subject::SessionList(owner.clone())]);
+        let places: Vec<_> = subjects.map(|subject| self.arrivals.join_if_busy(&subject)).collect();
+        caller.let_later_calls_pass();
+        for place in places {
+            self.at_front(place).await?;
+        }
         self.off_thread(move |keeper| keeper.list_sessions(owner.as_ref(), &after, count)).await
     }
 
@@ -204,7 +249,7 @@ impl Keeper {
                 let all = self.store.listed_sessions(owner)?.into_iter();
                 (
                     Box::new(all.filter(|key| key.as_str() > after)),
-                    self.store.default_session(owner)?,
+                    self.store.default_session(owner).ok().flatten(),
                 )
             }
             None => (Box::new(successors(unbound_after(after), |key| unbound_after(key))), None),
@@ -231,7 +276,7 @@ impl Keeper {
         caller: &Caller,
         session_id: Option<&str>,
     ) -> Result<(SessionId, SessionInfo)> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         let ticket = self.join(Some(&session), Need::Everything, caller)?;
         self.in_turn(ticket, move |keeper, stop| {
             let SessionRecord { id, owner, language, .. } = &session.record;

@@ -1,13 +1,17 @@
 //! Sessions, the conversations that own them, and the cells that run in them.
 //!
 //! [`Keeper`] is the way in. Each of its async methods takes its place in the session's queue
-//! before it first waits, so calls are served in the order in which they are first polled.
+//! before it first waits, or a place in [`arrivals`] if that session has yet to be made. So calls
+//! are served in the order in which they are first polled.
 
+mod arrivals;
 mod conversations;
+mod descriptors;
 mod execute;
 mod files;
 mod handle;
 mod housekeeping;
+mod interrupted;
 mod inventory;
 mod job;
 mod kernel;
@@ -35,6 +39,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use conversations::{Identity, Lease, Marker};
+pub(crate) use descriptors::{DescriptorShares, raise_descriptor_limit};
 pub(crate) use files::{Artifact, workspace_path};
 pub(crate) use inventory::{Holding, Inventory, Standing};
 pub(crate) use job::{Job, Options, Watch, language_named};
@@ -57,12 +62,26 @@ pub(crate) struct Caller {
     /// Absent for an unbound call.
     owner: Option<AiSessionId>,
     cancel: CancellationToken,
+    /// Its places among the [`arrivals`], which it gives up once it has a place in a session's queue.
+    places: Arc<Mutex<Vec<Place>>>,
 }
 
 impl Caller {
     /// The user who owns the state folder may act as any conversation in it.
     pub(crate) fn owning(session: &SessionRecord, cancel: CancellationToken) -> Self {
-        Self { owner: session.owner.clone(), cancel }
+        Self::of(session.owner.clone(), cancel)
+    }
+
+    fn of(owner: Option<AiSessionId>, cancel: CancellationToken) -> Self {
+        Self { owner, cancel, places: Arc::default() }
+    }
+
+    fn hold(&self, place: Option<Place>) {
+        self.places.lock().extend(place);
+    }
+
+    fn let_later_calls_pass(&self) {
+        self.places.lock().clear();
     }
 }
 
@@ -87,7 +106,9 @@ pub(crate) struct Keeper {
     /// The listing keys of the unbound sessions that this process has started or been given.
     unbound: Mutex<BTreeSet<String>>,
     runs: runs::Runs,
+    arrivals: arrivals::Arrivals,
     running: Arc<Semaphore>,
+    file_work: Arc<Semaphore>,
     waiting: Arc<Semaphore>,
     /// Work that must end before the process does, checkpoints above all.
     work: TaskTracker,
@@ -107,6 +128,7 @@ impl Keeper {
                 usize::try_from(count).unwrap_or(usize::MAX).min(Semaphore::MAX_PERMITS),
             ))
         };
+        let shares = DescriptorShares::of_this_process();
         let keeper = Arc::new(Self {
             runtimes: Runtimes::new(
                 Arc::new(engine),
@@ -120,7 +142,9 @@ impl Keeper {
             handles: Mutex::default(),
             unbound: Mutex::default(),
             runs: runs::Runs::default(),
-            running: permits(settings.limits.running_cells),
+            arrivals: arrivals::Arrivals::default(),
+            running: permits(settings.limits.running_cells.min(shares.cells)),
+            file_work: permits(shares.file_work),
             waiting: permits(settings.limits.waiting_cells),
             work: TaskTracker::new(),
             closing: CancellationToken::new(),

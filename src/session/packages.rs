@@ -66,9 +66,10 @@ impl Keeper {
         session_id: Option<&str>,
         install: Install,
     ) -> Result<(SessionId, Installed)> {
-        let session = self.resolve(caller, session_id, install.job.language)?;
+        let session = self.resolve(caller, session_id, install.job.language).await?;
         let ticket = self.join(Some(&session), Need::Everything, caller)?;
-        self.on_guest_thread(ticket, move |keeper, stop, reply| {
+        let patience = Some(self.settings.limits.timeout());
+        self.on_guest_thread(ticket, patience, move |keeper, stop, reply| {
             let installed = keeper.install_now(&session, &install, stop)?;
             reply.send(Ok((session.record.id.clone(), installed)));
             Ok(())
@@ -84,8 +85,10 @@ impl Keeper {
     ) -> Result<Installed> {
         let Install { name, order, job } = install;
         let (limits, workspace) = (&self.settings.limits, &session.workspace);
+        stop.allow(limits.timeout());
+        let lock = session.lock_live(&self.store, stop)?;
         let built_in = || {
-            let python = Turn { keeper: self, job, workspace, stop }.runtime(None)?;
+            let python = Turn { keeper: self, job, workspace, stop }.runtime_of(&lock)?;
             Result::Ok(BuiltIn::of(&python)?)
         };
         let work: Box<dyn FnOnce(&Site<'_>) -> _> = match order {
@@ -95,8 +98,6 @@ impl Keeper {
             }
             Order::Node(order) => Box::new(|site| order.install(site)),
         };
-        stop.allow(limits.timeout());
-        let lock = session.lock_live(&self.store, stop)?;
         stop.allow(Duration::from_secs(limits.install_seconds));
 
         let (draft, downloads) = (self.store.scratch()?, self.store.scratch()?);

@@ -102,6 +102,11 @@ impl From<StoreError> for Refusal {
         match error {
             StoreError::Io(error) => error.into(),
             StoreError::Busy(reason) => Self::gave_up(reason),
+            StoreError::Stuck(_) => Self::new(
+                Code::Timeout,
+                format!("Nothing was done: {error}."),
+                "Try again. If it lasts, a cellkeep process on this state folder has been suspended or is stuck.",
+            ),
             StoreError::Newer { .. } => {
                 Self::new(Code::Internal, format!("{error}."), "Upgrade cellkeep.")
             }

@@ -80,13 +80,13 @@ impl Runs {
 }
 
 impl Keeper {
-    pub(crate) fn submit(
+    pub(crate) async fn submit(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
         job: Job,
     ) -> Result<Arc<Run>> {
-        let session = self.session_for(caller, session_id, &job)?;
+        let session = self.session_for(caller, session_id, &job).await?;
         if let Some(id) =
             session.as_ref().map(|session| &session.record.id).filter(|id| !self.store.is_live(id))
         {
@@ -108,7 +108,7 @@ impl Keeper {
             ));
         }
         // The run outlives the request, and so must not share its token.
-        let runner = Caller { owner: caller.owner.clone(), cancel: CancellationToken::new() };
+        let runner = Caller { cancel: CancellationToken::new(), ..caller.clone() };
         let ticket = self.join(session.as_deref(), Need::EverythingInBackground, &runner)?;
         let started_at = self.now();
         let run = Arc::new(Run {
@@ -125,7 +125,18 @@ impl Keeper {
         let (keeper, running, cancellation) =
             (self.clone(), run.clone(), ticket.cancellation.clone());
         self.work.spawn(async move {
+            let description = job.description();
             let result = keeper.run_job(session, ticket, job).await;
+            if result.is_err()
+                && keeper.closing.is_cancelled()
+                && let Some(session) = running.session.clone()
+            {
+                let noted = keeper.off_thread(move |keeper| {
+                    keeper.note_never_started(&session, &description);
+                    Ok(())
+                });
+                let _ = noted.await;
+            }
             let cancelled = result
                 .as_ref()
                 .map_or_else(|_| cancellation.has_come(), |outcome| outcome.cancelled);
@@ -155,6 +166,7 @@ impl Keeper {
         run_id: &str,
     ) -> Result<(Arc<Run>, bool)> {
         let run = self.run(caller, run_id)?;
+        caller.let_later_calls_pass();
         let was_running = run.end().is_none();
         run.cancel.cancel();
         let stopped = run.end.wait().await.cancelled && was_running;

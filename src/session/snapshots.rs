@@ -6,7 +6,7 @@ use super::handle::{Handle, Need};
 use super::lifecycle::unknown_session;
 use super::{Caller, Keeper, Refusal, Result, SessionInfo, quoted};
 use crate::runtime::Language;
-use crate::store::{SessionId, SessionLock, Snapshot, SnapshotId};
+use crate::store::{SessionId, SessionLock, Snapshot, SnapshotId, StoreError};
 use crate::workspace::Usage;
 
 const MAX_LABEL: usize = 200;
@@ -19,7 +19,7 @@ impl Keeper {
         session_id: Option<&str>,
         work: impl FnOnce(&Self, &Handle, &SessionLock) -> Result<T> + Send + 'static,
     ) -> Result<(SessionId, T)> {
-        let session = self.resolve(caller, session_id, Language::default())?;
+        let session = self.resolve(caller, session_id, Language::default()).await?;
         let ticket = self.join(Some(&session), Need::Everything, caller)?;
         self.in_turn(ticket, move |keeper, stop| {
             let id = &session.record.id;
@@ -79,7 +79,10 @@ impl Keeper {
         self.with_snapshots(caller, session_id, |keeper, _, lock| {
             let mut snapshots = Vec::new();
             for id in keeper.store.snapshots(lock)? {
-                snapshots.extend(keeper.store.snapshot(lock, &id)?.map(|(snapshot, _)| snapshot));
+                snapshots.extend(match keeper.store.snapshot(lock, &id) {
+                    Err(StoreError::Damaged { .. }) => Some(damaged_snapshot(id)),
+                    read => read?.map(|(snapshot, _)| snapshot),
+                });
             }
             snapshots.sort_by_key(|snapshot| snapshot.created_at);
             Ok(snapshots)
@@ -133,6 +136,12 @@ impl Keeper {
         })
         .await
     }
+}
+
+/// Stands in a list for a snapshot whose record cannot be read, so that it hides no other.
+fn damaged_snapshot(snapshot_id: SnapshotId) -> Snapshot {
+    let label = Some("(damaged: it can only be deleted)".into());
+    Snapshot { snapshot_id, label, created_at: jiff::Timestamp::UNIX_EPOCH, bytes: 0, files: 0 }
 }
 
 fn unknown_snapshot(id: &str) -> Refusal {

@@ -40,8 +40,8 @@ impl Bench {
         self.keeper.tick();
     }
 
-    fn caller(&self, identity: &Identity) -> Caller {
-        self.keeper.identify(identity, CancellationToken::new()).unwrap()
+    async fn caller(&self, identity: &Identity) -> Caller {
+        self.keeper.identify(identity, CancellationToken::new()).await.unwrap()
     }
 
     fn job(&self, code: &str) -> super::Job {
@@ -68,31 +68,31 @@ fn chat() -> Identity {
 #[tokio::test]
 async fn a_lapsed_lease_frees_memory_and_loses_nothing() {
     let bench = Bench::new();
-    let before = bench.run(&bench.caller(&chat()), None, "add 5").await.result;
+    let before = bench.run(&bench.caller(&chat()).await, None, "add 5").await.result;
     bench.pass(1799);
     assert_eq!(bench.status().await, ("active", true));
     // That look did not renew it.
     bench.pass(1);
     assert_eq!(bench.status().await, ("idle", false));
     bench.pass(1_000_000);
-    assert_eq!(bench.run(&bench.caller(&chat()), None, "add 0").await.result, before);
+    assert_eq!(bench.run(&bench.caller(&chat()).await, None, "add 0").await.result, before);
     assert_eq!(bench.status().await, ("active", true));
 }
 
 #[tokio::test]
 async fn heartbeats_calls_and_running_cells_renew_the_lease() {
     let bench = Bench::new();
-    let caller = bench.caller(&chat());
+    let caller = bench.caller(&chat()).await;
     bench.pass(1000);
     assert_eq!(
-        bench.keeper.heartbeat(&chat()).unwrap().expires_at.to_string(),
+        bench.keeper.heartbeat(&chat()).await.unwrap().expires_at.to_string(),
         "2026-01-01T00:46:40Z"
     );
     bench.pass(1000);
-    bench.caller(&chat());
+    bench.caller(&chat()).await;
     bench.pass(1799);
     assert_eq!(bench.status().await.0, "active");
-    let run = bench.keeper.submit(&caller, None, bench.job("spin 0")).unwrap().id.to_string();
+    let run = bench.keeper.submit(&caller, None, bench.job("spin 0")).await.unwrap().id.to_string();
     bench.pass(5000);
     assert_eq!(bench.status().await.0, "active");
 
@@ -106,21 +106,22 @@ async fn heartbeats_calls_and_running_cells_renew_the_lease() {
 #[tokio::test]
 async fn a_retry_counts_for_five_minutes_from_the_first_start() {
     let bench = Bench::new();
-    let start = || {
+    let start = async || {
         bench
             .keeper
             .start_conversation(None, Some("key"), Some("flow"))
+            .await
             .map(|(lease, reused)| (lease.conversation.id, reused))
             .unwrap()
     };
-    let (first, _) = start();
+    let (first, _) = start().await;
     bench.pass(299);
     bench.keeper.sweep().unwrap();
-    assert_eq!(start(), (first.clone(), true));
+    assert_eq!(start().await, (first.clone(), true));
     bench.pass(1);
-    let (second, reused) = start();
+    let (second, reused) = start().await;
     assert!(second != first && !reused);
-    assert_eq!(start(), (second, true));
+    assert_eq!(start().await, (second, true));
     bench.pass(301);
     bench.keeper.sweep().unwrap();
     assert_eq!(bench.folder.path().join("state/retries").read_dir().unwrap().count(), 0);
@@ -139,7 +140,7 @@ async fn a_state_folder_of_format_1_resumes() {
         .unpack(folder.path())
         .unwrap();
         let bench = Bench::over(folder, portable);
-        let (keeper, caller) = (&bench.keeper, bench.caller(&chat()));
+        let (keeper, caller) = (&bench.keeper, bench.caller(&chat()).await);
 
         let resumed = bench.run(&caller, None, "write 0").await;
         assert_eq!((resumed.result.unwrap().text, resumed.lost_cells), (LAST_TALLY.into(), 1));
@@ -167,7 +168,7 @@ async fn a_state_folder_of_format_1_resumes() {
             b"++"
         );
         assert_eq!(keeper.sessions(&caller, String::new(), 9).await.unwrap().items.len(), 2);
-        assert!(keeper.start_conversation(None, Some("key"), Some("flow")).unwrap().1);
+        assert!(keeper.start_conversation(None, Some("key"), Some("flow")).await.unwrap().1);
         let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
         assert_eq!(keeper.conversation_status(&ended).await.unwrap().status, "ended");
     }
@@ -180,7 +181,7 @@ const LAST_TALLY: &str = "18 1345541";
 #[ignore = "writes the fixture, which must never change once its format is released"]
 async fn write_the_fixture() {
     let bench = Bench::new();
-    let (keeper, caller) = (&bench.keeper, bench.caller(&chat()));
+    let (keeper, caller) = (&bench.keeper, bench.caller(&chat()).await);
     bench.run(&caller, None, "write 0").await;
     assert_eq!(bench.run(&caller, None, "add 7").await.result.unwrap().text, EARLY_TALLY);
     keeper.save_snapshot(&caller, None, Some("early".into())).await.unwrap();
@@ -189,12 +190,12 @@ async fn write_the_fixture() {
         bench.run(&caller, None, code).await;
     }
     assert_eq!(bench.run(&caller, None, "add 11").await.result.unwrap().text, LAST_TALLY);
-    keeper.start_conversation(None, Some("key"), Some("flow")).unwrap();
+    keeper.start_conversation(None, Some("key"), Some("flow")).await.unwrap();
     let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
-    bench.caller(&ended);
+    bench.caller(&ended).await;
     keeper.end_conversation(&ended, false).await.unwrap();
     // Copied in the middle of a cell, as a kill would leave it.
-    keeper.submit(&caller, None, bench.job("spin 0")).unwrap();
+    keeper.submit(&caller, None, bench.job("spin 0")).await.unwrap();
     tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     let copy = tempfile::tempdir().unwrap();
     copy_tree(&bench.folder.path().join("state"), copy.path()).unwrap();

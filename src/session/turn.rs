@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::job::unavailable;
 use super::{Code, Job, Keeper, Outcome, Refusal, Result};
-use crate::runtime::{BundleId, Loaded, Request, Unavailable};
-use crate::sandbox::{Cell, Interpreter, StartError, Stop, Stored};
-use crate::store::random_hex;
+use crate::runtime::{BundleId, Language, Loaded, Request, Unavailable};
+use crate::sandbox::{Cell, Ended, Interpreter, StartError, Stop, Stored};
+use crate::store::{SessionLock, random_hex};
 use crate::workspace::{Activity, Files, OpenFiles, Undone, Workspace};
 
 /// How long a call waits for a setup. Many hosts give up at 60 s.
@@ -55,6 +55,20 @@ impl Turn<'_> {
         }
     }
 
+    /// The bundle that the session began the job's language on, or else another language of the
+    /// same runtime. A session that has used neither gets the current one.
+    pub(super) fn runtime_of(&self, session: &SessionLock) -> Result<Arc<Loaded>> {
+        let is_related = |language: &&Language| {
+            let runtime = language.support.as_ref().map(|support| support.runtime.name());
+            runtime == Some(self.job.runtime.name())
+        };
+        let mut languages =
+            std::iter::once(self.job.language).chain(Language::all().iter().filter(is_related));
+        self.runtime(
+            languages.find_map(|language| self.keeper.store.bundle_of(session, language.name)),
+        )
+    }
+
     pub(super) fn start(
         &self,
         runtime: &Loaded,
@@ -77,12 +91,14 @@ impl Turn<'_> {
         Files::attach(self.workspace.clone(), owner, mounts, open_files, undone)
     }
 
-    /// Runs the job. Its time counts from here.
+    /// Runs the job. Its time counts from here. What it gives is believed only if the checkpoint
+    /// that the interpreter was started from `is_undisturbed` afterwards.
     pub(super) fn run(
         &self,
         interpreter: &mut Interpreter,
         files: Files,
         seed: Option<String>,
+        is_undisturbed: impl FnOnce() -> bool,
     ) -> Ran {
         let job = self.job;
         let figures = usize::try_from(self.keeper.settings.limits.images).unwrap_or(usize::MAX);
@@ -99,6 +115,7 @@ impl Turn<'_> {
         let started = Instant::now();
         self.stop.allow(job.timeout);
         let (ending, mut cell) = interpreter.run(cell, |guest| job.runtime.handle(guest, &request));
+        let ending = if is_undisturbed() { ending } else { Err(Ended::Undermined) };
         let survived = ending.is_ok();
         let outcome = Outcome::judge(
             job,
@@ -111,11 +128,11 @@ impl Turn<'_> {
     }
 
     /// Runs the job in a new interpreter that is then thrown away.
-    pub(super) fn run_once(&self) -> Result<(Outcome, Activity)> {
-        let runtime = self.runtime(None)?;
-        let mut interpreter = self.start(&runtime, None)?;
-        let files = self.attach(&runtime, ONCE, runtime.open_files.clone(), Undone::Unknown);
-        let Ran { outcome, files, .. } = self.run(&mut interpreter, files, Some(new_seed()?));
+    pub(super) fn run_once(&self, runtime: &Loaded) -> Result<(Outcome, Activity)> {
+        let mut interpreter = self.start(runtime, None)?;
+        let files = self.attach(runtime, ONCE, runtime.open_files.clone(), Undone::Unknown);
+        let Ran { outcome, files, .. } =
+            self.run(&mut interpreter, files, Some(new_seed()?), || true);
         Ok((outcome, files.abandon()))
     }
 }

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::records::{read_hint, read_record, write_record};
 use super::{
-    AiSessionId, Registry, SessionId, Store, StoreError, names, read_record, write_record,
+    AI_SESSIONS, AiSessionId, BINDINGS, ENDED, Registry, SessionId, Store, StoreError, names,
 };
 use crate::workspace::{if_present, rename};
 
@@ -29,7 +30,7 @@ pub(crate) struct Conversation {
 }
 
 /// A hash of texts that are not themselves stored.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Fingerprint(String);
 
 impl Fingerprint {
@@ -55,11 +56,11 @@ impl Fingerprint {
 
 impl Store {
     fn open_folder(&self, id: &AiSessionId) -> PathBuf {
-        self.root.join("ai-sessions").join(id)
+        self.root.join(AI_SESSIONS).join(id)
     }
 
     fn ended_folder(&self, id: &AiSessionId) -> PathBuf {
-        self.root.join("ended").join(id)
+        self.root.join(ENDED).join(id)
     }
 
     fn conversation_folder(&self, id: &AiSessionId) -> PathBuf {
@@ -84,12 +85,14 @@ impl Store {
         &self,
         id: &AiSessionId,
     ) -> Result<Option<Conversation>, StoreError> {
-        if let Some(open) = read_record(&self.open_folder(id).join(RECORD))? {
+        let read = |folder: PathBuf| {
+            let guess = |written_at| Ok(Self::guess_conversation(id, written_at));
+            self.or_made_again(read_record(&folder.join(RECORD)), guess)
+        };
+        if let Some(open) = read(self.open_folder(id))? {
             return Ok(Some(open));
         }
-        let Some(ended) = read_record::<Conversation>(&self.ended_folder(id).join(RECORD))? else {
-            return Ok(None);
-        };
+        let Some(ended) = read(self.ended_folder(id))? else { return Ok(None) };
         Ok(Some(Conversation { ended_at: Some(self.last_active(&ended)), ..ended }))
     }
 
@@ -105,12 +108,21 @@ impl Store {
     }
 
     pub(crate) fn last_active(&self, conversation: &Conversation) -> Timestamp {
-        let bytes = fs::read(self.conversation_folder(&conversation.id).join(LEASE))
-            .ok()
-            .and_then(|bytes| bytes.try_into().ok());
-        bytes
-            .and_then(|bytes| Timestamp::from_millisecond(i64::from_le_bytes(bytes)).ok())
-            .unwrap_or(conversation.created_at)
+        self.leased_at(&conversation.id).unwrap_or(conversation.created_at)
+    }
+
+    /// As [`Self::last_active`], but needs no record, so that a damaged AI session has one too.
+    pub(crate) fn last_call(&self, id: &AiSessionId) -> Option<Timestamp> {
+        let made_at =
+            || self.conversation_folder(id).metadata().ok()?.modified().ok()?.try_into().ok();
+        self.leased_at(id).or_else(made_at)
+    }
+
+    fn leased_at(&self, id: &AiSessionId) -> Option<Timestamp> {
+        let bytes = fs::read(self.conversation_folder(id).join(LEASE)).ok()?.try_into().ok()?;
+        // A loss of power can leave zeros.
+        let milliseconds = Some(i64::from_le_bytes(bytes)).filter(|time| *time != 0)?;
+        Timestamp::from_millisecond(milliseconds).ok()
     }
 
     /// The listing keys of an AI session's sessions, oldest first. Some may no longer exist.
@@ -127,7 +139,43 @@ impl Store {
 
     /// The AI session that a marker was last bound to, which may have ended.
     pub(crate) fn bound(&self, marker: &Fingerprint) -> Result<Option<AiSessionId>, StoreError> {
-        read_record(&self.root.join("bindings").join(&marker.0))
+        read_record(&self.root.join(BINDINGS).join(&marker.0))
+    }
+
+    /// The ids of the AI sessions that have not ended.
+    pub(crate) fn open_conversations(&self) -> Result<Vec<AiSessionId>, StoreError> {
+        self.ids_in(AI_SESSIONS)
+    }
+
+    pub(crate) fn ended_conversations(&self) -> Result<Vec<AiSessionId>, StoreError> {
+        self.ids_in(ENDED)
+    }
+
+    fn ids_in(&self, folder: &str) -> Result<Vec<AiSessionId>, StoreError> {
+        let names = names(&self.root.join(folder))?;
+        Ok(names.iter().filter_map(|name| AiSessionId::parse(name)).collect())
+    }
+
+    /// Deletes all that is left of an AI session that has ended.
+    pub(crate) fn forget_ended(&self, id: &AiSessionId) -> Result<(), StoreError> {
+        self.discard(&self.ended_folder(id)).map(drop)
+    }
+
+    /// Deletes the bindings to AI sessions that have been forgotten.
+    pub(crate) fn forget_dead_bindings(&self) -> Result<(), StoreError> {
+        let folder = self.root.join(BINDINGS);
+        for file in names(&folder)?.iter().map(|name| folder.join(name)) {
+            let is_dead = || {
+                let bound = read_hint::<AiSessionId>(&file).ok().flatten();
+                bound.is_some_and(|id| !self.is_open(&id) && !self.has_ended(&id))
+            };
+            // Asked again under the lock, since the marker's next call binds it afresh.
+            let held = is_dead().then(|| self.registry()).transpose()?;
+            if held.is_some() && is_dead() {
+                fs::remove_file(&file)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -139,7 +187,7 @@ impl Registry<'_> {
         let (built, folder) = (self.store.scratch()?, self.store.open_folder(&conversation.id));
         write_record(&built.path().join(RECORD), conversation)?;
         rename(built.path(), &folder)?;
-        [folder.join(RECORD), folder].iter().for_each(|path| self.store.sync_soon(path));
+        self.store.sync_soon(&folder);
         Ok(())
     }
 
@@ -158,7 +206,15 @@ impl Registry<'_> {
     }
 
     pub(crate) fn bind(&self, marker: &Fingerprint, id: &AiSessionId) -> Result<(), StoreError> {
-        self.store.put(&self.store.root.join("bindings").join(&marker.0), id)
+        self.store.put(&self.store.root.join(BINDINGS).join(&marker.0), id)
+    }
+
+    pub(crate) fn unbind(&self, marker: &Fingerprint) -> Result<(), StoreError> {
+        Ok(fs::remove_file(self.store.root.join(BINDINGS).join(&marker.0))?)
+    }
+
+    pub(crate) fn forget_default_session(&self, id: &AiSessionId) -> Result<(), StoreError> {
+        Ok(fs::remove_file(self.store.open_folder(id).join(DEFAULT_SESSION))?)
     }
 
     pub(crate) fn set_default_session(
@@ -171,7 +227,7 @@ impl Registry<'_> {
 
     /// The AI session that this very start made before, if any.
     pub(crate) fn retried(&self, start: &Fingerprint) -> Result<Option<Conversation>, StoreError> {
-        let id = read_record(&self.store.root.join("retries").join(&start.0))?;
+        let id = read_hint(&self.store.root.join("retries").join(&start.0))?;
         Ok(id.map(|id| self.store.conversation(&id)).transpose()?.flatten())
     }
 

@@ -72,6 +72,11 @@ impl SessionId {
     pub(crate) fn random(language: &str) -> io::Result<Self> {
         Ok(Self(format!("{}-{}", language.replace('+', "p"), random_hex::<10>()?)))
     }
+
+    /// The language that it was made with.
+    pub(super) fn language(&self) -> String {
+        self.0.split('-').next().unwrap_or_default().replace("cpp", "c++")
+    }
 }
 
 impl AiSessionId {

@@ -12,6 +12,8 @@ use super::StoreError;
 use crate::sandbox::Stop;
 use crate::workspace::when_free;
 
+/// A longer wait for a lock that is held briefly means that its holder is stuck.
+const BRIEF_LOCK_PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_micros(100);
 const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 
@@ -30,6 +32,16 @@ pub(super) fn acquire(path: &Path, stop: &Stop) -> Result<File, StoreError> {
         pause = LONGEST_PAUSE.min(2 * pause);
     }
     Ok(file)
+}
+
+/// Waits for a lock that others hold only for a few renames.
+pub(super) fn acquire_briefly_held(path: &Path) -> Result<File, StoreError> {
+    let stop = Stop::default();
+    stop.allow(BRIEF_LOCK_PATIENCE);
+    acquire(path, &stop).map_err(|error| match error {
+        StoreError::Busy(_) => StoreError::Stuck(path.into()),
+        other => other,
+    })
 }
 
 fn open(path: &Path) -> io::Result<File> {

@@ -8,6 +8,9 @@ mod conversations;
 mod ids;
 mod inventory;
 mod lock;
+mod mending;
+mod notices;
+mod records;
 mod registry;
 mod sessions;
 mod snapshots;
@@ -17,11 +20,11 @@ mod syncer;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use parking_lot::Mutex;
 
-pub(crate) use checkpoint::{Log, LogError, OpenLog, State, bundles_in_use};
+pub(crate) use checkpoint::{Found, Log, LogError, Memory, OpenLog, Saved, State, bundles_in_use};
 pub(crate) use conversations::{Conversation, Fingerprint};
 pub(crate) use ids::{AiSessionId, RunId, SessionId, SnapshotId, Token, random_hex};
 pub(crate) use registry::{Counted, Registry};
@@ -29,7 +32,7 @@ pub(crate) use sessions::{Keep, SessionLock, SessionRecord};
 pub(crate) use snapshots::Snapshot;
 
 use crate::sandbox::Reason;
-use crate::workspace::{create_private_folder, if_present, persist, real_folder};
+use crate::workspace::{create_private_folder, if_present, real_folder};
 
 /// The version of everything stored. `docs/format.md` says what may change without raising it.
 const FORMAT: u32 = 1;
@@ -37,6 +40,10 @@ const FORMAT: u32 = 1;
 const FORMAT_MARK: &str = "format-";
 const SESSIONS: &str = "sessions";
 const RUNTIMES: &str = "runtimes";
+const AI_SESSIONS: &str = "ai-sessions";
+const ENDED: &str = "ended";
+const BINDINGS: &str = "bindings";
+const TOKENS: &str = "tokens";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
@@ -46,6 +53,8 @@ pub(crate) enum StoreError {
     Damaged { file: PathBuf, why: String },
     #[error("another server is using it")]
     Busy(Reason),
+    #[error("another process has held the lock {} for too long", .0.display())]
+    Stuck(PathBuf),
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -56,43 +65,63 @@ pub(crate) struct Store {
     syncer: syncer::Syncer,
     /// Tells this process's use of a session from another's.
     nonce: u64,
+    /// When the root had last changed, as of the last time that its folders were made.
+    laid_out: Mutex<Option<SystemTime>>,
 }
 
 impl Store {
     /// Opens the state folder, making it if need be. The work does not grow with what is stored.
     pub(crate) fn open(root: &Path) -> Result<Self, StoreError> {
         create_private_folder(root)?;
-        let root = real_folder(root)?;
-        let newest = names(&root)?
-            .iter()
-            .filter_map(|name| name.strip_prefix(FORMAT_MARK)?.parse::<u32>().ok())
-            .max();
-        match newest {
-            Some(found) if found > FORMAT => return Err(StoreError::Newer { folder: root, found }),
-            Some(_) => {}
-            None => fs::write(root.join(format!("{FORMAT_MARK}{FORMAT}")), [])?,
-        }
-        for folder in [
-            "ai-sessions",
-            "bindings",
-            "ended",
-            "kept",
-            "locks",
-            "retries",
-            RUNTIMES,
-            SESSIONS,
-            "staging",
-            "tokens",
-        ] {
-            create_private_folder(&root.join(folder))?;
-        }
-        let nonce = getrandom::u64().map_err(io::Error::other)?;
-        Ok(Self {
+        let store = Self {
+            root: real_folder(root)?,
             staging: staging::Staging::default(),
             syncer: syncer::Syncer::start()?,
-            nonce,
-            root,
-        })
+            nonce: getrandom::u64().map_err(io::Error::other)?,
+            laid_out: Mutex::default(),
+        };
+        store.lay_out().map(|()| store)
+    }
+
+    /// Checks the format, and makes the folders that are missing. A person may delete the state
+    /// folder under a running server, or put a backup without empty folders in its place. So this is
+    /// called before anything is added, and does its work whenever the root has changed.
+    fn lay_out(&self) -> Result<(), StoreError> {
+        let root = &self.root;
+        let changed_at = || root.metadata().and_then(|metadata| metadata.modified()).ok();
+        let mut laid_out = self.laid_out.lock();
+        if laid_out.is_some() && *laid_out == changed_at() {
+            return Ok(());
+        }
+        create_private_folder(root)?;
+        let (before, found) = (changed_at(), names(root)?);
+        let formats = found.iter().filter_map(|name| name.strip_prefix(FORMAT_MARK)?.parse().ok());
+        match formats.max() {
+            Some(found) if found > FORMAT => {
+                return Err(StoreError::Newer { folder: root.clone(), found });
+            }
+            Some(_) => {}
+            None => {
+                fs::write(root.join(format!("{FORMAT_MARK}{FORMAT}")), [])?;
+                self.sync_soon(root);
+            }
+        }
+        let others = ["kept", "locks", "retries", "staging"];
+        for folder in
+            [AI_SESSIONS, BINDINGS, ENDED, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
+        {
+            if !found.iter().any(|name| name == folder) {
+                create_private_folder(&root.join(folder))?;
+            }
+        }
+        *laid_out = before;
+        Ok(())
+    }
+
+    /// False while a person has the folder away. Work that no one asked for must not make a new one
+    /// then, or the backup that is about to take its name would land inside it.
+    pub(crate) fn is_present(&self) -> bool {
+        self.root.exists()
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -115,33 +144,10 @@ impl Store {
         self.staging.clear();
     }
 
-    /// Writes a small file in one step.
-    fn put(&self, path: &Path, record: &impl Serialize) -> Result<(), StoreError> {
-        let file = tempfile::NamedTempFile::new_in(self.staging_folder()?)?.into_temp_path();
-        write_record(&file, record)?;
-        persist(file, path)?;
-        self.sync_soon(path);
-        Ok(())
-    }
-
     /// Has `path`, and its name in its folder, flushed within a second.
-    fn sync_soon(&self, path: &Path) {
-        self.syncer.add(path.into(), None);
-        if let Some(folder) = path.parent() {
-            self.syncer.add(folder.into(), None);
-        }
+    pub(crate) fn sync_soon(&self, path: &Path) {
+        path.ancestors().take(2).for_each(|path| self.syncer.add(path.into()));
     }
-}
-
-fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    fs::write(path, serde_json::to_vec(record)?)
-}
-
-fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
-    let Some(bytes) = if_present(fs::read(path))? else { return Ok(None) };
-    serde_json::from_slice(&bytes)
-        .map(Some)
-        .map_err(|error| StoreError::Damaged { file: path.into(), why: error.to_string() })
 }
 
 /// The names in a folder that need not exist, sorted.

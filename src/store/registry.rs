@@ -1,14 +1,10 @@
 //! The one lock under which sessions and AI sessions come and go, and their counts.
 
 use std::fs::File;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use super::{SESSIONS, Store, StoreError, lock, names};
-use crate::sandbox::Stop;
+use super::{AI_SESSIONS, SESSIONS, Store, StoreError, lock, names};
 use crate::workspace::folder_version;
-
-/// It is held for a few renames, so a longer wait means that its holder is stuck.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Registry<'a> {
     pub(super) store: &'a Store,
@@ -22,10 +18,14 @@ pub(crate) enum Counted {
 }
 
 impl Store {
+    /// This may wait for seconds, so it must not be called on an async thread.
     pub(crate) fn registry(&self) -> Result<Registry<'_>, StoreError> {
-        let stop = Stop::default();
-        stop.allow(PATIENCE);
-        Ok(Registry { store: self, lock: lock::acquire(&self.root.join("locks/registry"), &stop)? })
+        self.lay_out()?;
+        Ok(Registry { store: self, lock: lock::acquire_briefly_held(&self.registry_lock())? })
+    }
+
+    pub(crate) fn registry_lock(&self) -> PathBuf {
+        self.root.join("locks/registry")
     }
 }
 
@@ -49,7 +49,7 @@ impl Registry<'_> {
     fn count_below(&self, what: Counted, limit: u64) -> Result<Option<u64>, StoreError> {
         let (folder, full_slot) = match what {
             Counted::Sessions => (self.store.root.join(SESSIONS), 2),
-            Counted::AiSessions => (self.store.root.join("ai-sessions"), 3),
+            Counted::AiSessions => (self.store.root.join(AI_SESSIONS), 3),
         };
         // Another server may have found it full by a lower limit.
         let version = folder.metadata()?.modified().ok().and_then(folder_version);

@@ -8,12 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::{
-    AiSessionId, Registry, SESSIONS, SessionId, Store, StoreError, Token, checkpoint, lock,
-    read_record, write_record,
-};
+use super::records::{read_hint, read_record, write_record};
+use super::{AiSessionId, Registry, SESSIONS, SessionId, Store, StoreError, TOKENS, Token, lock};
 use crate::sandbox::Stop;
-use crate::workspace::{Workspace, copy_tree, if_present, rename};
+use crate::workspace::{FileVersion, Workspace, copy_tree, flush_tree, if_present, rename};
 
 const RECORD: &str = "session.json";
 /// A session's files and checkpoints. A stopped session that kept its snapshots has none.
@@ -42,6 +40,10 @@ impl SessionRecord {
 
     pub(crate) fn id_in(listing_key: &str) -> Option<SessionId> {
         SessionId::parse(listing_key.split_once('.')?.1)
+    }
+
+    pub(super) fn time_in(listing_key: &str) -> Option<Timestamp> {
+        Timestamp::from_nanosecond(listing_key.split_once('.')?.0.parse().ok()?).ok()
     }
 }
 
@@ -89,14 +91,19 @@ impl Store {
     }
 
     pub(crate) fn session(&self, id: &SessionId) -> Result<Option<SessionRecord>, StoreError> {
-        read_record(&self.session_folder(id).join(RECORD))
+        let read = read_record(&self.session_folder(id).join(RECORD));
+        self.or_made_again(read, |written_at| self.trace_session(id, written_at))
+    }
+
+    pub(super) fn token_file(&self, token: &Token) -> PathBuf {
+        self.root.join(TOKENS).join(token)
     }
 
     pub(crate) fn session_of_token(
         &self,
         token: &Token,
     ) -> Result<Option<SessionRecord>, StoreError> {
-        let Some(id) = read_record(&self.root.join("tokens").join(token))? else { return Ok(None) };
+        let Some(id) = read_hint(&self.token_file(token))? else { return Ok(None) };
         Ok(self.session(&id)?.filter(|record| record.token == *token))
     }
 
@@ -118,16 +125,22 @@ impl Store {
         id: &SessionId,
         stop: &Stop,
     ) -> Result<Option<SessionLock>, StoreError> {
+        if !self.is_present() {
+            return Ok(None);
+        }
+        self.lay_out()?;
         let file = lock::acquire(&self.lock_file(id), stop)?;
         if !self.session_folder(id).try_exists()? {
             // Ids are never used again, so no one can need this lock.
             let _ = fs::remove_file(self.lock_file(id));
             return Ok(None);
         }
-        // On a full disk the note may not fit; then each holder assumes the worst.
-        let was_elsewhere = lock::read_note(&file, 0) != Some(self.nonce);
+        // With the file's identity, since a backup that takes the folder's place has our note too.
+        let note = self.nonce ^ FileVersion::of(&file)?.identity.1;
+        let was_elsewhere = lock::read_note(&file, 0) != Some(note);
         if was_elsewhere {
-            let _ = lock::write_note(&file, 0, self.nonce);
+            // On a full disk the note may not fit; then each holder assumes the worst.
+            let _ = lock::write_note(&file, 0, note);
         }
         self.finish_replacement(id)?;
         Ok(Some(SessionLock { id: id.clone(), was_elsewhere, _file: file }))
@@ -172,6 +185,7 @@ impl Store {
         session: &SessionLock,
         built: &Path,
     ) -> Result<(), StoreError> {
+        flush_tree(built)?;
         self.replace(&session.id, built, NEXT_PACKAGES, &self.packages(&session.id))
     }
 
@@ -233,10 +247,7 @@ impl Store {
             .as_ref()
             .map(|owner| self.listing_folder(owner).join(record.listing_key()));
         // Each of these is ignored once the session is gone.
-        for path in [self.root.join("tokens").join(&record.token), self.lock_file(id)]
-            .into_iter()
-            .chain(listed)
-        {
+        for path in [self.token_file(&record.token), self.lock_file(id)].into_iter().chain(listed) {
             let _ = fs::remove_file(path);
         }
         Ok(kept)
@@ -251,24 +262,18 @@ impl Registry<'_> {
         draft: Draft,
     ) -> Result<(), StoreError> {
         let store = self.store;
-        let token = store.root.join("tokens").join(&record.token);
-        write_record(&token, &record.id)?;
-        if let Some(owner) = &record.owner {
-            let listed = store.listing_folder(owner).join(record.listing_key());
-            fs::create_dir_all(store.listing_folder(owner))?;
-            fs::write(&listed, [])?;
-            store.sync_soon(&listed);
-        }
+        store.point_to(record)?;
         let folder = store.session_folder(&record.id);
         rename(draft.0.path(), &folder)?;
-        [token, folder.join(RECORD), folder].iter().for_each(|path| store.sync_soon(path));
+        [store.contents(&record.id), folder].iter().for_each(|path| store.sync_soon(path));
         Ok(())
     }
 }
 
+/// The copy is flushed, since it may take the place of files that are on the disk already.
 pub(super) fn copy_contents(from: &Path, to: &Path) -> io::Result<()> {
     copy_tree(from, to)?;
-    checkpoint::sync_copies(to)
+    flush_tree(to)
 }
 
 /// Deletes all of a session's contents but the workspace, and gives that.

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::records::{read_record, write_record};
 use super::sessions::{CONTENTS, copy_contents};
-use super::{SessionLock, SnapshotId, Store, StoreError, names, read_record, write_record};
+use super::{SessionLock, SnapshotId, Store, StoreError, names};
 use crate::workspace::rename;
 
 const RECORD: &str = "snapshot.json";
@@ -40,7 +41,7 @@ impl Store {
         let folder = self.snapshots_folder(session).join(&snapshot.snapshot_id);
         fs::create_dir_all(self.snapshots_folder(session))?;
         rename(built.path(), &folder)?;
-        folder.join(RECORD).ancestors().take(3).for_each(|path| self.sync_soon(path));
+        folder.ancestors().take(2).for_each(|path| self.sync_soon(path));
         Ok(())
     }
 

@@ -10,8 +10,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::{Store, StoreError, lock, names};
-use crate::sandbox::Stop;
-use crate::workspace::{if_present, rename};
+use crate::workspace::{FileVersion, if_present, rename};
 
 /// Ends the name of a folder that anyone may delete.
 const DISCARDED: &str = ".discarded";
@@ -27,6 +26,12 @@ impl Staging {
     }
 }
 
+/// False once a backup has taken the state folder's place, even if that has a copy of `folder`.
+fn is_held(folder: &Path, lock: &File) -> bool {
+    let versions = (FileVersion::at(&folder.with_extension("lock")), FileVersion::of(lock));
+    matches!(versions, (Ok(named), Ok(held)) if named.identity == held.identity) && folder.exists()
+}
+
 fn remove(folder: &Path, lock: File) {
     if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
         drop(lock);
@@ -36,20 +41,21 @@ fn remove(folder: &Path, lock: File) {
 
 impl Store {
     pub(super) fn staging_folder(&self) -> Result<PathBuf, StoreError> {
+        self.lay_out()?;
         let mut own = self.staging.0.lock();
-        if let Some((folder, _)) = &*own {
+        if let Some((folder, _)) = own.as_ref().filter(|(folder, lock)| is_held(folder, lock)) {
             return Ok(folder.clone());
         }
-        let folder = self.root.join(format!("staging/{:016x}", self.nonce));
+        let folder = self.root.join("staging").join(super::random_hex::<8>()?);
         let _not_sweeping = self.lock_staging()?;
-        let lock = lock::acquire(&folder.with_extension("lock"), &Stop::default())?;
+        let lock = lock::acquire_briefly_held(&folder.with_extension("lock"))?;
         fs::create_dir(&folder)?;
         Ok(own.insert((folder, lock)).0.clone())
     }
 
     /// Keeps a sweep from taking a lock file between its creation and its locking.
     fn lock_staging(&self) -> Result<File, StoreError> {
-        lock::acquire(&self.root.join("locks/staging"), &Stop::default())
+        lock::acquire_briefly_held(&self.root.join("locks/staging"))
     }
 
     /// An empty folder that is deleted when dropped, unless it has been renamed.
@@ -59,6 +65,7 @@ impl Store {
 
     /// Takes `folder` away in one step. Dropping the result deletes it.
     pub(super) fn discard(&self, folder: &Path) -> Result<Discarded, StoreError> {
+        self.lay_out()?;
         // Not in this process's own folder, which a full disk may have no room to make.
         let name = format!("staging/{}{DISCARDED}", super::random_hex::<8>()?);
         let bin = Discarded(self.root.join(name));

@@ -1,7 +1,8 @@
 //! Flushes committed files to the disk in the background, so that no reply waits for it.
 
-use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
@@ -9,8 +10,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::checkpoint::{self, Tip};
-use crate::workspace::flush;
+use super::checkpoint::Unflushed;
+use crate::workspace::{flush_all, if_present};
 
 /// Lets the writes of several cells share one flush.
 const DELAY: Duration = Duration::from_millis(250);
@@ -22,10 +23,15 @@ pub(super) struct Syncer {
 
 #[derive(Default)]
 struct Shared {
-    /// With a tip, the path is a checkpoint log that has been committed up to there.
-    pending: Mutex<BTreeMap<PathBuf, Option<Tip>>>,
+    pending: Mutex<Pending>,
     /// Held through a flush, so that a second one waits for the first.
     flushing: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Pending {
+    files_and_folders: HashSet<PathBuf>,
+    logs: BTreeMap<PathBuf, Unflushed>,
 }
 
 impl Syncer {
@@ -41,8 +47,17 @@ impl Syncer {
         Ok(Self { shared, wake })
     }
 
-    pub(super) fn add(&self, path: PathBuf, tip: Option<Tip>) {
-        self.shared.pending.lock().insert(path, tip);
+    pub(super) fn add(&self, file_or_folder: PathBuf) {
+        self.shared.pending.lock().files_and_folders.insert(file_or_folder);
+        self.wake();
+    }
+
+    pub(super) fn add_log(&self, path: PathBuf, unflushed: Unflushed) {
+        self.shared.pending.lock().logs.insert(path, unflushed);
+        self.wake();
+    }
+
+    fn wake(&self) {
         // If it is full, a flush is due anyway.
         let _ = self.wake.try_send(());
     }
@@ -55,14 +70,17 @@ impl Syncer {
 impl Shared {
     fn flush(&self) {
         let _turn = self.flushing.lock();
-        let pending = std::mem::take(&mut *self.pending.lock());
-        // In reverse, a file comes before the folders that name it.
-        for (path, tip) in pending.into_iter().rev() {
-            match tip.map_or_else(|| flush(&path), |tip| checkpoint::make_durable(&path, tip)) {
-                Err(error) if error.kind() != ErrorKind::NotFound => {
-                    tracing::error!("cannot flush {}: {error}", path.display())
-                }
-                _ => {}
+        let Pending { files_and_folders, logs } = std::mem::take(&mut *self.pending.lock());
+        // A file comes before the folders that name it. All come before the logs, whose variables
+        // take those files to be written.
+        let mut paths = Vec::from_iter(files_and_folders);
+        paths.sort_unstable_by_key(|path| Reverse(path.as_os_str().len()));
+        if let Err(error) = flush_all(&paths) {
+            tracing::error!("cannot flush the state folder: {error}");
+        }
+        for (path, unflushed) in logs {
+            if let Err(error) = if_present(unflushed.flush(&path)) {
+                tracing::error!("cannot flush {}: {error}", path.display());
             }
         }
     }

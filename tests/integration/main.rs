@@ -23,3 +23,4 @@ mod runs;
 mod sessions;
 mod setup;
 mod support;
+mod waiting;

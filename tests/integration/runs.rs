@@ -109,3 +109,24 @@ fn a_script_gets_its_arguments_and_the_files_but_not_the_variables() {
         .call("session_run", json!({"entry_file": "../x.py"}))
         .refused("permission_denied", "../x.py");
 }
+
+#[test]
+fn runs_that_an_exit_cut_short_are_told_once_in_any_language_and_to_a_fork() {
+    let home = Home::new();
+    let session = home.serve(&[]).session("python3");
+    submit(&session, "q = 1; open('began', 'w').close()\nwhile True: pass");
+    submit(&session, "q = 2");
+    session.await_file("began");
+    session.server.close();
+
+    let resumed = session.on(&home.serve(&[]));
+    let fork = resumed.sibling(resumed.call("session_fork", json!({})));
+    for session in [resumed.clone(), fork.speaking("node")] {
+        session
+            .run("1")
+            .has("notice", "while True: pass\" was cut short when the server stopped")
+            .has("notice", "\"q = 2\" never ran");
+    }
+    let next = resumed.run("q");
+    assert_eq!((next.text("result"), next.text("notice")), ("1", ""));
+}

@@ -67,7 +67,7 @@ impl Tool for StartAiSession {
         let [key, workflow] = [&self.session_key, &self.workflow_id]
             .map(|text| text.as_deref().filter(|text| !text.is_empty()));
         let (lease, reused) =
-            call.keeper.start_conversation(call.identity.marker.as_ref(), key, workflow)?;
+            call.keeper.start_conversation(call.identity.marker.as_ref(), key, workflow).await?;
         Ok(Begun { lease: lease.into(), reused, notice: "Pass this ai_session_id on every call." })
     }
 }
@@ -90,7 +90,7 @@ impl Tool for AiSessionHeartbeat {
     }
 
     async fn call(self, call: &Call) -> Result<Leased> {
-        call.keeper.heartbeat(&call.identity).map(Leased::from)
+        call.keeper.heartbeat(&call.identity).await.map(Leased::from)
     }
 }
 

@@ -54,7 +54,7 @@ impl Conditions {
     }
 
     async fn run(self, call: &Call, job: Job) -> Result<Ran> {
-        let (caller, watch) = (call.caller()?, job.watch.clone());
+        let (caller, watch) = (call.caller().await?, job.watch.clone());
         let mut outcome = call
             .reporting(&watch, call.keeper.execute(&caller, self.session_id.as_deref(), job))
             .await?;

@@ -78,7 +78,13 @@ impl Tool for SessionFiles {
             (workspace_path(&self.path)?, self.paging.after()?, self.paging.size()?);
         let page = call
             .keeper
-            .list_files(&call.caller()?, self.session_id.as_deref(), path.clone(), after, size)
+            .list_files(
+                &call.caller().await?,
+                self.session_id.as_deref(),
+                path.clone(),
+                after,
+                size,
+            )
             .await?;
         Ok(Folder {
             path: path.to_string(),
@@ -116,7 +122,7 @@ impl Tool for SessionArtifacts {
         let (id, page) = call
             .keeper
             .artifacts(
-                &call.caller()?,
+                &call.caller().await?,
                 self.session_id.as_deref(),
                 self.paging.after()?,
                 self.paging.size()?,
@@ -173,7 +179,7 @@ impl Tool for SessionReadFile {
         let wanted =
             if self.max_bytes == 0 { READ_BYTES } else { self.max_bytes.min(MAX_READ_BYTES) };
         let offset = if self.as_image { 0 } else { self.offset };
-        let (caller, id) = (call.caller()?, self.session_id.as_deref());
+        let (caller, id) = (call.caller().await?, self.session_id.as_deref());
         let taken = wanted.max(LONGEST_CHARACTER);
         let (file, bytes) = if offset == 0 {
             // A picture is sent whole.
@@ -303,7 +309,13 @@ impl Tool for SessionWriteFile {
         }
         let file = call
             .keeper
-            .write_file(&call.caller()?, self.session_id.as_deref(), &self.path, bytes, self.append)
+            .write_file(
+                &call.caller().await?,
+                self.session_id.as_deref(),
+                &self.path,
+                bytes,
+                self.append,
+            )
             .await?;
         Ok(Written { path: file.path.to_string(), size: file.size })
     }
@@ -334,7 +346,7 @@ impl Tool for SessionDeleteFile {
     async fn call(self, call: &Call) -> Result<Deleted> {
         let path = call
             .keeper
-            .delete_file(&call.caller()?, self.session_id.as_deref(), &self.path)
+            .delete_file(&call.caller().await?, self.session_id.as_deref(), &self.path)
             .await?;
         Ok(Deleted { path: path.to_string(), deleted: "file" })
     }

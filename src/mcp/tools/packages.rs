@@ -51,7 +51,7 @@ impl Tool for InstallPackage {
     async fn call(self, call: &Call) -> Result<Installed> {
         let (keeper, language) = (&call.keeper, language_named(&self.language)?);
         let install = keeper.prepare_install(language, &self.package, self.version.as_deref())?;
-        let (caller, watch) = (call.caller()?, install.watch());
+        let (caller, watch) = (call.caller().await?, install.watch());
         let work = keeper.install(&caller, self.session_id.as_deref(), install);
         let (session_id, done) = call.reporting(&watch, work).await?;
         Ok(Installed {

@@ -60,7 +60,7 @@ impl Tool for RunSubmit {
 
     async fn call(mut self, call: &Call) -> Result<RunStatus> {
         let job = self.0.job(call, false)?;
-        let run = call.keeper.submit(&call.caller()?, self.0.session_id(), job)?;
+        let run = call.keeper.submit(&call.caller().await?, self.0.session_id(), job).await?;
         // However quick the cell, its result is for run_inspect to give.
         Ok(RunStatus { state: "running", ..RunStatus::from(&*run) })
     }
@@ -102,7 +102,7 @@ impl Tool for RunInspect {
     }
 
     async fn call(self, call: &Call) -> Result<RunReport> {
-        let run = call.keeper.run(&call.caller()?, &self.run_id)?;
+        let run = call.keeper.run(&call.caller().await?, &self.run_id)?;
         let status = RunStatus::from(&*run);
         match run
             .end()
@@ -154,7 +154,7 @@ impl Tool for RunCancel {
     }
 
     async fn call(self, call: &Call) -> Result<Cancelled> {
-        let (run, cancelled) = call.keeper.cancel_run(&call.caller()?, &self.run_id).await?;
+        let (run, cancelled) = call.keeper.cancel_run(&call.caller().await?, &self.run_id).await?;
         let RunStatus { run_id, state, .. } = RunStatus::from(&*run);
         Ok(Cancelled { run_id, cancelled, state })
     }

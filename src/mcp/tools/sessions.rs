@@ -65,7 +65,10 @@ impl Tool for SessionStart {
 
     async fn call(self, call: &Call) -> Result<Started> {
         let language = self.language.as_deref().map_or(Ok(Language::default()), language_named)?;
-        Ok(Started::of(call.keeper.start_session(&call.caller()?, language)?, Vec::new()))
+        Ok(Started::of(
+            call.keeper.start_session(&call.caller().await?, language).await?,
+            Vec::new(),
+        ))
     }
 }
 
@@ -118,7 +121,8 @@ impl Tool for SessionList {
     }
 
     async fn call(self, call: &Call) -> Result<Sessions> {
-        let page = call.keeper.sessions(&call.caller()?, self.0.after()?, self.0.size()?).await?;
+        let page =
+            call.keeper.sessions(&call.caller().await?, self.0.after()?, self.0.size()?).await?;
         Ok(Sessions {
             sessions: page.items.into_iter().map(Summary::from).collect(),
             next_cursor: cursor(page.next),
@@ -158,7 +162,8 @@ impl Tool for SessionStop {
 
     async fn call(self, call: &Call) -> Result<Stopped> {
         let keep = Keep { files: self.keep_files, snapshots: self.keep_snapshots };
-        let stopped = call.keeper.stop_session(&call.caller()?, &self.session_id, keep).await?;
+        let stopped =
+            call.keeper.stop_session(&call.caller().await?, &self.session_id, keep).await?;
         let path = stopped.kept_files.map(|path| path.display().to_string());
         Ok(Stopped {
             session_id: self.session_id,

@@ -63,7 +63,7 @@ impl Tool for SessionInspect {
             }
         };
         for (language, outcome) in
-            call.keeper.inspect(&call.caller()?, self.session_id.as_deref(), language).await?
+            call.keeper.inspect(&call.caller().await?, self.session_id.as_deref(), language).await?
         {
             notices.extend((!outcome.is_ok()).then(|| {
                 format!(
@@ -132,7 +132,7 @@ impl Tool for SessionFork {
     }
 
     async fn call(self, call: &Call) -> Result<Forked> {
-        let caller = call.caller()?;
+        let caller = call.caller().await?;
         let (parent, child) = call.keeper.fork(&caller, self.session_id.as_deref()).await?;
         Ok(Forked { session: filled(call, &caller, child).await, forked_from: parent.to_string() })
     }
@@ -228,7 +228,8 @@ impl Tool for SessionSnapshot {
     }
 
     async fn call(self, call: &Call) -> Result<SnapshotReply> {
-        let (keeper, caller, session) = (&call.keeper, call.caller()?, self.session_id.as_deref());
+        let (keeper, caller, session) =
+            (&call.keeper, call.caller().await?, self.session_id.as_deref());
         let snapshot = || {
             self.snapshot_id.as_deref().ok_or_else(|| {
                 Refusal::invalid(

@@ -38,7 +38,7 @@ const CHECKPOINT: u32 = 2;
 
 /// The end of a whole record, and its checksum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::store) struct Tip {
+pub(super) struct Tip {
     pub(super) end: u64,
     pub(super) checksum: u32,
 }

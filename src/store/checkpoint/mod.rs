@@ -5,8 +5,10 @@
 
 mod bundles;
 mod format;
+mod saving;
 #[cfg(test)]
 mod tests;
+mod trust;
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -15,19 +17,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bundles::bundles_in_use;
-pub(super) use format::Tip;
-use format::{BadHeader, HEADER_BYTES, Header, MARK_OFFSET, Placed, Record, Sink};
+use format::{BadHeader, HEADER_BYTES, Header, MARK_OFFSET, Placed, Record, Sink, Tip};
+pub(crate) use saving::{Memory, Saved};
+use trust::{Trusted, changed_by_another};
 
-use super::{SessionId, SessionLock, Store, StoreError, names};
+use super::{SessionId, SessionLock, Store, StoreError};
 use crate::runtime::BundleId;
-use crate::sandbox::{Delta, Machine, Pages, Stored};
-use crate::workspace::{OpenFiles, flush, if_present, persist, rename};
+use crate::sandbox::{Machine, Pages, Stored};
+use crate::workspace::{FileVersion, OpenFiles, if_present, rename};
 
 /// A log is alone in its language's folder, which shows that there should be one.
 const LOG: &str = "log";
 const INTERPRETERS: &str = "interpreters";
-/// Superseded bytes that any log may carry before it is compacted.
-const SLACK: u64 = 3 << 19;
 const BUFFER: usize = 256 << 10;
 
 /// An interpreter between two cells, apart from the contents of its memory.
@@ -58,6 +59,25 @@ pub(crate) struct Log {
     settled: u64,
     state: Option<State>,
     pages: Pages,
+    /// Which file it was read from.
+    identity: (u64, u64),
+    trusted: Trusted,
+}
+
+/// How a log that has been opened compares with what this process knew of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Found {
+    Same,
+    /// Nothing was known, or another server has carried it on.
+    Different,
+    /// A backup or a snapshot has taken its place.
+    Earlier,
+}
+
+/// The part of a log that is waiting to be flushed.
+pub(super) struct Unflushed {
+    tip: Tip,
+    trusted: Trusted,
 }
 
 /// A log in use, under its session's lock.
@@ -69,8 +89,10 @@ pub(crate) struct OpenLog<'a> {
 }
 
 impl Log {
-    fn empty(bundle: BundleId, tip: Tip) -> Self {
-        Self { bundle, tip, started: 0, settled: 0, state: None, pages: Pages::default() }
+    fn empty(bundle: BundleId, tip: Tip, file: FileVersion) -> Self {
+        let (pages, identity, trusted) = (Pages::default(), file.identity, Trusted::default());
+        trusted.set(Some(file));
+        Self { bundle, tip, started: 0, settled: 0, state: None, pages, identity, trusted }
     }
 
     fn add(&mut self, record: Record, placed: &Placed) {
@@ -81,9 +103,19 @@ impl Log {
         }
     }
 
-    /// Reads the records after the tip, and cuts off a torn last one.
-    fn catch_up(&mut self, mut file: &File, header: &Header) -> Result<(), LogError> {
-        let length = file.seek(SeekFrom::End(0))?;
+    /// Reads and checks every record, and cuts off a torn last one.
+    fn read(file: &File, header: &Header) -> Result<Self, LogError> {
+        let version = FileVersion::of(file)?;
+        let mut log = Self::empty(header.bundle, header.tip, version);
+        log.read_records(file, header, version.length).map(|()| log)
+    }
+
+    fn read_records(
+        &mut self,
+        mut file: &File,
+        header: &Header,
+        length: u64,
+    ) -> Result<(), LogError> {
         if length > self.tip.end {
             file.seek(SeekFrom::Start(self.tip.end))?;
             let mut input = BufReader::with_capacity(BUFFER, file);
@@ -108,7 +140,7 @@ impl Log {
             )));
         }
         if length > self.tip.end {
-            file.set_len(self.tip.end)?;
+            self.trusted.writing(file, || file.set_len(self.tip.end))?;
             self.started = self.started.max(self.settled + 1);
         }
         Ok(())
@@ -125,21 +157,31 @@ fn reaches(mut file: &File, tip: Tip, header: &Header) -> bool {
             .is_ok_and(|()| u32::from_le_bytes(checksum) == tip.checksum)
 }
 
-fn open(path: &Path) -> Result<(File, Header), LogError> {
-    let mut file = if_present(File::options().read(true).write(true).open(path))?
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    /// Every write goes to the end, so one that follows a cut shows in the file's length.
+    Append,
+    Mark,
+}
+
+fn open(path: &Path, access: Access) -> Result<(File, Header), LogError> {
+    // Windows cannot cut back a file that was opened for appending.
+    let appends = access == Access::Append && cfg!(unix);
+    let mut file = if_present(File::options().read(true).write(true).append(appends).open(path))?
         .ok_or(LogError::Damaged("its log is missing".into()))?;
+    read_header(&mut file).map(|header| (file, header))
+}
+
+fn read_header(file: &mut impl Read) -> Result<Header, LogError> {
     let mut bytes = [0; HEADER_BYTES];
     let header = match file.read_exact(&mut bytes) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(BadHeader::Damaged),
         read => read.map(|()| format::read_header(&bytes))?,
     };
-    match header {
-        Ok(header) => Ok((file, header)),
-        Err(BadHeader::Newer(format)) => Err(LogError::Newer(format)),
-        Err(BadHeader::Damaged) => {
-            Err(LogError::Damaged("its log's header fails its checksum".into()))
-        }
-    }
+    header.map_err(|bad| match bad {
+        BadHeader::Newer(format) => LogError::Newer(format),
+        BadHeader::Damaged => LogError::Damaged("its log's header fails its checksum".into()),
+    })
 }
 
 fn write_mark(mut file: &File, durable: u64) -> io::Result<()> {
@@ -147,23 +189,19 @@ fn write_mark(mut file: &File, durable: u64) -> io::Result<()> {
     file.write_all(&format::mark(durable))
 }
 
-/// Flushes a log and then records that it is safe up to `tip`, unless it has been replaced.
-pub(super) fn make_durable(path: &Path, tip: Tip) -> io::Result<()> {
-    match open(path) {
-        Ok((file, header)) if reaches(&file, tip, &header) && header.durable < tip.end => {
-            file.sync_data().and_then(|()| write_mark(&file, tip.end))
+impl Unflushed {
+    /// Flushes the log and then records how much of it is safe, unless it has been replaced.
+    pub(super) fn flush(&self, path: &Path) -> io::Result<()> {
+        let Self { tip, trusted } = self;
+        match open(path, Access::Mark) {
+            Ok((file, header)) if reaches(&file, *tip, &header) && header.durable < tip.end => {
+                file.sync_data()?;
+                trusted.writing(&file, || write_mark(&file, tip.end))
+            }
+            Err(LogError::Io(error)) => Err(error),
+            _ => Ok(()),
         }
-        Err(LogError::Io(error)) => Err(error),
-        _ => Ok(()),
     }
-}
-
-/// Flushes the logs in a new copy of a session, whose marks say that they are on the disk.
-pub(super) fn sync_copies(contents: &Path) -> io::Result<()> {
-    let folder = contents.join(INTERPRETERS);
-    names(&folder)?
-        .iter()
-        .try_for_each(|language| if_present(flush(&folder.join(language).join(LOG))).map(drop))
 }
 
 impl Store {
@@ -190,21 +228,34 @@ impl Store {
         Ok(())
     }
 
-    /// Opens a log, and brings `known` up to date with it. Also gives whether it was so already.
+    /// The bundle that `language` began on in the session, if it has run there and its log says.
+    pub(crate) fn bundle_of(&self, session: &SessionLock, language: &str) -> Option<BundleId> {
+        let path = self.interpreter_folder(&session.id, language).join(LOG);
+        open(&path, Access::Mark).ok().map(|(_, header)| header.bundle)
+    }
+
+    /// Opens a log, and brings `known` up to date with it.
     pub(crate) fn open_log<'a>(
         &'a self,
         session: &SessionLock,
         language: &str,
         known: &'a mut Option<Log>,
-    ) -> Result<(OpenLog<'a>, bool), LogError> {
+    ) -> Result<(OpenLog<'a>, Found), LogError> {
         let path = self.interpreter_folder(&session.id, language).join(LOG);
-        let (file, header) = open(&path)?;
-        let still_true = known.take().filter(|log| reaches(&file, log.tip, &header));
-        let before = still_true.as_ref().map(|log| log.tip);
-        let mut log = still_true.unwrap_or_else(|| Log::empty(header.bundle, header.tip));
-        log.catch_up(&file, &header)?;
-        let unchanged = before == Some(log.tip);
-        Ok((OpenLog { store: self, path, file, log: known.insert(log) }, unchanged))
+        let (file, header) = open(&path, Access::Append)?;
+        let (log, found) = match known.take() {
+            Some(log) if log.trusted.covers(&file) => (log, Found::Same),
+            before => {
+                let log = Log::read(&file, &header)?;
+                let found = match before {
+                    Some(old) if (old.tip, old.identity) == (log.tip, log.identity) => Found::Same,
+                    Some(old) if old.started > log.started => Found::Earlier,
+                    _ => Found::Different,
+                };
+                (log, found)
+            }
+        };
+        Ok((OpenLog { store: self, path, file, log: known.insert(log) }, found))
     }
 
     /// Moves a damaged log out of the way, and gives where it now is.
@@ -249,64 +300,44 @@ impl OpenLog<'_> {
     }
 
     pub(crate) fn start_cell(&mut self) -> io::Result<()> {
-        self.append(Record { generation: self.log.started + 1, checkpoint: None }, |_| Ok(()))
+        self.append(Record { generation: self.log.started + 1, checkpoint: None })
     }
 
-    /// Appends a checkpoint: `state`, and the parts of `memory` that `delta` names.
-    pub(crate) fn commit(&mut self, state: State, delta: Delta, memory: &[u8]) -> io::Result<()> {
-        let ranges: Vec<_> = delta.ranges().collect();
-        let record = Record { generation: self.log.started, checkpoint: Some((state, delta)) };
-        self.append(record, |sink| ranges.into_iter().try_for_each(|range| sink(&memory[range])))
+    /// Appends a record that has no contents.
+    fn append(&mut self, record: Record) -> io::Result<()> {
+        self.write(&record, |_| Ok(())).map(|placed| self.add(record, &placed))
     }
 
-    fn append(
-        &mut self,
-        record: Record,
+    /// Writes a record after the last. [`Self::add`] must follow.
+    fn write(
+        &self,
+        record: &Record,
         contents: impl FnOnce(Sink<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
+    ) -> io::Result<Placed> {
+        if !self.is_unchanged() {
+            return Err(changed_by_another());
+        }
         let (mut file, tip) = (&self.file, self.log.tip);
         file.seek(SeekFrom::Start(tip.end))?;
-        let written = record.write(&mut BufWriter::with_capacity(BUFFER / 4, file), tip, contents);
-        // On a full disk, give back what the partial record took.
-        let placed = written.inspect_err(|_| drop(file.set_len(tip.end)))?;
-        self.log.add(record, &placed);
-        self.store.syncer.add(self.path.clone(), Some(placed.tip));
-        Ok(())
+        let (written, length) = self.log.trusted.writing(file, || {
+            let written =
+                record.write(&mut BufWriter::with_capacity(BUFFER / 4, file), tip, contents);
+            // On a full disk, give back what the partial record took.
+            if written.is_err() && file.seek(SeekFrom::End(0)).is_ok_and(|end| end > tip.end) {
+                let _ = file.set_len(tip.end);
+            }
+            (written, file.seek(SeekFrom::End(0)))
+        });
+        if length? != written.as_ref().map_or(tip.end, |placed| placed.tip.end) {
+            self.log.trusted.set(None);
+            return written.and(Err(changed_by_another()));
+        }
+        written
     }
 
-    pub(crate) fn live_bytes(&self) -> u64 {
-        self.log.pages.live_bytes()
-    }
-
-    /// Whether so much has been superseded that a compaction would pay.
-    pub(crate) fn is_bloated(&self) -> bool {
-        let live = self.live_bytes();
-        self.log.tip.end > live + SLACK.max(live / 2)
-    }
-
-    /// Replaces the log with one that holds only its last checkpoint. An interpreter that was
-    /// started from the old one keeps that file alive, and should be dropped.
-    pub(crate) fn compact(self, image: &[u8]) -> Result<(), StoreError> {
-        let Some(state) = self.log.state.clone().filter(|_| self.unsettled_cells() == 0) else {
-            return Ok(());
-        };
-        let new = tempfile::NamedTempFile::new_in(self.store.staging_folder()?)?;
-        let mut out = BufWriter::with_capacity(BUFFER, new.as_file());
-        let tip = format::write_header(&mut out, self.log.bundle)?;
-        let (pages, delta) = (&self.log.pages, self.log.pages.compacted());
-        let layout =
-            Delta { blocks: delta.blocks.clone(), pages: delta.pages.clone(), patches: Vec::new() };
-        let record = Record { generation: self.log.settled, checkpoint: Some((state, delta)) };
-        let placed =
-            record.write(&mut out, tip, |sink| pages.copy_out(&layout, image, &self.file, sink))?;
-        drop(out);
-        write_mark(new.as_file(), placed.tip.end)?;
-        new.as_file().sync_data()?;
-        drop(self.file);
-        persist(new.into_temp_path(), &self.path)?;
-        self.store.syncer.add(self.path.with_file_name(""), None);
-        *self.log = Log::empty(self.log.bundle, tip);
-        self.log.add(record, &placed);
-        Ok(())
+    fn add(&mut self, record: Record, placed: &Placed) {
+        self.log.add(record, placed);
+        let unflushed = Unflushed { tip: placed.tip, trusted: self.log.trusted.clone() };
+        self.store.syncer.add_log(self.path.clone(), unflushed);
     }
 }

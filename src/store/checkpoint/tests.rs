@@ -4,9 +4,9 @@ use std::fs;
 
 use fastrand::Rng;
 
-use super::{LogError, OpenLog, State};
+use super::{Found, LogError, Memory, OpenLog, Saved, State};
 use crate::runtime::BundleId;
-use crate::sandbox::{BLOCK, Changes, Machine, PAGE, Pages, Stop};
+use crate::sandbox::{BLOCK, Changes, Machine, PAGE, Stop};
 use crate::seeds::seeds;
 use crate::store::{SessionId, SessionLock, Store};
 use crate::workspace::OpenFiles;
@@ -36,29 +36,28 @@ fn scribble(memory: &mut Vec<u8>, image: &[u8], random: &mut Rng) {
     }
 }
 
+const ROOMY: u64 = 1 << 40;
+
+fn whole(bytes: &[u8]) -> Memory<'_> {
+    Memory { bytes, is_intact: &|| true }
+}
+
 fn commit(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8]) {
+    assert_eq!(save(log, memory, image, ROOMY), Saved::Appended);
+}
+
+fn save(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8], free: u64) -> Saved {
     let (pages, file) = log.pages();
     let delta = Changes::by_comparison(memory, image, pages, file).unwrap().delta;
     let machine = Machine::unbooted(u32::try_from(memory.len() / BLOCK).unwrap());
+    let state = State { machine, open_files: OpenFiles::default(), seeded: true };
     log.start_cell().unwrap();
-    log.commit(State { machine, open_files: OpenFiles::default(), seeded: true }, delta, memory)
-        .unwrap();
+    log.save(state, delta, whole(memory), free).unwrap()
 }
 
 fn restore(log: &OpenLog<'_>, image: &[u8]) -> Vec<u8> {
     let Some(stored) = log.stored() else { return image.to_vec() };
-    let (all, mut memory) = (
-        crate::sandbox::Delta {
-            blocks: (0..stored.machine.blocks).collect(),
-            ..Default::default()
-        },
-        Vec::new(),
-    );
-    Pages::copy_out(stored.pages, &all, image, stored.file, |bytes| {
-        std::io::Write::write_all(&mut memory, bytes)
-    })
-    .unwrap();
-    memory
+    stored.pages.restore(stored.machine.blocks, image, stored.file).unwrap()
 }
 
 fn random_image(random: &mut Rng) -> Vec<u8> {
@@ -78,17 +77,42 @@ fn commit_and_read_back(seed: u64) {
     let (mut memory, mut writer, mut follower) = (image.clone(), None, None);
     for round in 0..60 {
         scribble(&mut memory, &image, &mut random);
-        let (mut log, unchanged) = store.open_log(&lock, "test", &mut writer).unwrap();
-        assert_eq!(unchanged, round > 0);
+        let (mut log, found) = store.open_log(&lock, "test", &mut writer).unwrap();
+        assert_eq!(found == Found::Same, round > 0);
         commit(&mut log, &memory, &image);
         if random.u8(..8) == 0 {
-            log.compact(&image).unwrap();
+            assert_eq!(log.compact(whole(&memory), ROOMY).unwrap(), Some(Saved::Rewritten));
         }
         for reader in [&mut follower, &mut None] {
-            let (log, unchanged) = store.open_log(&lock, "test", reader).unwrap();
-            assert!(!unchanged && restore(&log, &image) == memory, "round {round}");
+            let (log, found) = store.open_log(&lock, "test", reader).unwrap();
+            assert!(found == Found::Different && restore(&log, &image) == memory, "round {round}");
         }
     }
+}
+
+#[test]
+fn a_disk_that_holds_two_copies_of_the_state_is_never_outgrown() {
+    seeds(8..9).for_each(save_on_a_small_disk);
+}
+
+fn save_on_a_small_disk(seed: u64) {
+    const STATE: usize = 6 << 20;
+    const DISK: u64 = 2 * STATE as u64 + (5 << 20);
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(seed));
+    let ((store, lock), image) = (new_log(folder.path()), random_image(&mut random));
+    let (mut memory, mut known, mut rewrites) = (vec![1; STATE], None, 0);
+    for round in 0..30 {
+        let changed = if random.bool() { STATE } else { random.usize(..STATE) };
+        memory[..changed].fill(round + 2);
+        let (mut log, _) = store.open_log(&lock, "test", &mut known).unwrap();
+        let before = log.log.tip.end;
+        let saved = save(&mut log, &memory, &image, DISK - before);
+        let at_most = log.log.tip.end + if saved == Saved::Rewritten { before } else { 0 };
+        assert!(at_most <= DISK, "round {round} took {at_most} bytes");
+        rewrites += u32::from(saved == Saved::Rewritten);
+        assert!(restore(&store.open_log(&lock, "test", &mut None).unwrap().0, &image) == memory);
+    }
+    assert!(rewrites > 0);
 }
 
 #[test]
@@ -161,8 +185,8 @@ fn forge_and_read(seed: u64) {
     let (pages, file) = log.pages();
     let delta = Changes::by_comparison(&memory, &image, pages, file).unwrap().delta;
     let machine = Machine::unbooted(u32::try_from(IMAGE_BLOCKS).unwrap());
-    log.commit(State { machine, open_files: OpenFiles::default(), seeded: true }, delta, &memory)
-        .unwrap();
+    let state = State { machine, open_files: OpenFiles::default(), seeded: true };
+    log.save(state, delta, whole(&memory), ROOMY).unwrap();
     store.close();
     let (honest, head) = (fs::read(&path).unwrap(), usize::try_from(before.end).unwrap());
     let index = u32::from_le_bytes(honest[head + 4..head + 8].try_into().unwrap()) as usize;

@@ -119,3 +119,27 @@ fn a_session_with_a_running_cell_is_never_deleted() {
     fs::write(workspace.join("go"), "").unwrap();
     running.reply().ok().has("result", "whole");
 }
+
+#[test]
+fn prune_ends_the_ai_sessions_that_it_leaves_empty_and_later_forgets_them() {
+    let home = Home::new();
+    let server = home.serve(&["--limit", "ai_sessions=2"]);
+    let chat = |name: &str| server.with_meta(json!({"threadId": name}));
+    chat("with files").call("session_files", json!({})).ok();
+    chat("with nothing").call("session_list", json!({})).ok();
+    chat("third").call("session_list", json!({})).refused("resource_exhausted", "sessions prune");
+
+    let ended = |flags: &[&str]| {
+        json_of(&home, &[&["sessions", "prune", "--older-than"], flags].concat())["ai_sessions_ended"].take()
+    };
+    assert_eq!([ended(&["1h"]), ended(&["0s", "--kept"]), ended(&["0s", "-n"])], [0, 0, 2]);
+    chat("third").call("session_list", json!({})).refused("resource_exhausted", "`ai_sessions`");
+    assert_eq!(ended(&["0s"]), 2);
+    chat("third").call("session_files", json!({})).ok();
+    chat("with files").call("session_files", json!({})).ok();
+
+    assert_eq!([ended(&["0s"]), ended(&["0s"])], [2, 0]);
+    for folder in ["ai-sessions", "ended", "bindings"] {
+        assert_eq!(home.path("state").join(folder).read_dir().unwrap().count(), 0, "{folder}");
+    }
+}

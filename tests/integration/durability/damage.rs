@@ -156,3 +156,38 @@ fn a_full_disk_is_reported_and_the_last_good_checkpoint_stays() {
     let reply = session.on(&home.serve(&[])).run("x");
     assert_eq!((reply.text("result"), &reply["lost_cells"]), ("2", &json!(2)));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_log_that_can_grow_no_more_is_written_afresh() {
+    let home = Home::new();
+    let session = stored(&home, "python3");
+    // Blocks of 512 or of 1,024 bytes, by the shell: either way under three copies of the state.
+    let serve = &mut crate::support::under_ulimit("-f 50000", &home.command(&["serve"]));
+    let limited = session.on(&Server::spawn(serve));
+    limited.out("import numpy as np; a = np.ones(2_500_000)");
+    (0..5).for_each(|_| assert_eq!(limited.run("a += 1").ok().text("notice"), ""));
+    settle(&limited);
+    limited.server.kill();
+    assert_eq!(session.on(&home.serve(&[])).run("float(a.min())").text("result"), "6.0");
+}
+
+#[cfg(unix)]
+#[test]
+fn scripts_and_installs_use_the_runtime_that_their_session_began_on() {
+    let home = Home::new();
+    let session = stored(&home, "python3");
+    session.on(&home.serve(&[])).write("main.py", "print(6 * 7)");
+    // No runtime is installed there, and none can be fetched.
+    fs::create_dir(home.path("bare")).unwrap();
+    std::os::unix::fs::symlink(
+        crate::support::runtimes().join("compiled"),
+        home.path("bare/compiled"),
+    )
+    .unwrap();
+    let mut serve = home.command(&["serve", "--allow-install"]);
+    let session = session
+        .on(&Server::spawn(serve.env("CELLKEEP_RUNTIMES", home.path("bare")).env("PATH", "")));
+    session.call("session_run", json!({"entry_file": "main.py"})).ok().has("stdout", "42");
+    session.call("install_package", json!({"language": "py", "package": "numpy"})).ok();
+}

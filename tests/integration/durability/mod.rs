@@ -1,10 +1,13 @@
 //! A session outlives its server, its mistakes and its idle time.
 
+mod backups;
 mod copies;
 mod cost;
 mod damage;
+mod disks;
 mod equivalence;
 mod kills;
+mod records;
 mod restarts;
 mod rollback;
 
