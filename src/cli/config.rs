@@ -1,5 +1,6 @@
 //! The configuration file.
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -32,6 +33,7 @@ pub(super) struct Http {
     pub(super) allowed_hosts: Vec<String>,
     pub(super) allowed_origins: Vec<String>,
     pub(super) drain_seconds: u32,
+    pub(super) idle_seconds: NonZeroU32,
 }
 
 impl Default for Config {
@@ -60,6 +62,7 @@ impl Default for Http {
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
             drain_seconds: 20,
+            idle_seconds: const { NonZeroU32::new(30).unwrap() },
         }
     }
 }

@@ -10,7 +10,7 @@ use super::Failure;
 use super::config::{Config, Http};
 use super::flags::Bounds;
 use crate::mcp::{Group, HttpSettings, Server, serve_http, serve_stdio};
-use crate::session::{Keeper, Settings};
+use crate::session::{Keeper, Settings, raise_descriptor_limit};
 
 const TOKEN_VARIABLE: &str = "CELLKEEP_TOKEN";
 const SHORTEST_TOKEN: usize = 16;
@@ -44,6 +44,7 @@ impl Serve {
         let config = self.config()?;
         let settings = config.settings()?;
         let http = self.http.map(|address| http_settings(address, config.http)).transpose()?;
+        raise_descriptor_limit();
         let keeper = Keeper::open(Settings { single_client: http.is_none(), ..settings })?;
         keeper.warm();
         let server = Server::new(keeper, &config.tools, &config.markers);
@@ -79,6 +80,7 @@ fn http_settings(address: String, http: Http) -> Result<HttpSettings, Failure> {
         allowed_hosts: http.allowed_hosts,
         allowed_origins: http.allowed_origins,
         drain,
+        idle: Duration::from_secs(http.idle_seconds.get().into()),
     })
 }
 

@@ -16,10 +16,11 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::Server;
+use super::connections::{self, Connections};
+use crate::session::DescriptorShares;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// Time for the replies to cancelled calls to be written.
@@ -36,6 +37,8 @@ pub(crate) struct HttpSettings {
     pub(crate) allowed_origins: Vec<String>,
     /// How long calls in progress may go on after a signal.
     pub(crate) drain: Duration,
+    /// How long a connection may stay open with no call in progress.
+    pub(crate) idle: Duration,
 }
 
 /// Serves until `stop` is cancelled, then drains and closes the keeper.
@@ -45,7 +48,7 @@ pub(crate) async fn serve_http(
     stop: CancellationToken,
 ) -> io::Result<()> {
     let keeper = server.keeper.clone();
-    let listener = TcpListener::bind(&settings.address).await.map_err(|error| {
+    let listener = connections::listen(&settings.address).await.map_err(|error| {
         io::Error::other(format!("cannot listen on {}: {error}", settings.address))
     })?;
     let address = listener.local_addr()?;
@@ -77,13 +80,9 @@ pub(crate) async fn serve_http(
         .layer(middleware::from_fn(read_small_body));
     tracing::info!("listening on http://{address}/mcp");
 
-    let listener =
-        axum::serve::ListenerExt::tap_io(listener, |connection| drop(connection.set_nodelay(true)));
-    let mut serving = tokio::spawn(
-        axum::serve(listener, routes)
-            .with_graceful_shutdown(stop.clone().cancelled_owned())
-            .into_future(),
-    );
+    let most = DescriptorShares::of_this_process().connections;
+    let connections = Connections::new(routes, most, settings.idle, stop.clone());
+    let mut serving = tokio::spawn(connections.serve(listener));
     stop.cancelled().await;
     let drained = tokio::time::timeout(settings.drain, &mut serving).await.is_ok();
     keeper.close().await;

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod call;
+mod connections;
 mod envelope;
 mod http;
 mod instructions;

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -23,20 +23,27 @@ impl Http {
     }
 
     fn logging(home: &Home, config: &str, level: &str) -> Self {
+        Self::spawn(Self::command(home, config, level))
+    }
+
+    fn command(home: &Home, config: &str, level: &str) -> Command {
         std::fs::write(home.path("token"), format!("{TOKEN}\n")).unwrap();
         std::fs::write(home.path("c.toml"), format!("[http]\ntoken_file = 'token'\n{config}"))
             .unwrap();
         let mut command = home.command(&["serve", "--http", "127.0.0.1:0", "--config"]);
-        let mut process = command
-            .arg(home.path("c.toml"))
-            .env("CELLKEEP_LOG", format!("cellkeep=info,{level}"))
-            .stdin(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        command.arg(home.path("c.toml")).env("CELLKEEP_LOG", format!("cellkeep=info,{level}"));
+        command
+    }
+
+    fn spawn(mut command: Command) -> Self {
+        let mut process = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut log, mut line) = (BufReader::new(process.stderr.take().unwrap()), String::new());
         while !line.contains("http://") && log.read_line(&mut line).unwrap() > 0 {}
         Self { process, log, url: line[line.find("http://").expect(&line)..].trim().into() }
+    }
+
+    fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.url.split('/').nth(2).unwrap()).unwrap()
     }
 
     fn agent() -> ureq::Agent {
@@ -113,7 +120,7 @@ fn only_the_health_route_is_open_and_the_token_is_never_logged() {
 fn a_refusal_waits_for_a_late_body_and_keeps_the_connection() {
     let home = Home::new();
     let server = Http::start(&home, "");
-    let mut stream = TcpStream::connect(server.url.split('/').nth(2).unwrap()).unwrap();
+    let mut stream = server.connect();
     for (path, token) in [("/mcp", "wrong"), ("/mcp", TOKEN), ("/other", TOKEN)] {
         let headers = format!("Host: other.example\r\nAuthorization: Bearer {token}");
         let length = PING.len();
@@ -209,5 +216,51 @@ fn on_sigterm_a_call_may_finish_and_one_that_does_not_is_cancelled_and_saved() {
         assert_eq!(reply["ok"], finishes);
         assert!(server.process.wait().unwrap().success());
         assert_eq!(Http::start(&home, "").python("x").text("result"), "7");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_crowd_of_calls_waits_for_descriptors_and_none_fails() {
+    let home = Home::new();
+    let server =
+        Http::spawn(crate::support::under_ulimit("-n 256", &Http::command(&home, "", "error")));
+    // Idle connections take every place first.
+    let _idle: Vec<_> = (0..100).map(|_| server.connect()).collect();
+    let code = "const fs = require('fs'); fs.writeFileSync('f', 'x'); fs.readFileSync('f', 'utf8')";
+    std::thread::scope(|scope| {
+        for chat in 0..400 {
+            let (server, meta) = (&server, json!({"threadId": chat.to_string()}));
+            scope.spawn(move || match chat % 2 {
+                0 => server
+                    .call(meta, "execute_code", json!({"language": "node", "code": code}))
+                    .ok(),
+                _ => server
+                    .call(meta, "session_write_file", json!({"path": "f", "content": ""}))
+                    .ok(),
+            });
+        }
+    });
+}
+
+#[test]
+fn an_idle_or_stalled_connection_is_closed_and_one_that_waits_for_its_call_is_not() {
+    let home = Home::new();
+    let server = Http::start(&home, "idle_seconds = 1");
+    let upload = |length| {
+        format!(
+            "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\nAccept: application/json, text/event-stream\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n\r\n{{"
+        )
+    };
+    let sent = ["", "GET /hea", "GET /health HTTP/1.1\r\n\r\n", &upload(100), &upload(1_000_000)];
+    let streams = sent.map(|bytes| {
+        let mut stream = server.connect();
+        stream.write_all(bytes.as_bytes()).unwrap();
+        stream
+    });
+    assert_eq!(server.python("import time; time.sleep(3); 'late'").text("result"), "'late'");
+    for mut stream in streams {
+        stream.set_read_timeout(Some(crate::support::PATIENCE)).unwrap();
+        stream.read_to_end(&mut Vec::new()).unwrap();
     }
 }
