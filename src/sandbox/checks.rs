@@ -116,6 +116,16 @@ impl Reencode for Checker {
         Ok(if memory == 0 { 0 } else { u32::MAX })
     }
 
+    /// Drops them all. None is needed to run, and one kind holds branch hints: wasmtime does not
+    /// validate those, so it must see only ours.
+    fn parse_custom_section(
+        &mut self,
+        _: &mut Module,
+        _: wasmparser::CustomSectionReader<'_>,
+    ) -> Result {
+        Ok(())
+    }
+
     fn parse_type_section(
         &mut self,
         types: &mut TypeSection,
@@ -189,7 +199,7 @@ impl Reencode for Checker {
             }
         }
         if !hints.is_empty() {
-            // Its old index and one, which is its new index.
+            // The function's new index: the old one plus 1.
             self.hints.function_hints(next, hints);
         }
         code.function(&function);
@@ -253,6 +263,28 @@ mod tests {
                 Err(error) => assert_eq!(error.downcast_ref(), Some(&Trap::UnreachableCodeReached)),
             }
         }
+    }
+
+    #[test]
+    fn only_our_own_branch_hints_reach_the_compiler() {
+        let hint_sections = |wasm: &[u8]| {
+            let is_hints = |payload: &wasmparser::Payload<'_>| {
+                matches!(payload, wasmparser::Payload::CustomSection(section)
+                    if section.name() == "metadata.code.branch_hint")
+            };
+            Parser::new(0).parse_all(wasm).map(|payload| payload.unwrap()).filter(is_hints).count()
+        };
+        let module = |hint: &str| {
+            let text = format!(
+                r#"(module (import "host" "nothing" (func)) (memory 1)
+                  (func (param i32) loop local.get 0 {hint} br_if 0 end))"#
+            );
+            wat::parse_str(text).unwrap()
+        };
+        let (plain, hinted) = (module(""), module(r#"(@metadata.code.branch_hint "\01")"#));
+        assert_eq!((hint_sections(&plain), hint_sections(&hinted)), (0, 1));
+        assert_eq!(add(&hinted).unwrap(), add(&plain).unwrap());
+        assert_eq!(hint_sections(&add(&hinted).unwrap()), 1);
     }
 
     #[test]

@@ -31,6 +31,7 @@ impl Engine {
             .gc_heap_reservation(EXCEPTION_HEAP)
             .gc_heap_guard_size(0)
             .gc_heap_may_move(false)
+            // wasmtime has not fuzzed this yet, so `checks` lets only its own hints through.
             .wasm_branch_hinting(true)
             .max_wasm_stack(WASM_STACK)
             .async_stack_size(THREAD_STACK)
@@ -79,6 +80,44 @@ impl Engine {
             // A `noexec` mount, and wine, refuse to map it as code. Then it is read.
             Module::deserialize_file(&self.wasmtime, file)
                 .or_else(|_| Module::deserialize(&self.wasmtime, std::fs::read(file)?))
+        }
+    }
+}
+
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use std::ops::Range;
+
+    use wasmtime::{Instance, Store};
+
+    use super::*;
+
+    /// Whether all of `range` lies in one mapping that can be neither read nor written.
+    fn is_guard(range: Range<usize>) -> bool {
+        std::fs::read_to_string("/proc/self/maps").unwrap().lines().any(|line| {
+            let fields: Vec<_> = line.splitn(3, ['-', ' ']).collect();
+            let address = |index| usize::from_str_radix(fields[index], 16).unwrap();
+            address(0) <= range.start && range.end <= address(1) && fields[2].starts_with("---p")
+        })
+    }
+
+    #[test]
+    fn memory_has_a_guard_on_each_side() {
+        let wasm = wat::parse_str(r#"(module (memory (export "memory") 1))"#).unwrap();
+        for portable in [false, true] {
+            let engine = Engine::new(portable).unwrap().wasmtime;
+            let mut store = Store::new(&engine, ());
+            // Without the checks, whose second memory could lie just below and pass for a guard.
+            let module = Module::new(&engine, &wasm).unwrap();
+            let instance = Instance::new(&mut store, &module, &[]).unwrap();
+            let memory = instance.get_memory(&mut store, "memory").unwrap();
+            let guard = usize::try_from(engine.get_memory_guard_size()).unwrap();
+            let start = memory.data_ptr(&store).addr();
+            let (end, reach) = (start + memory.data_size(&store), start + (4 << 30) + guard);
+            assert!(guard > 0 && !is_guard(start..end), "portable: {portable}");
+            assert!(is_guard(start - guard..start), "portable: {portable}");
+            assert!(is_guard(end..reach), "portable: {portable}");
         }
     }
 }

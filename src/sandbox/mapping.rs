@@ -62,7 +62,8 @@ unsafe fn use_small_pages(address: *mut std::ffi::c_void, length: usize) {
 struct Creator;
 
 // SAFETY: each memory is zeroed, never moves, and is followed by the inaccessible reservation and
-// guard that wasmtime asks for, on which its elided bounds checks rely.
+// guard that wasmtime asks for, on which its elided bounds checks rely. As in wasmtime's own
+// memories, an equal guard lies before it, in case the compiler ever computes a negative offset.
 unsafe impl MemoryCreator for Creator {
     fn new_memory(
         &self,
@@ -73,7 +74,7 @@ unsafe impl MemoryCreator for Creator {
         guard: usize,
     ) -> Result<Box<dyn LinearMemory>, String> {
         let capacity = reserved.unwrap_or(0).max(minimum);
-        let length = capacity.checked_add(guard).ok_or("the memory is too large")?;
+        let length = capacity.checked_add(2 * guard).ok_or("the memory is too large")?;
         // SAFETY: a new mapping, at an address of the kernel's choosing, aliases nothing.
         let base =
             unsafe { mm::mmap_anonymous(ptr::null_mut(), length, ProtFlags::empty(), PRIVATE) };
@@ -83,7 +84,8 @@ unsafe impl MemoryCreator for Creator {
         // SAFETY: it has just been mapped.
         unsafe { use_small_pages(base, length) };
         let mut memory = Reservation {
-            base: NonNull::new(base.cast()).ok_or("mapped at zero")?,
+            base: NonNull::new(base.cast::<u8>().wrapping_add(guard)).ok_or("mapped at zero")?,
+            guard,
             size: 0,
             capacity,
             length,
@@ -93,9 +95,11 @@ unsafe impl MemoryCreator for Creator {
     }
 }
 
-/// `length` bytes of address space, of which the first `size` are accessible.
+/// `length` bytes of address space that begin `guard` bytes before `base`. Only the `size` bytes
+/// from `base` are accessible.
 struct Reservation {
     base: NonNull<u8>,
+    guard: usize,
     size: usize,
     capacity: usize,
     length: usize,
@@ -137,6 +141,6 @@ unsafe impl LinearMemory for Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         // SAFETY: this is the whole reservation, and the store that used it is being dropped.
-        let _ = unsafe { mm::munmap(self.base.as_ptr().cast(), self.length) };
+        let _ = unsafe { mm::munmap(self.base.as_ptr().sub(self.guard).cast(), self.length) };
     }
 }
