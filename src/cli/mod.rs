@@ -4,6 +4,7 @@ mod config;
 mod console;
 mod doctor;
 mod flags;
+mod log;
 mod outbox;
 mod platform;
 mod repl;
@@ -14,12 +15,12 @@ mod setup;
 mod signals;
 mod text;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
+use self::log::Log;
 use self::platform::Signal::{HangUp, Interrupt, Terminate};
 use self::signals::Signals;
 use self::text::{plain, print, shell_word, table};
@@ -62,15 +63,11 @@ enum Command {
 }
 
 /// Runs the `cellkeep` command with this process's arguments.
+///
+/// It takes over the process, and so sets the panic hook and the global `tracing` subscriber.
+/// Nothing else in this crate does either.
 pub fn main() -> ExitCode {
-    let filter =
-        EnvFilter::try_from_env("CELLKEEP_LOG").unwrap_or_else(|_| "error,cellkeep=info".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .log_internal_errors(false)
-        .init();
+    let _log = Log::start();
     if let Some(status) = crate::runtime::run_if_child() {
         return status;
     }
@@ -80,8 +77,16 @@ pub fn main() -> ExitCode {
         crate::sandbox::map_large_allocations();
     }
     let failed = if matches!(cli.command, Command::Run(_)) { run::NOT_RUN } else { 1 };
+    let is_server = matches!(cli.command, Command::Serve(_));
     run(cli.command).unwrap_or_else(|failure| {
-        let _ = writeln!(std::io::stderr(), "cellkeep: {failure}");
+        let line = format!("cellkeep: {failure}\n");
+        // A person's pager will read on in time, but a server's host may never do so.
+        if is_server {
+            log::write(line.as_bytes());
+        } else {
+            log::flush();
+            let _ = std::io::stderr().write_all(line.as_bytes());
+        }
         failed.into()
     })
 }

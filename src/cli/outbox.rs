@@ -39,6 +39,12 @@ struct State {
     is_mid_line: bool,
 }
 
+impl State {
+    fn is_full(&self) -> bool {
+        self.unwritten >= CAPACITY + LAST_WORDS
+    }
+}
+
 struct Broken {
     error: io::Error,
     since: Instant,
@@ -80,7 +86,7 @@ impl Outbox {
             }
             if let Some(broken) = &mut state.broken[stream as usize] {
                 broken.refuse(piece.len())?;
-            } else if state.unwritten < CAPACITY + LAST_WORDS {
+            } else if !state.is_full() {
                 match state.queue.back_mut() {
                     Some((last, queued)) if *last == stream => queued.extend(piece),
                     _ => state.queue.push_back((stream, piece.into())),
@@ -100,6 +106,11 @@ impl Outbox {
             let stalled = self.drained.wait_for(&mut state, GLANCE).timed_out();
             glances_left -= u32::from(stalled && is_stopped());
         }
+    }
+
+    /// Whether [`Self::send`] would drop bytes that do not wait for room.
+    pub(super) fn is_full(&self) -> bool {
+        self.state.lock().is_full()
     }
 
     /// Whether the last thing sent did not end its line.

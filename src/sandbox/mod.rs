@@ -24,6 +24,7 @@ mod memory;
 mod output;
 mod pagemap;
 mod pages;
+mod panics;
 mod stop;
 mod threads;
 mod tripwire;
@@ -42,6 +43,7 @@ pub(crate) use interpreter::{
 };
 pub(crate) use output::{Captured, Output, Stream, whole_characters};
 pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
+pub(crate) use panics::{catch_panic, is_catching_panics};
 pub(crate) use stop::{Reason, Stop};
 pub(crate) use threads::{run_on_guest_thread, spawn_guest_thread};
 pub(crate) use wasi::LOCK_ADVICE;

@@ -22,5 +22,6 @@ mod ruby;
 mod runs;
 mod sessions;
 mod setup;
+mod standard_error;
 mod support;
 mod waiting;

@@ -18,7 +18,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::sandbox::{Guest, Shortage};
+use crate::sandbox::{Guest, Shortage, catch_panic};
 
 const STOP_CHECK: Duration = Duration::from_millis(20);
 /// Enough to parse a Parquet schema in which every field is inside the one before.
@@ -137,8 +137,11 @@ pub(super) fn run(
             let tally = Arc::new(Mutex::new(Tally { used: copy, reserved: copy }));
             let meter = Meter { guest: sender, awaited: Arc::downgrade(&awaited), tally };
             thread::Builder::new().name("codec".into()).stack_size(STACK).spawn(move || {
+                let outcome = catch_panic(|| work(request, &meter)).unwrap_or_else(|cause| {
+                    Err(Failure::Invalid(format!("the data is damaged ({cause})")))
+                });
                 // No one is listening if the cell has stopped.
-                let _ = meter.guest.send(Message::Done(work(request, &meter)));
+                let _ = meter.guest.send(Message::Done(outcome));
             })?;
             supervise(guest, &messages)?
         }
@@ -160,7 +163,7 @@ fn supervise(
             Ok(Message::Done(outcome)) => return Ok(outcome),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
-                return Ok(Err(Failure::invalid("the data is damaged")));
+                return Ok(Err(Failure::invalid("the codec ended without an answer")));
             }
         }
     }
