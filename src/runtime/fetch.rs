@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use serde::Deserialize;
 use wasmtime::error::Context;
 use wasmtime::{Result, bail, ensure};
 
+use super::client_settings::{self, NPM_FLAGS, PipConfig};
 use super::installation;
 use super::seal::sha256;
 
@@ -51,7 +52,8 @@ pub(super) struct Running(Mutex<Option<Child>>);
 
 impl Running {
     pub(super) fn end(&self) {
-        if let Some(child) = self.0.lock().as_mut() {
+        let mut slot = self.0.lock();
+        if let Some(mut child) = slot.take() {
             if cfg!(windows) && matches!(child.try_wait(), Ok(None)) {
                 // The child is only a launcher, such as cmd.exe for `npm.cmd`, and the client would outlive it.
                 let tree = ["/f", "/t", "/pid", &child.id().to_string()];
@@ -61,16 +63,25 @@ impl Running {
         }
     }
 
-    fn wait(&self, child: Child) -> std::io::Result<ExitStatus> {
-        *self.0.lock() = Some(child);
+    /// Runs `command` to its end. Fails if [`Self::end`] is called meanwhile.
+    fn run(&self, command: &mut Command) -> io::Result<ExitStatus> {
+        *self.0.lock() = Some(command.spawn()?);
         loop {
-            if let Some(status) = self.0.lock().as_mut().map(Child::try_wait).transpose()?.flatten()
-            {
+            let status = self.0.lock().as_mut().map(Child::try_wait);
+            if let Some(status) = status.ok_or(ErrorKind::Interrupted)?? {
                 return Ok(status);
             }
             std::thread::sleep(Duration::from_millis(20));
         }
     }
+}
+
+/// Whether a download obeys the user's rule against releases that are too new to trust.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AgeLimit {
+    Obey,
+    /// The package is pinned by its hash.
+    Lift,
 }
 
 impl Client {
@@ -115,25 +126,47 @@ impl Client {
 
     /// Runs the client in `folder`. It never gets our standard streams, which may carry MCP.
     pub(super) fn run(self, arguments: &[&str], folder: &Path, running: &Running) -> Result<()> {
-        let log = folder.join(CLIENT_LOG);
+        self.run_with(AgeLimit::Obey, arguments, folder, running)
+    }
+
+    fn run_with(
+        self,
+        age_limit: AgeLimit,
+        arguments: &[&str],
+        folder: &Path,
+        running: &Running,
+    ) -> Result<()> {
+        let (log, folder) = (folder.join(CLIENT_LOG), &std::path::absolute(folder)?);
         for (program, leading) in self.commands() {
-            let output = File::create(&log)?;
-            let mut command = Command::new(&program);
-            command.args(leading).args(arguments).current_dir(folder);
-            if self == Self::Pip {
-                // Then what it is still downloading can be measured, and goes with the folder.
-                command.env("TMPDIR", std::path::absolute(folder)?);
-            }
-            let child = match command
-                .stdin(Stdio::null())
-                .stdout(output.try_clone()?)
-                .stderr(output)
-                .spawn()
-            {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                spawned => spawned.with_context(|| format!("cannot run {}", program.display()))?,
+            let new_command = || {
+                let mut command = Command::new(&program);
+                command.args(leading).current_dir(folder).stdin(Stdio::null());
+                if self == Self::Pip {
+                    client_settings::override_for_pip(&mut command);
+                    // Then what it is still downloading can be measured, and goes with the folder.
+                    command.env("TMPDIR", folder);
+                }
+                command
             };
-            let status = running.wait(child)?;
+            let output = File::create(&log)?;
+            let mut command = new_command();
+            command.args(arguments).stdout(output.try_clone()?).stderr(output);
+            let adjusted = match self {
+                Self::Pip => read_pip_config(new_command(), folder, running).map(|config| {
+                    config.share_install_mirror(&mut command);
+                    if age_limit == AgeLimit::Lift {
+                        config.lift_age_limit(&mut command);
+                    }
+                }),
+                Self::Npm => {
+                    command.args((age_limit == AgeLimit::Lift).then_some("--before=null"));
+                    Ok(())
+                }
+            };
+            let status = match adjusted.and_then(|()| running.run(&mut command)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                ran => ran.with_context(|| format!("cannot run {}", program.display()))?,
+            };
             if status.success() {
                 return Ok(());
             }
@@ -150,6 +183,16 @@ impl Client {
         }
         Err(ClientMissing(self).into())
     }
+}
+
+/// Asks `pip` for its settings. One that fails lists none, and says why when it is next run.
+fn read_pip_config(mut pip: Command, folder: &Path, running: &Running) -> io::Result<PipConfig> {
+    // The list can hold passwords, so its file has no name.
+    let (mut file, mut listing) = (tempfile::tempfile_in(folder)?, Vec::new());
+    running.run(pip.args(["config", "list"]).stdout(file.try_clone()?).stderr(Stdio::null()))?;
+    file.rewind()?;
+    file.read_to_end(&mut listing)?;
+    Ok(PipConfig::parse(&String::from_utf8_lossy(&listing)))
 }
 
 /// Whether a command failed only because there is no client behind it: it is a Python without pip,
@@ -184,7 +227,7 @@ impl Pin {
         match from.map(|from| from.join(&self.file)).or_else(|| installation::package(&self.file)) {
             // The copy is what is verified, since only that is ours alone.
             Some(source) => File::open(&source)
-                .and_then(|mut source| std::io::copy(&mut source, &mut File::create(&file)?))
+                .and_then(|mut source| io::copy(&mut source, &mut File::create(&file)?))
                 .map_err(Into::into)
                 .and_then(|_| self.verify(&file))
                 .with_context(|| format!("cannot use {}", source.display()))?,
@@ -196,33 +239,24 @@ impl Pin {
     /// Downloads the package without running any of its code.
     fn download(&self, folder: &Path, running: &Running) -> Result<()> {
         let Self { name, version, .. } = self;
-        match self.client {
-            Client::Pip => {
-                // The Python version is only what the wheel asks for, so that an older pip accepts it.
-                let options = [
-                    "download",
-                    "--no-deps",
-                    "--only-binary",
-                    ":all:",
-                    "--python-version",
-                    "3.11",
-                    "--no-input",
-                    "--disable-pip-version-check",
-                    "--dest",
-                    ".",
-                ];
-                self.client.run(
-                    &[&options[..], &[&format!("{name}=={version}")]].concat(),
-                    folder,
-                    running,
-                )?;
-            }
-            Client::Npm => self.client.run(
-                &["pack", "--ignore-scripts", &format!("{name}@{version}")],
-                folder,
-                running,
-            )?,
-        }
-        Ok(())
+        let (for_pip, for_npm) = (format!("{name}=={version}"), format!("{name}@{version}"));
+        let arguments = match self.client {
+            Client::Pip => vec![
+                "download",
+                "--no-deps",
+                "--only-binary",
+                ":all:",
+                // This is only what the wheel asks for, so that an older pip accepts it.
+                "--python-version",
+                "3.11",
+                "--no-input",
+                "--disable-pip-version-check",
+                "--dest",
+                ".",
+                &for_pip,
+            ],
+            Client::Npm => [&["pack", "--ignore-scripts", &for_npm][..], &NPM_FLAGS].concat(),
+        };
+        self.client.run_with(AgeLimit::Lift, &arguments, folder, running)
     }
 }

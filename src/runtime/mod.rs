@@ -9,6 +9,7 @@ mod archive;
 mod bundle;
 mod catalog;
 mod child;
+mod client_settings;
 mod compiled;
 mod editor;
 mod fetch;

@@ -65,6 +65,14 @@ def test_cargo_install_from_a_path(built, newcomer):
 
 def test_cargo_install_from_git_with_uv_but_no_pip_and_at_first_no_npm(built, newcomer):
     newcomer.give("uv")
+    # Settings for the user's own projects, each of which would break uv's pip.
+    (newcomer.home / "constraints.txt").write_text("pip<9")
+    newcomer.variables |= {
+        "UV_CONSTRAINT": str(newcomer.home / "constraints.txt"),
+        "UV_ENV_FILE": ".env",
+        "UV_RESOLUTION": "lowest",
+        "UV_WORKING_DIR": str(newcomer.home),
+    }
     setup = newcomer.run(built.from_git, "setup", check=False)
     assert setup.returncode == 1 and "python: ready" in setup.stderr
     assert re.search("javascript could not be set up.*npm was not found.*Node.js", setup.stderr)

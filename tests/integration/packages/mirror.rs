@@ -44,7 +44,12 @@ impl Mirror {
 
     /// `cellkeep serve`, with clients that know of no other index or registry.
     pub fn command(&self, flags: &[&str]) -> Command {
-        let mut command = self.home.command(&["serve"]);
+        self.any_command(&[&["serve"], flags].concat())
+    }
+
+    /// The same for any of cellkeep's commands.
+    pub fn any_command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.home.command(arguments);
         for (name, _) in std::env::vars_os() {
             let lower = name.to_string_lossy().to_lowercase();
             if lower.starts_with("pip_")
@@ -55,7 +60,6 @@ impl Mirror {
             }
         }
         command
-            .args(flags)
             .env("PIP_CONFIG_FILE", if cfg!(windows) { "nul" } else { "/dev/null" })
             .env("PIP_INDEX_URL", format!("{}/simple", self.url))
             .env("PIP_NO_CACHE_DIR", "1")
@@ -125,14 +129,19 @@ impl Mirror {
             ("package.json", &*manifest.to_string()),
             ("index.js", &*format!("module.exports = ['{name} {version}'{needs}]")),
         ];
+        self.npm_tarball(name, version, tarball("package", &[&own, files].concat()), manifest);
+    }
+
+    /// Publishes a tarball that has been made already, with the date 1 June 2024.
+    pub fn npm_tarball(&self, name: &str, version: &str, bytes: Vec<u8>, mut manifest: Value) {
         let file = format!("/files/{name}-{version}.tgz");
-        let bytes = tarball("package", &[&own, files].concat());
         manifest["dist"] = json!({"tarball": format!("{}{file}", self.url)});
         let pages = &mut self.state.lock().unwrap().pages;
         pages.insert(file, bytes);
         let page = pages.entry(format!("/{name}")).or_default();
         let mut listing = serde_json::from_slice(page).unwrap_or(json!({"name": name}));
         (listing["versions"][version], listing["dist-tags"]["latest"]) = (manifest, version.into());
+        listing["time"][version] = "2024-06-01T00:00:00Z".into();
         *page = listing.to_string().into();
     }
 }
@@ -165,7 +174,9 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
         state.lock().unwrap().hung_up += 1;
         return None;
     }
-    let (status, body) = match state.lock().unwrap().pages.get(&path) {
+    // A client that uses the mirror as its proxy too asks for the whole URL.
+    let path = path.trim_start_matches(&format!("http://{}", stream.local_addr().ok()?));
+    let (status, body) = match state.lock().unwrap().pages.get(path) {
         Some(body) => ("200 OK", body.clone()),
         None if path.contains("forbidden") => ("403 Forbidden", Vec::new()),
         None => ("404 Not Found", Vec::new()),

@@ -5,6 +5,7 @@ mod node;
 mod published;
 mod python;
 mod session;
+mod settings;
 
 use serde_json::json;
 

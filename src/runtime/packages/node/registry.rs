@@ -6,20 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
 use super::spec::Spec;
+use crate::runtime::client_settings::NPM_FLAGS;
 use crate::runtime::fetch::{CLIENT_LOG, Client};
 use crate::runtime::packages::unpack::{damaged, read_manifest, visit_tarball};
 use crate::runtime::packages::{Failure, MOST_PACKAGES, Result, Site};
 
-/// `pack` downloads the packages that it is given, and none of their dependencies.
-const OPTIONS: [&str; 7] = [
-    "pack",
-    "--ignore-scripts",
-    "--pack-destination=.",
-    "--loglevel=error",
-    "--color=false",
-    "--no-update-notifier",
-    "--",
-];
 /// Keeps the command line short enough for every system.
 const BATCH: usize = 50;
 
@@ -89,7 +80,9 @@ impl Registry {
                 return Err(Failure::too_many());
             }
             let arguments: Vec<String> = batch.values().map(ToString::to_string).collect();
-            let download = site.download(Client::Npm, &OPTIONS, &arguments)?;
+            // `pack` downloads the packages that it is given, and none of their dependencies.
+            let options = [&["pack", "--ignore-scripts"][..], &NPM_FLAGS, &["--"]].concat();
+            let download = site.download(Client::Npm, &options, &arguments)?;
             if let Some(complaint) = download.complaint {
                 let said = File::open(download.folder.join(CLIENT_LOG))
                     .and_then(read_manifest)
