@@ -1,6 +1,7 @@
 """Runs the scenarios, prints their figures, and exits with 1 if a check failed. Linux only."""
 
 import argparse
+import random
 import subprocess
 import sys
 import tempfile
@@ -27,13 +28,15 @@ def main() -> int:
     parser.add_argument("cellkeep", type=Path, help="the binary, with its runtimes set up")
     parser.add_argument("scenario", nargs="*", help=f"of {', '.join(SCENARIOS)}; default: all")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every count")
-    parser.add_argument("--seed", type=int, default=1, help="of the random work")
+    fresh = random.randrange(1, 10**9)
+    parser.add_argument("--seed", type=int, default=fresh, help="of the random work; default: new")
     parser.add_argument("--minutes", type=float, default=20, help="the most for one scenario")
     parser.add_argument("--folder", type=Path, help="where to keep the state, up to 6 GB")
     options = parser.parse_intermixed_args()
     if unknown := set(options.scenario) - set(SCENARIOS):
         parser.error(f"there is no scenario {', '.join(sorted(unknown))}")
 
+    print(f"--seed {options.seed}")
     failures = []
     for name in options.scenario or SCENARIOS:
         print(f"\n{name}", flush=True)
@@ -50,7 +53,8 @@ def main() -> int:
                 trial.kill_servers()
         trial.note("took", f"{time.monotonic() - started:.0f} s")
         failures += [f"{name}: {failure}" for failure in trial.failures]
-    print("\nFailed:" if failures else "\nEvery check passed.", *failures, sep="\n  ")
+    verdict = f"Failed, with --seed {options.seed}:" if failures else "Every check passed."
+    print(f"\n{verdict}", *failures, sep="\n  ")
     return 1 if failures else 0
 
 

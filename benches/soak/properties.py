@@ -17,6 +17,8 @@ TESTS = [
     ("--test=integration", "pages_of_any_size_add_up_to_the_whole_listing", 10),
     ("--test=integration", "random_file_calls_end_as_they_do_natively_even_across_forks", 10),
     ("--test=integration", "cells_mean_what_they_would_as_scripts", 100),
+    ("--test=integration", "python_cells_are_undisturbed", 10),
+    ("--test=integration", "javascript_cells_are_undisturbed", 10),
 ]
 
 
@@ -37,4 +39,7 @@ def run(trial: Trial) -> None:
         passed = re.search(r"test result: ok\. 1 passed", done.stdout) is not None
         if not passed:
             print(done.stdout[-3000:], done.stderr[-3000:], sep="\n")
+            # A test prints each seed as it begins on it, so the last is the one that failed.
+            begun = re.findall(r"^CELLKEEP_SEEDS=(\d+)$", done.stdout, re.MULTILINE)
+            seeds = begun[-1] if begun else seeds
         trial.check(name, passed, f"CELLKEEP_SEEDS={seeds}")

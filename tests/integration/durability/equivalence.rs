@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use super::serve_portably;
-use crate::support::{Home, Server};
+use super::{serve_portably, settle};
+use crate::support::{Home, Server, Session, seeds};
 
 struct Script {
     language: &'static str,
@@ -52,50 +52,91 @@ const JAVASCRIPT: Script = Script {
     undone: "rows.clear(); array.fill(1); new Array(2 ** 32 - 1).join('')",
 };
 
+/// What happens to a session between two cells.
+#[derive(Debug, Clone, Copy)]
+enum Event {
+    Nothing,
+    Restart,
+    PortableRestart,
+    Hibernation,
+    Fork,
+    Restore,
+    Rollback,
+}
+
+/// Every run has each of these four times, in a random order.
+const EVENTS: [Event; 10] = [
+    Event::Nothing,
+    Event::Nothing,
+    Event::Nothing,
+    Event::Nothing,
+    Event::Restart,
+    Event::PortableRestart,
+    Event::Hibernation,
+    Event::Fork,
+    Event::Restore,
+    Event::Rollback,
+];
+
+/// The session is in a named AI session, whose status tells how much memory it holds.
+const NAMED: &str = "--session=disturbed";
+
+/// Takes memory until there is no more, and then gives a little back for the reply.
+const TAKE_ALL_MEMORY: &str = "
+taken = []
+try:
+    while True: taken.append(bytes(1 << 20))
+except MemoryError: del taken[-8:]";
+
+/// Has a neighbour take the server's whole budget, which must send `session` to disk.
+fn hibernate(session: &Session) {
+    let memory = || {
+        let status = session.server.call("get_ai_session_status", json!({})).ok();
+        status["memory_bytes"].as_u64().unwrap()
+    };
+    session.out("0");
+    settle(session);
+    assert!(memory() > 0, "the session was not awake");
+    let neighbour = session.server.with_meta(json!({"threadId": "neighbour"})).session("python3");
+    neighbour.out(TAKE_ALL_MEMORY);
+    assert_eq!(memory(), 0, "the session did not hibernate");
+    neighbour.call("session_stop", json!({})).ok();
+}
+
 fn check(script: &Script, seed: u64) {
     let (home, mut random) = (Home::new(), Rng::with_seed(seed));
     let straight = Server::start(&[]).session(script.language);
-    let mut disturbed = home.serve(&[]).session(script.language);
+    let mut disturbed = home.serve(&[NAMED]).session(script.language);
     assert_eq!(straight.out(script.start), disturbed.out(script.start));
-    for step in 0..40 {
-        let event = random.u8(..10);
+    let mut events = EVENTS.repeat(4);
+    random.shuffle(&mut events);
+    for (step, event) in events.into_iter().enumerate() {
         match event {
-            0 | 1 => {
+            Event::Nothing => {}
+            Event::Restart => {
                 disturbed.server.close();
-                disturbed = disturbed.on(&if event == 0 {
-                    home.serve(&[])
-                } else {
-                    serve_portably(&home, &[])
-                });
+                disturbed = disturbed.on(&home.serve(&[NAMED]));
             }
-            // A neighbour takes nearly all of the budget, which sends this one to disk.
-            2 => {
+            Event::PortableRestart => {
                 disturbed.server.close();
-                disturbed = disturbed.on(&home.serve(&["--limit", "total_memory_mb=200"]));
-                disturbed.out("0");
-                let neighbour = disturbed.server.session("python3");
-                // Where the image is copied, it counts too.
-                let image_kb = neighbour.run("0")["peak_memory_kb"].as_u64().unwrap();
-                let taken_kb = if cfg!(windows) { image_kb } else { 0 };
-                neighbour.out(&format!("room = bytes((190 << 20) - ({taken_kb} << 10))"));
-                neighbour.call("session_stop", json!({}));
+                disturbed = disturbed.on(&serve_portably(&home, &[NAMED]));
             }
-            3 => disturbed = disturbed.sibling(disturbed.call("session_fork", json!({}))),
-            4 => {
+            Event::Hibernation => {
+                disturbed.server.close();
+                disturbed = disturbed.on(&home.serve(&[NAMED, "--limit=total_memory_mb=200"]));
+                hibernate(&disturbed);
+            }
+            Event::Fork => disturbed = disturbed.sibling(disturbed.call("session_fork", json!({}))),
+            Event::Restore => {
                 let saved = disturbed.call("session_snapshot", json!({}))["snapshot_id"].clone();
                 disturbed.out(&script.steps[0].replace('@', "99"));
-                disturbed
-                    .call(
-                        "session_snapshot",
-                        json!({"action": "restore", "snapshot_id": saved, "replace": true}),
-                    )
-                    .ok();
+                let restore = json!({"action": "restore", "snapshot_id": saved, "replace": true});
+                disturbed.call("session_snapshot", restore).ok();
             }
-            5 => assert_eq!(
+            Event::Rollback => assert_eq!(
                 disturbed.run_with(script.undone, json!({"timeout": 1})).text("session_state"),
                 "rolled_back"
             ),
-            _ => {}
         }
         let number = random.u32(2..5000).to_string();
         let code = format!(
@@ -106,17 +147,17 @@ fn check(script: &Script, seed: u64) {
         assert_eq!(
             straight.out(&code),
             disturbed.out(&code),
-            "seed {seed}, step {step}, after event {event}: {code}"
+            "seed {seed}, step {step}, after {event:?}: {code}"
         );
     }
 }
 
 #[test]
 fn python_cells_are_undisturbed() {
-    (0..3).for_each(|seed| check(&PYTHON, seed));
+    seeds(0..3).for_each(|seed| check(&PYTHON, seed));
 }
 
 #[test]
 fn javascript_cells_are_undisturbed() {
-    (3..5).for_each(|seed| check(&JAVASCRIPT, seed));
+    seeds(3..5).for_each(|seed| check(&JAVASCRIPT, seed));
 }
