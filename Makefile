@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs bench soak wheel dist test-install
+.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -22,6 +22,10 @@ test: build $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
 # Runs the demo from each way of installing, on Linux.
 test-install: build $(TOOLS)/installed
 	$(TOOLS)/bin/python -m pytest -q tests/install
+
+# Holds today's binary to each release in tests/upgrade/releases.txt. It needs the whole git history.
+test-upgrade: build $(TOOLS)/installed
+	$(TOOLS)/bin/python -m pytest -q tests/upgrade
 
 wheel: $(MATURIN)/installed
 	$(MATURIN)/bin/python packaging/package.py wheel

@@ -36,6 +36,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # `make test-upgrade` builds the released commits.
+          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -50,12 +52,12 @@ jobs:
             target/release
           key: ${{ matrix.os }}-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock') }}
 
-      - name: Lint, test, and test every way of installing
+      - name: Lint, test, and test upgrading and every way of installing
         if: runner.os == 'Linux'
         run: |
           # Ubuntu otherwise keeps a plain user from making the offline test's network namespace.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          make lint test test-install
+          make lint test test-upgrade test-install
       - name: Lint and test
         if: runner.os != 'Linux'
         run: |
