@@ -24,7 +24,7 @@ pub(super) const NPM_FLAGS: [&str; 9] = [
 const EMPTY_LIST: &str = " ";
 
 /// Most of these have no flag that turns them off, but the environment outranks the files.
-const PIP_VARIABLES: [(&str, &str); 24] = [
+const PIP_VARIABLES: [(&str, &str); 23] = [
     // Rules for the user's own environments.
     ("PIP_REQUIRE_VIRTUALENV", "0"),
     ("PIP_REQUIRE_VENV", "0"),
@@ -35,7 +35,6 @@ const PIP_VARIABLES: [(&str, &str); 24] = [
     // These would download other files than the ones that we name.
     ("PIP_REQUIREMENT", EMPTY_LIST),
     ("PIP_REQUIREMENTS_FROM_SCRIPT", EMPTY_LIST),
-    ("PIP_GROUP", EMPTY_LIST),
     ("PIP_ONLY_DEPS", "0"),
     ("PIP_PLATFORM", EMPTY_LIST),
     ("PIP_ABI", EMPTY_LIST),
@@ -57,9 +56,9 @@ const PIP_VARIABLES: [(&str, &str); 24] = [
     ("UV_NO_ENV_FILE", "1"),
 ];
 
-/// These choose a project or a version of pip. uv takes neither from a configuration file when it
-/// runs a tool.
-const REMOVED_VARIABLES: [&str; 8] = [
+/// These choose a project or a version of pip, and have no value that means "none".
+const REMOVED_VARIABLES: [&str; 9] = [
+    "PIP_GROUP",
     "UV_PROJECT",
     "UV_WORKING_DIR",
     "UV_WORKING_DIRECTORY",
