@@ -32,7 +32,7 @@ pub(crate) struct Cell {
     /// The number in the name of the last figure that was saved for the console.
     last_figure: u64,
     pub(super) stop: Arc<Stop>,
-    memory_limit: u64,
+    pub(crate) memory_limit: u64,
     figure_limit: usize,
     /// PNG images for the reply.
     pub(crate) figures: Vec<Vec<u8>>,
@@ -44,6 +44,8 @@ pub(crate) struct Cell {
     pub(crate) interrupted: Option<(Reason, Instant)>,
     /// Memory that host work has taken for this cell.
     pub(super) host_work: u64,
+    /// Linear memory that the guest is not using, and that host work may take the place of.
+    pub(crate) unused_memory: u64,
     pub(super) scratch: Option<Box<dyn Any + Send>>,
 }
 
@@ -70,6 +72,7 @@ impl Cell {
             shortage: None,
             interrupted: None,
             host_work: 0,
+            unused_memory: 0,
             scratch: None,
         }
     }
@@ -160,8 +163,8 @@ impl Host {
     pub(super) fn take_memory(&mut self, more: u64) -> Result<(), Shortage> {
         // Outside a cell memory is only being restored, and has been paid for.
         let Some(cell) = &mut self.cell else { return Ok(()) };
-        let taken = if (self.memory_bytes + cell.host_work).saturating_add(more) > cell.memory_limit
-        {
+        let in_use = self.memory_bytes.saturating_sub(cell.unused_memory) + cell.host_work;
+        let taken = if in_use.saturating_add(more) > cell.memory_limit {
             Err(Shortage::Interpreter(cell.memory_limit))
         } else {
             self.charge.grow(more)

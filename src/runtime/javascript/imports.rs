@@ -3,6 +3,7 @@
 use wasmtime::{Caller, Linker, Result, format_err};
 
 use super::calls;
+use super::memory::{self, Site};
 use super::quickjs::{Fault, Handle, Outcome, QuickJs};
 use crate::sandbox::{Guest, Host};
 use crate::workspace::GuestPath;
@@ -19,17 +20,28 @@ const LARGEST_DRIVER_FILE: u64 = 4 << 20;
 
 pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
     type Called<'a> = Caller<'a, Host>;
-    // Local time is UTC, wherever the session wakes.
+    // The engine knows only UTC. The driver adds the time zone.
     linker.func_wrap("env", "host_get_timezone_offset", |_: i32, _: i32| 0_i32)?;
     linker.func_wrap("env", "host_interrupt", |mut caller: Called<'_>| {
         serve(&mut caller, |js| {
             let stopping = js.guest.cell()?.interrupted.is_some();
             if stopping {
                 js.allow_calls(false)?;
+            } else {
+                memory::collect_if_due(js)?;
             }
             Ok(stopping.into())
         })
     })?;
+    linker.func_wrap(
+        "env",
+        memory::MAKE_ROOM,
+        |mut caller: Called<'_>, size: u32, site: u32, attempts: u32| {
+            serve(&mut caller, |js| {
+                Ok(memory::make_room(js, size, Site::from_number(site), attempts)?.into())
+            })
+        },
+    )?;
     linker.func_wrap(
         "env",
         "host_call",

@@ -6,7 +6,10 @@
 mod calls;
 mod imports;
 mod intl;
+mod memory;
+mod patch;
 mod quickjs;
+mod reserve;
 mod source;
 
 use wasmtime::{Result, format_err};
@@ -52,7 +55,7 @@ pub(super) const NODE: Language = Language {
             "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
             "A cell ends when no timer or promise job is left, so clear intervals.",
             "No network, child processes, workers, WebAssembly or native addons; crypto has hashes, HMAC and random values but no ciphers.",
-            "Local time is UTC and the default locale en-US; pass timeZone and a locale to Intl.",
+            "Local time is UTC until process.env.TZ is set, and the default locale is en-US.",
             "There is no JIT, so tight loops are far slower than in Node, and the engine's error messages are worded differently.",
         ],
     }),
@@ -77,6 +80,13 @@ pub(super) const TYPESCRIPT: Language = Language {
 const VENDORED: [(&str, &str); 3] =
     [("events", "events.js"), ("path-browserify", "index.js"), ("readable-stream", "lib/")];
 
+/// What the host keeps for the length of one request.
+#[derive(Default)]
+struct Scratch {
+    resolvers: Option<calls::Resolvers>,
+    pressure: memory::Pressure,
+}
+
 struct JavaScript;
 
 impl Runtime for JavaScript {
@@ -85,11 +95,11 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        1
+        2
     }
 
     fn protocol(&self) -> u32 {
-        1
+        2
     }
 
     fn launch(&self) -> Launch {
@@ -106,7 +116,7 @@ impl Runtime for JavaScript {
         }
         let package = assembly.package("quickjs-wasi")?;
         package.unpack("package/LICENSE", &assembly.licences("quickjs-wasi").join("LICENSE"))?;
-        Ok(Rewrite::parse(&package.read("package/quickjs.wasm")?)?.finish())
+        Ok(Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish())
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
@@ -157,8 +167,7 @@ fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> Outcome<String> {
     let ran = js.call_driver("run", &[request]);
     js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 0)?;
     js.free(request)?;
-    let had_room = js.guest.cell()?.shortage.is_none();
-    js.keep_reserve(had_room)?;
+    memory::end_users_code(js)?;
     let cause = match ran {
         Ok(nothing) => Ok((false, nothing)),
         Err(Fault::Thrown) => js.make("qjs_get_exception", ()).map(|cause| (true, cause)),
@@ -181,9 +190,7 @@ fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> Outcome<String> {
 fn copy_completion(js: &mut QuickJs<'_, '_>, address: u32, length: u32) -> Outcome<String> {
     /// The copy, and what it can be parsed to: three bytes of a list make a `String`.
     const GROWTH: u64 = 10;
-    if length > LARGEST_COMPLETION
-        && js.guest.reserve_for_host(GROWTH * u64::from(length))?.is_err()
-    {
+    if length > LARGEST_COMPLETION && !memory::reserve_for_host(js, GROWTH * u64::from(length))? {
         return Err(js.out_of_memory());
     }
     Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))

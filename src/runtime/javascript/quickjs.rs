@@ -2,6 +2,7 @@
 
 use wasmtime::{Result, WasmParams, ensure, format_err};
 
+use super::reserve;
 use crate::sandbox::Guest;
 
 /// The module's own stack allows 3,800 calls, and this one about as many as Node's. With a larger
@@ -9,8 +10,6 @@ use crate::sandbox::Guest;
 const STACK_BYTES: u32 = 3 << 20;
 /// For C code that runs past the engine's last check of the stack.
 const STACK_MARGIN: u32 = 256 << 10;
-
-const RESERVE_BYTES: u32 = 256 << 10;
 
 /// A JavaScript value: the address of a cell that holds it. Whoever made it frees it.
 #[derive(Debug, Clone, Copy)]
@@ -46,10 +45,8 @@ impl From<wasmtime::Error> for Fault {
 pub(super) enum Evaluation {
     Script = 0,
     Module = 1,
-    /// A script that may use `await`. It gives a promise of `{ value }`.
-    Cell = 128,
-    /// The same, compiled but not run.
-    CellSyntax = 128 | 32,
+    /// A script that may use `await`, compiled but not run. When run it gives a promise of `{ value }`.
+    CompileCell = 128 | 32,
 }
 
 pub(super) struct QuickJs<'g, 'a> {
@@ -72,7 +69,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         guest.call::<i32, ()>("qjs_set_promise_rejection_handler", 1)?;
         let mut js = Self::new(guest);
         js.allow_calls(true)?;
-        js.keep_reserve(true)?;
+        reserve::create(&mut js)?;
         Ok(js)
     }
 
@@ -87,33 +84,16 @@ impl<'g, 'a> QuickJs<'g, 'a> {
             .call("qjs_set_max_stack_size", if allowed { STACK_BYTES - STACK_MARGIN } else { 1 })
     }
 
-    /// Holds a little memory back, or gives it up. It is given up when memory has run out, so that
-    /// the error can be reported and the next cell has the room to let go of what filled it.
-    pub(super) fn keep_reserve(&mut self, keep: bool) -> Result<()> {
-        let runtime: u32 = self.guest.call("qjs_get_runtime_ptr", ())?;
-        let held: u32 = self.guest.call("JS_GetRuntimeOpaque", runtime)?;
-        if keep == (held != 0) {
-            return Ok(());
-        }
-        let mut reserve = 0_u32;
-        if keep {
-            // It is taken back only if as much again would be left.
-            let both: u32 = self.guest.call("wasm_malloc", 2 * RESERVE_BYTES)?;
-            if both != 0 {
-                reserve = self.guest.call("realloc", (both, RESERVE_BYTES))?;
-            }
-        } else {
-            self.guest.call::<u32, ()>("wasm_free", held)?;
-        }
-        self.guest.call("JS_SetRuntimeOpaque", (runtime, reserve))
-    }
-
     /// Calls an export that returns a new handle.
     pub(super) fn make(&mut self, export: &str, params: impl WasmParams) -> Outcome<Handle> {
         let handle = Handle(self.guest.call(export, params)?);
         if handle.0 == 0 {
             return Err(self.out_of_memory());
         }
+        self.unless_thrown(handle)
+    }
+
+    fn unless_thrown(&mut self, handle: Handle) -> Outcome<Handle> {
         if self.is("qjs_is_exception", handle)? {
             self.free(handle)?;
             return Err(Fault::Thrown);
@@ -259,6 +239,19 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         self.lend(name.as_bytes(), |js, name, _| {
             js.make("qjs_eval", (source, length, name, how as i32))
         })
+    }
+
+    /// Runs compiled code. Its handle then holds the result, or is freed if the code throws.
+    pub(super) fn run_compiled(&mut self, code: Handle) -> Outcome<Handle> {
+        let arguments = (self.context()?, self.raw(code)?);
+        let result: u64 = self.guest.call("JS_EvalFunction", arguments)?;
+        self.replace(code, result)
+    }
+
+    /// Puts the result of a `JS_` function in a handle whose own value needs no freeing.
+    pub(super) fn replace(&mut self, handle: Handle, result: u64) -> Outcome<Handle> {
+        self.guest.write(handle.0, &result.to_le_bytes())?;
+        self.unless_thrown(handle)
     }
 
     /// The host keeps nothing between requests, so the engine holds the driver's handle for it.

@@ -80,7 +80,7 @@ export function bindLive(name, get) {
 function isInitialised(name) {
   if (!(name in lexicals)) return false;
   try {
-    host.evaluate(`void ${name}`, "probe", "script");
+    host.evaluate(`void ${name}`, "probe", "probe");
     return true;
   } catch (error) {
     // Any other failure, such as a lack of memory, says nothing about the binding.

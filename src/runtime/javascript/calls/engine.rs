@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Call, Function, Reply};
+use crate::runtime::javascript::memory;
 use crate::runtime::javascript::quickjs::{Evaluation, Fault, Handle, Outcome};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -15,6 +16,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
             Ok(Reply::Nothing)
         }
     }),
+    ("proxyHandler", |call| derive(call, "qjs_get_proxy_handler")),
     ("promiseState", |call| {
         Ok(Reply::Number(
             call.js.guest.call::<u32, i32>("qjs_promise_state", call.value(0)?.0)?.into(),
@@ -23,14 +25,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("promiseResult", |call| derive(call, "qjs_promise_result")),
     ("evaluate", |call| {
         let how = match &*call.text(2)? {
-            "cell" => Evaluation::Cell,
+            "cell" => return run_cell(call).map(Reply::Value),
+            "probe" => return evaluate(call, Evaluation::Script).map(Reply::Value),
             "module" => Evaluation::Module,
             _ => Evaluation::Script,
         };
+        memory::begin_users_code(call.js)?;
         evaluate(call, how).map(Reply::Value)
     }),
     ("checkCell", |call| {
-        let compiled = evaluate(call, Evaluation::CellSyntax)?;
+        let compiled = evaluate(call, Evaluation::CompileCell)?;
         call.js.free(compiled)?;
         Ok(Reply::Nothing)
     }),
@@ -52,6 +56,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
             Ok(js.guest.call::<_, u32>("JS_GetAnyOpaque", (object, class))?)
         })?;
         Ok(Reply::Number(address.into()))
+    }),
+    ("objectAddress", |call| {
+        let value = call.value(0)?;
+        Ok(Reply::Number(call.js.word(value.0)?.into()))
+    }),
+    ("atomValue", |call| {
+        let arguments = (call.js.context()?, call.integer::<u32>(0)?);
+        let handle = call.js.make("qjs_get_undefined", ())?;
+        let value: u64 = call.js.guest.call("JS_AtomToValue", arguments)?;
+        call.js.replace(handle, value).map(Reply::Value)
     }),
     ("valueAt", |call| {
         let address: u32 = call.integer(0)?;
@@ -77,6 +91,13 @@ fn evaluate(call: &mut Call<'_, '_, '_>, how: Evaluation) -> Outcome<Handle> {
     let name = call.text(1)?;
     call.js
         .with_text(call.value(0)?, |js, source, length| js.evaluate_at(source, length, &name, how))
+}
+
+/// Compiling may take memory from the reserve, which the cell's own code must not have.
+fn run_cell(call: &mut Call<'_, '_, '_>) -> Outcome<Handle> {
+    let code = evaluate(call, Evaluation::CompileCell)?;
+    memory::begin_users_code(call.js)?;
+    call.js.run_compiled(code)
 }
 
 /// Puts one value in place of the two at an address while a script runs. The exchange is made here,

@@ -1,6 +1,7 @@
 //! The functions that the driver calls. `runtimes/javascript/driver/host.js` lists them with their
 //! types. Images in stored sessions call them too, so one may be added but none changed.
 
+mod bytes;
 mod codecs;
 mod engine;
 mod files;
@@ -11,14 +12,16 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(super) use self::files::read_file;
+pub(super) use self::resolve::Resolvers;
 use super::quickjs::{Fault, Handle, Outcome, QuickJs, well_formed};
-use super::{intl, source};
+use super::{intl, memory, source};
 
 pub(super) type Function = (&'static str, fn(&mut Call<'_, '_, '_>) -> Outcome<Reply>);
 
-const FUNCTIONS: [&[Function]; 7] = [
+const FUNCTIONS: [&[Function]; 8] = [
     files::FUNCTIONS,
     engine::FUNCTIONS,
+    bytes::FUNCTIONS,
     codecs::FUNCTIONS,
     intl::FUNCTIONS,
     urls::FUNCTIONS,
@@ -135,7 +138,7 @@ impl Call<'_, '_, '_> {
 
 fn hold(js: &mut QuickJs<'_, '_>, held: &mut u64, more: u64) -> Outcome<()> {
     *held = held.saturating_add(more);
-    if *held > UNCOUNTED_BYTES && js.guest.reserve_for_host(*held)?.is_err() {
+    if *held > UNCOUNTED_BYTES && !memory::reserve_for_host(js, *held)? {
         return Err(js.out_of_memory());
     }
     Ok(())

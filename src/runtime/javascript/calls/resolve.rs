@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Call, Function, Reply, read_file};
+use crate::runtime::javascript::Scratch;
 use crate::runtime::javascript::quickjs::{Fault, Outcome};
 use crate::sandbox::{Cell, Guest};
 use crate::workspace::{GuestPath, Kind, with_slashes};
@@ -45,14 +46,14 @@ struct Learned {
 struct KnownFiles(Arc<Mutex<Learned>>);
 
 /// Kept for one request, until a file changes.
-struct Resolvers {
+pub(in crate::runtime::javascript) struct Resolvers {
     files: KnownFiles,
     require: ResolverGeneric<KnownFiles>,
     import: ResolverGeneric<KnownFiles>,
 }
 
 pub(super) fn forget(guest: &mut Guest<'_>) -> wasmtime::Result<()> {
-    *guest.scratch::<Option<Resolvers>>()? = None;
+    guest.scratch::<Scratch>()?.resolvers = None;
     Ok(())
 }
 
@@ -79,7 +80,7 @@ fn resolve(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     let (specifier, folder) =
         (call.short_text(0, LONGEST_NAME)?, call.short_text(1, LONGEST_NAME)?);
     let by_import = call.text(2)? == "import";
-    let kept = call.js.guest.scratch::<Option<Resolvers>>()?.take();
+    let kept = call.js.guest.scratch::<Scratch>()?.resolvers.take();
     let resolvers =
         kept.filter(|kept| kept.files.0.lock().bytes < MEMORY_BYTES).unwrap_or_else(Resolvers::new);
     let resolver = if by_import { &resolvers.import } else { &resolvers.require };
@@ -102,7 +103,7 @@ fn resolve(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         }
         resolver.clear_cache();
     };
-    *call.js.guest.scratch()? = Some(resolvers);
+    call.js.guest.scratch::<Scratch>()?.resolvers = Some(resolvers);
 
     let found = found.map_err(|error| match error {
         ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..) => {

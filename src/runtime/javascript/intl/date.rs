@@ -17,7 +17,7 @@ use jiff::{Timestamp, tz};
 use serde::Deserialize;
 use writeable::TryWriteable;
 
-use super::{LONGEST_NAME, Parts, locale, refused};
+use super::{Parts, locale, refused};
 use crate::runtime::javascript::calls::{Call, Reply};
 use crate::runtime::javascript::quickjs::Outcome;
 
@@ -151,13 +151,4 @@ fn moment(time: Timestamp, zone: &str) -> Outcome<Moment> {
             .with_offset(UtcOffset::try_from_seconds(offset.seconds()).ok())
             .with_zone_name_timestamp(ZoneNameTimestamp::from_epoch_seconds(time.as_second())),
     })
-}
-
-/// A zone's name as the database spells it.
-pub(super) fn time_zone_name(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let zone = tz::db().get(&call.short_text(0, LONGEST_NAME)?).ok();
-    Ok(zone
-        .as_ref()
-        .and_then(tz::TimeZone::iana_name)
-        .map_or(Reply::Nothing, |name| Reply::Text(name.into())))
 }

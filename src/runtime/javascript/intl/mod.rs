@@ -3,6 +3,7 @@
 mod date;
 mod number;
 mod text;
+mod zone;
 
 use std::fmt::{self, Display, Write};
 
@@ -28,7 +29,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("formatRelativeTime", number::format_relative_time),
     ("datePattern", date::pattern),
     ("formatDate", date::format),
-    ("timeZoneName", date::time_zone_name),
+    ("timeZoneName", zone::name),
+    ("canonicalTimeZone", zone::canonical_name),
+    ("timeZonePeriod", zone::period),
 ];
 
 fn refused(reason: impl Display) -> Fault {
