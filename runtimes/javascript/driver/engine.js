@@ -12,6 +12,14 @@ const ITERATOR_KIND = 8;
 const ITERATOR_RECORD = 12;
 const ITERATOR_METHODS = ["keys", "values", "entries"];
 
+const OBJECT_SHAPE = 12;
+const SHAPE_HASH_MASK = 16;
+const SHAPE_COUNT = 24;
+const SHAPE_FIRST_ATOM = 48;
+const FIRST_INDEX_ATOM = 2 ** 31;
+/** Up to this length it is quicker to list a list's indices than to ask the host. */
+const SHORT_LIST = 32;
+
 /**
  * The object that holds top-level `let`, `const` and `class` bindings. Deleting a property lets
  * its name be declared again. A binding that is not yet initialised must not be read through it.
@@ -65,6 +73,31 @@ export function brandOf(value) {
   return Object(value) === value ? host.className(/** @type {object} */ (value)) : "";
 }
 
+/** @param {string | symbol} key */
+export const isIndex = (key) =>
+  typeof key === "string" && String(Number(key) >>> 0) === key && key !== "4294967295";
+
+/**
+ * The own keys of an array or a typed array, other than its indices, which may be millions.
+ * @param {ArrayLike<unknown>} list
+ */
+export function namedKeys(list) {
+  if (list.length <= SHORT_LIST || host.proxyTarget(list)) {
+    const keys = Reflect.ownKeys(list);
+    return keys.slice(keys.findLastIndex(isIndex) + 1);
+  }
+  const shape = host.readWord(host.objectAddress(list) + OBJECT_SHAPE);
+  const first = shape + SHAPE_FIRST_ATOM + 4 * host.readWord(shape + SHAPE_HASH_MASK);
+  const keys = [];
+  for (let at = 0, count = host.readWord(shape + SHAPE_COUNT); at < count; at++) {
+    const atom = host.readWord(first + 8 * at);
+    if (atom !== 0 && atom < FIRST_INDEX_ATOM) keys.push(host.atomValue(atom));
+  }
+  // A private field's key looks like a symbol too, so symbols are not taken from the shape.
+  const symbols = Object.getOwnPropertySymbols(list);
+  return [...keys.filter((key) => typeof key === "string" && !isIndex(key)), ...symbols];
+}
+
 export function verifyLayout() {
   const draw = () => {
     seedRandom("0123456789abcdef");
@@ -78,6 +111,7 @@ export function verifyLayout() {
     lexicals.probe === 7 &&
     delete lexicals.probe &&
     new Set([draw(), draw()]).size === 1 &&
-    previewIterator(iterator).items.join() === "2";
+    previewIterator(iterator).items.join() === "2" &&
+    namedKeys(Object.assign(new Uint8Array(99), { a: 1, b: 2 })).join() === "a,b";
   if (!matches) throw new Error("this QuickJS build is not laid out as engine.js expects");
 }

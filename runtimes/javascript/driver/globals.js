@@ -1,5 +1,6 @@
 // Puts Node's globals in place.
 
+import "./date/date.js";
 import "./errors/stack.js";
 import { unavailableFunction } from "./errors/codes.js";
 import { Intl } from "./intl/intl.js";
@@ -13,7 +14,8 @@ import { timers } from "./node/timers.js";
 import { defineHidden } from "./properties.js";
 import { structuredClone } from "./web/clone.js";
 import { TextDecoder, TextEncoder } from "./web/encoding.js";
-import { AbortController, AbortSignal, CustomEvent, Event, EventTarget } from "./web/events.js";
+import { CustomEvent, Event } from "./web/event.js";
+import { AbortController, AbortSignal, EventTarget } from "./web/events.js";
 import { URLSearchParams } from "./web/search_params.js";
 import { URL } from "./web/url.js";
 
@@ -38,14 +40,3 @@ defineHidden(globalThis, {
   process,
   structuredClone,
 });
-
-for (const name of /** @type {const} */ (["toString", "toTimeString"])) {
-  const withoutZoneName = Date.prototype[name];
-  defineHidden(Date.prototype, {
-    /** @this {Date} */
-    [name]() {
-      const text = withoutZoneName.call(this);
-      return text === "Invalid Date" ? text : `${text} (Coordinated Universal Time)`;
-    },
-  });
-}

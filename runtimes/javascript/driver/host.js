@@ -4,7 +4,8 @@
 
 /**
  * @typedef {object} Engine
- * @property {(source: string, name: string, as: "script" | "cell" | "module") => any} evaluate
+ * @property {(source: string, name: string, as: "script" | "cell" | "module" | "probe") => any} evaluate
+ *   A probe is a script of the driver's own, which may draw on the reserve of memory.
  * @property {(source: string, name: string) => void} checkCell Compiles it and runs nothing.
  * @property {(source: string, name: string, address: number, value: object) => void} evaluateWith
  *   Evaluates a script while `value` stands in for both of the values stored at `address`.
@@ -15,9 +16,12 @@
  * @property {(promise: Promise<any>) => number} promiseState
  * @property {(promise: Promise<any>) => any} promiseResult
  * @property {(value: object) => object | undefined} proxyTarget
+ * @property {(proxy: object) => object} proxyHandler
  * @property {() => string} memoryUsage JSON: the size of memory, and the bytes in use.
  * @property {() => number} contextAddress
  * @property {(value: object) => number} opaqueAddress Where a built-in object keeps its state.
+ * @property {(value: object) => number} objectAddress
+ * @property {(atom: number) => string | symbol} atomValue The key that the engine numbers so.
  * @property {(address: number) => any} valueAt
  * @property {(address: number) => number} readWord
  * @property {(address: number, word: number) => void} writeWord
@@ -46,6 +50,7 @@
  * @property {(source: string, typescript: boolean) => string} prepareCell JSON.
  * @property {(source: string) => string} stripTypes JSON.
  * @property {(specifier: string, folder: string, by: "import" | "require") => string} resolve JSON.
+ * @property {(left: Uint8Array, right: Uint8Array) => number} compareBytes
  * @property {(text: string) => Uint8Array} encodeUtf8
  * @property {(bytes: Uint8Array, encoding: string, fatal: boolean) => string} decode
  * @property {(label: string) => string | undefined} encodingName
@@ -67,6 +72,8 @@
  * @property {(options: string) => string} datePattern
  * @property {(options: string, epochMs: number) => string} formatDate JSON.
  * @property {(name: string) => string | undefined} timeZoneName
+ * @property {(name: string) => string} canonicalTimeZone
+ * @property {(zone: string, epochSeconds: number) => string} timeZonePeriod JSON.
  */
 
 // What `promiseState` gives.

@@ -38,8 +38,12 @@ let epoch = 0;
 let turnStart = -Infinity;
 let firstTurn = true;
 
-/** What to do with errors that nothing caught. Either handler ends the loop by throwing. */
+/** What `process` does with warnings, and with errors that nothing caught. To throw ends the loop. */
 export const handlers = {
+  /** @type {(warning: Error) => void} */
+  warning(warning) {
+    throw warning;
+  },
   /** @type {(error: unknown) => void} */
   exception(error) {
     throw error;

@@ -58,3 +58,19 @@ export function tagClasses(classes, prefix = "") {
     });
   }
 }
+
+/**
+ * What the language makes of an object before it converts it to a number or a string.
+ * @param {any} object
+ * @param {"default" | "number"} hint
+ * @returns {any}
+ */
+export function toPrimitive(object, hint) {
+  const own = object[Symbol.toPrimitive];
+  for (const method of own ? [own] : [object.valueOf, object.toString]) {
+    const result =
+      typeof method === "function" ? Reflect.apply(method, object, own ? [hint] : []) : object;
+    if (Object(result) !== result) return result;
+  }
+  throw new TypeError("Cannot convert object to primitive value");
+}

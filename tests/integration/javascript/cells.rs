@@ -132,7 +132,10 @@ fn what_is_absent_or_unsupported_says_so_by_name() {
             "style: \"unit\" is not supported",
         ),
         ("new Date(0).toLocaleDateString('th-TH')", "calendar of th-TH"),
-        ("process.env.TZ = 'Asia/Tokyo'", "always UTC"),
+        (
+            "require('readline').createInterface(process.stdin, process.stdout, undefined, true)",
+            "terminal mode is not available",
+        ),
     ] {
         fails(&session, code, words);
     }

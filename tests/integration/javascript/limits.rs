@@ -71,6 +71,28 @@ fn endless_recursion_is_a_range_error() {
     }
 }
 
+/// `JSON.stringify` takes time by the square of the depth, so the depth that it allows bounds its time.
+#[test]
+fn json_is_refused_at_about_the_depth_that_node_refuses() {
+    let session = Session::start("node");
+    session.out("const nest = (depth, wrap) => Array(depth).fill().reduce(wrap, 0)");
+    for wrap in ["o => ({ o })", "o => [o]"] {
+        session.out(&format!("JSON.stringify(nest(4400, {wrap}))"));
+        fails(&session, &format!("JSON.stringify(nest(6000, {wrap}))"), "RangeError");
+    }
+}
+
+/// Listing the indices of these would take many times the limit.
+#[test]
+fn large_buffers_are_compared_without_listing_their_indices() {
+    let session = Session::start("node");
+    let code = "const { isDeepStrictEqual: same } = require('util');
+        const [a, b] = [Buffer.alloc(8e6), Buffer.alloc(8e6)];
+        [same(a, b), (b[7999999] = 1, same(a, b)), (a[7999999] = a.note = 1, same(a, b))]";
+    let reply = session.run_with(code, json!({"max_memory_mb": 32})).verdict("OK");
+    assert_eq!(reply.text("result"), "[ true, false, false ]");
+}
+
 #[test]
 fn source_that_nests_too_deeply_is_an_error() {
     let session = Session::start("node");

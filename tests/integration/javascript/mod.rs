@@ -1,8 +1,10 @@
 //! JavaScript and TypeScript.
 
 mod cells;
+mod dates;
 mod differential;
 mod limits;
+mod memory;
 mod modules;
 mod rewrite;
 mod typescript;

@@ -1,12 +1,18 @@
 // Errors as Node's modules throw them, with a `code` that programs test.
 
 import { inspect } from "../inspect/inspect.js";
+import { defineHidden } from "../properties.js";
 import { coded } from "./stack.js";
+
+/** @this {Error & { code: string }} */
+function toString() {
+  return `${this.name} [${this.code}]: ${this.message}`;
+}
 
 /** @param {ErrorConstructor} Kind @param {string} code @param {string} message */
 export function codedError(Kind, code, message) {
   const error = Object.assign(new Kind(message), { code });
-  if (code.startsWith("ERR_")) coded.add(error);
+  if (code.startsWith("ERR_")) coded.add(defineHidden(error, { toString }));
   return error;
 }
 
@@ -14,14 +20,18 @@ export function codedError(Kind, code, message) {
 function received(value) {
   if (value === null || value === undefined) return String(value);
   if (typeof value === "function") return `function ${value.name}`;
-  if (typeof value === "object") return `an instance of ${value.constructor?.name ?? "Object"}`;
+  if (typeof value === "object") {
+    const name = value.constructor?.name;
+    return name ? `an instance of ${name}` : inspect(value, { depth: -1 });
+  }
   const long = typeof value === "string" && value.length > 28;
   return `type ${typeof value} (${inspect(long ? `${value.slice(0, 25)}...` : value)})`;
 }
 
 /** @param {string} name @param {string} expected @param {unknown} value */
 export function invalidType(name, expected, value) {
-  const subject = name.endsWith(" argument") ? name : `"${name}" argument`;
+  const kind = name.includes(".") ? "property" : "argument";
+  const subject = name.endsWith(" argument") ? name : `"${name}" ${kind}`;
   const message = `The ${subject} must be ${expected}. Received ${received(value)}`;
   return codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
 }
@@ -47,6 +57,44 @@ export function abortError(cause) {
 /** @param {unknown} value @param {string} name */
 export function expectFunction(value, name) {
   if (typeof value !== "function") throw invalidType(name, "of type function", value);
+}
+
+/** @param {unknown} value @param {string} name @param {"string" | "number" | "boolean"} type */
+export function expectType(value, name, type) {
+  if (typeof value !== type) throw invalidType(name, `of type ${type}`, value);
+}
+
+/** @param {unknown} value @param {string} name */
+export function expectObject(value, name) {
+  if (typeof value !== "object" || value === null || Array.isArray(value))
+    throw invalidType(name, "of type object", value);
+}
+
+/** @param {unknown} signal May be left out. @param {string} name */
+export function expectSignal(signal, name) {
+  if (signal !== undefined && (typeof signal !== "object" || !signal || !("aborted" in signal)))
+    throw invalidType(name, "an instance of AbortSignal", signal);
+}
+
+/** @param {any} value @param {string} name */
+export function expectNotNegative(value, name) {
+  expectType(value, name, "number");
+  if (!(value >= 0)) throw outOfRange(name, ">= 0", value);
+}
+
+/** @param {number} given How many there were. @param {string[]} names Those that are needed. */
+export function expectArguments(given, ...names) {
+  if (given >= names.length) return;
+  const subject = `"${names.join('" and "')}" argument${names.length > 1 ? "s" : ""}`;
+  throw codedError(TypeError, "ERR_MISSING_ARGS", `The ${subject} must be specified`);
+}
+
+/** @param {string} [name] */
+export function outOfBounds(name) {
+  const message = name
+    ? `"${name}" is outside of buffer bounds`
+    : "Attempt to access memory outside buffer bounds";
+  return codedError(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", message);
 }
 
 /** @param {any} value @param {string} name @param {number} min @param {number} max */

@@ -1,12 +1,15 @@
 // `util.format`: what `console.log` makes of its arguments.
 
-import { inspect } from "./inspect.js";
+import { host } from "../host.js";
+import { BUILT_IN_CLASSES, inspect, isRevoked } from "./inspect.js";
 import { formatNumber } from "./primitives.js";
 
-const BUILT_IN_CLASSES = new Set(Object.getOwnPropertyNames(globalThis));
-
-/** @param {any} value Whether its class says how it becomes a string. */
-function hasOwnToString(value) {
+/** @param {any} given Whether its class says how it becomes a string. */
+function hasOwnToString(given) {
+  if (isRevoked(given)) return false;
+  const value = host.proxyTarget(given) ?? given;
+  if (typeof value[Symbol.toPrimitive] !== "function" && typeof value.toString !== "function")
+    return false;
   for (let link = value; link !== null; link = Object.getPrototypeOf(link)) {
     if (!Object.hasOwn(link, "toString") && !Object.hasOwn(link, Symbol.toPrimitive)) continue;
     const maker = Object.getOwnPropertyDescriptor(link, "constructor")?.value;
@@ -15,22 +18,32 @@ function hasOwnToString(value) {
   return false;
 }
 
-/** @param {any} value @param {(value: any) => number} convert */
-function numeric(value, convert) {
+/** @param {number | bigint} value @param {any} options */
+const separated = (value, options) =>
+  formatNumber(
+    value,
+    options.numericSeparator ?? Reflect.get(inspect, "defaultOptions").numericSeparator,
+  );
+
+/** @param {any} value @param {(value: any) => number} convert @param {object} options */
+function numeric(value, convert, options) {
   if (typeof value === "symbol") return "NaN";
-  return formatNumber(typeof value === "bigint" && convert !== parseFloat ? value : convert(value));
+  return separated(
+    typeof value === "bigint" && convert !== parseFloat ? value : convert(value),
+    options,
+  );
 }
 
 /** @type {Record<string, (value: any, options: object) => string>} */
 const CONVERSIONS = {
   s(value, options) {
-    if (typeof value === "number" || typeof value === "bigint") return formatNumber(value);
+    if (typeof value === "number" || typeof value === "bigint") return separated(value, options);
     if (typeof value !== "object" || value === null || hasOwnToString(value)) return String(value);
     return inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
   },
-  d: (value) => numeric(value, Number),
-  i: (value) => numeric(value, parseInt),
-  f: (value) => numeric(value, parseFloat),
+  d: (value, options) => numeric(value, Number, options),
+  i: (value, options) => numeric(value, parseInt, options),
+  f: (value, options) => numeric(value, parseFloat, options),
   j(value) {
     try {
       return String(JSON.stringify(value));
@@ -39,7 +52,8 @@ const CONVERSIONS = {
       throw error;
     }
   },
-  o: (value, options) => inspect(value, { ...options, showHidden: true, depth: 4 }),
+  o: (value, options) =>
+    inspect(value, { ...options, showHidden: true, showProxy: true, depth: 4 }),
   O: (value, options) => inspect(value, options),
   c: () => "",
 };

@@ -8,6 +8,8 @@ import { prefixOf, shapeOf } from "./shapes.js";
 
 export const custom = Symbol.for("nodejs.util.inspect.custom");
 
+export const BUILT_IN_CLASSES = new Set(Object.getOwnPropertyNames(globalThis));
+
 const defaultOptions = {
   showHidden: false,
   depth: /** @type {number} */ (2),
@@ -87,11 +89,11 @@ function formatKey(context, key, enumerable) {
   return /^[a-zA-Z_]\w*$/.test(key) ? key : context.stylize(quote(key), "string");
 }
 
-/** @param {Context} context @param {any} owner @param {string | symbol} key @param {number} level */
-function formatProperty(context, owner, key, level) {
+/** @param {Context} context @param {any} owner @param {string | symbol} key @param {number} level @param {object} [holder] */
+function formatProperty(context, owner, key, level, holder = owner) {
   let descriptor;
   try {
-    descriptor = Object.getOwnPropertyDescriptor(owner, key);
+    descriptor = Object.getOwnPropertyDescriptor(holder, key);
   } catch {
     // Only a module's namespace refuses, for an export that has no value yet.
     return `${formatKey(context, key, true)}: ${context.stylize("<uninitialized>", "special")}`;
@@ -111,6 +113,27 @@ export function keysOf(context, value) {
   return context.showHidden ? Reflect.ownKeys(value) : enumerableKeys(value);
 }
 
+/**
+ * What `showHidden` adds from the user's own classes: all but their methods.
+ * @param {object} value
+ */
+function inheritedProperties(value) {
+  /** @type {[string | symbol, object][]} Each key, and the prototype that has it. */
+  const found = [];
+  const seen = new Set(/** @type {(string | symbol)[]} */ (["constructor"]));
+  let link = Object.getPrototypeOf(value);
+  for (let depth = 0; depth < 3 && link !== null; depth++, link = Object.getPrototypeOf(link)) {
+    const maker = Object.getOwnPropertyDescriptor(link, "constructor")?.value;
+    if (BUILT_IN_CLASSES.has(maker?.name)) break;
+    for (const key of Reflect.ownKeys(link)) {
+      const isMethod = typeof Object.getOwnPropertyDescriptor(link, key)?.value === "function";
+      if (!isMethod && !seen.has(key) && !Object.hasOwn(value, key)) found.push([key, link]);
+      seen.add(key);
+    }
+  }
+  return found;
+}
+
 /** @param {Context} context @param {any} value @param {number} level */
 function formatObject(context, value, level) {
   const name = constructorName(value);
@@ -120,8 +143,12 @@ function formatObject(context, value, level) {
   const tag = typeof claimed === "string" && claimed !== name && !listed ? claimed : "";
 
   const shape = shapeOf(context, value, { name, tag });
-  if (shape.keys.length === 0 && !shape.items) return shape.base ?? shape.open + shape.close;
+  const showsInherited = context.showHidden && level <= context.depth && typeof value === "object";
+  const inherited = showsInherited ? inheritedProperties(value) : [];
+  if (shape.keys.length + inherited.length === 0 && !shape.items)
+    return shape.base ?? shape.open + shape.close;
   if (level > context.depth) {
+    if (value instanceof RegExp && shape.base) return shape.base;
     const label = prefixOf({ name, tag }, Array.isArray(value) ? "Array" : "Object").trimEnd();
     return context.stylize(name === null ? label : `[${label}]`, "special");
   }
@@ -130,6 +157,8 @@ function formatObject(context, value, level) {
   context.latestLevel = level;
   const items = shape.items?.(level + 1) ?? [];
   const properties = shape.keys.map((key) => formatProperty(context, value, key, level + 1));
+  for (const [key, holder] of inherited)
+    properties.push(formatProperty(context, value, key, level + 1, holder));
   context.ancestors.pop();
 
   const order = typeof context.sorted === "function" ? context.sorted : undefined;
@@ -153,13 +182,33 @@ function optionsForCustom(context, level) {
   return { ...given, ...Object.fromEntries(current), stylize, depth: depth - level };
 }
 
+/** @param {object} value Whether it is a revoked proxy. This calls no trap. */
+export function isRevoked(value) {
+  try {
+    Array.isArray(value);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** @param {Context} context @param {unknown} target @param {unknown} handler @param {number} level */
+function formatProxy(context, target, handler, level) {
+  if (level > context.depth) return context.stylize("Proxy [Array]", "special");
+  const parts = [target, handler].map((part) => formatIndented(context, part, level + 1));
+  return layOut(context, parts, { open: "Proxy [", close: "]", keys: [], list: parts }, level + 1);
+}
+
 /** @param {Context} context @param {any} given @param {number} level @returns {string} */
 function formatValue(context, given, level) {
   if (given === null || (typeof given !== "object" && typeof given !== "function")) {
     return formatPrimitive(context, given);
   }
   let value = given;
-  for (let target; (target = host.proxyTarget(value));) value = target;
+  if (isRevoked(value)) return context.stylize("<Revoked Proxy>", "special");
+  for (let target; (target = host.proxyTarget(value)); value = target) {
+    if (context.showProxy) return formatProxy(context, target, host.proxyHandler(value), level);
+  }
 
   const method = context.customInspect ? value[custom] : undefined;
   if (

@@ -13,7 +13,13 @@ export const colors = {
   underline: [4, 24],
   inverse: [7, 27],
   hidden: [8, 28],
+  blink: [5, 25],
   strikethrough: [9, 29],
+  doubleunderline: [21, 24],
+  framed: [51, 54],
+  overlined: [53, 55],
+  bgGray: [100, 49],
+  bgGrey: [100, 49],
   gray: [90, 39],
   grey: [90, 39],
 };
@@ -44,12 +50,17 @@ export function paint(text, color) {
   return codes ? `\x1b[${codes[0]}m${text}\x1b[${codes[1]}m` : text;
 }
 
-const ESCAPE = "\x1b";
-const TERMINAL_CODES = new RegExp(`${ESCAPE}(?:\\[[0-?]*[ -/]*[@-~]|\\][^\\x07]*\\x07)`, "g");
+const STARTS = "\x1b\x9b";
+/** A command such as a link, which runs to a bell or a terminator. */
+const COMMAND =
+  "(?:(?:;[-\\w/#&.:=?%@~]+)*|[a-zA-Z\\d]+(?:;[-\\w/#&.:=?%@~]*)*)(?:\x07|\x1b\\\\|\x9c)";
+/** A colour or a movement: numbers, and one character that says what they are for. */
+const CONTROL = "(?:\\d{1,4}(?:;\\d{0,4})*)?[\\dA-PR-TZcf-nq-uy=><~]";
+const TERMINAL_CODES = new RegExp(`[${STARTS}][[\\]()#;?]*(?:${COMMAND}|${CONTROL})`, "g");
 
 /** @param {string} text */
 export const stripColors = (text) =>
-  text.includes(ESCAPE) ? text.replace(TERMINAL_CODES, "") : text;
+  text.includes(STARTS[0]) || text.includes(STARTS[1]) ? text.replace(TERMINAL_CODES, "") : text;
 
 /** @param {string} text The columns that it takes in a terminal. */
 export const widthOf = (text) =>

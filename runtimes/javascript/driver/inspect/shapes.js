@@ -1,7 +1,8 @@
 // What `inspect` shows for each kind of object: its brackets, its label and its contents.
 
-import { previewIterator } from "../engine.js";
+import { isIndex, namedKeys, previewIterator } from "../engine.js";
 import { FULFILLED, PENDING, host } from "../host.js";
+import { isEnumerable } from "../properties.js";
 import { formatIndented, formatSlot, keysOf } from "./inspect.js";
 import { formatPrimitive, more } from "./primitives.js";
 
@@ -20,23 +21,12 @@ import { formatPrimitive, more } from "./primitives.js";
  * @property {any} [list] The array whose items may be set in columns.
  */
 
-// Finding a list's named properties means listing its indices too, which costs seconds past this.
-const LONGEST_SEARCHED_LIST = 100_000;
+const VIEW_KEYS = ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"];
 
 /** @param {Identity} identity @param {string} fallback @param {string} [size] */
 export function prefixOf({ name, tag }, fallback, size = "") {
   const label = name === null ? `[${fallback}${size}: null prototype]` : name + size;
   return tag && tag !== (name ?? fallback) ? `${label} [${tag}] ` : `${label} `;
-}
-
-/** @param {string | symbol} key */
-const isIndex = (key) => typeof key === "string" && String(Number(key) >>> 0) === key;
-
-/** @param {Context} context @param {ArrayLike<unknown>} list */
-function namedKeys(context, list) {
-  if (list.length > LONGEST_SEARCHED_LIST) return [];
-  const keys = keysOf(context, list);
-  return keys.slice(keys.findLastIndex(isIndex) + 1);
 }
 
 /** @param {Context} context @param {any[]} array @param {number} level */
@@ -81,17 +71,31 @@ function limitedItems(context, source, size, format) {
   };
 }
 
+/** @param {Context} context @param {any} view @param {number} level What `showHidden` adds. */
+const viewFacts = (context, view, level) =>
+  VIEW_KEYS.map((key) => {
+    const text =
+      key === "buffer" && level <= context.depth
+        ? `ArrayBuffer { byteLength: ${formatPrimitive(context, view.buffer.byteLength)} }`
+        : formatIndented(context, view[key], level);
+    return `[${key}]: ${text}`;
+  });
+
 /** @param {Context} context @param {any} list @param {Identity} identity @param {string} brand */
 function listShape(context, list, identity, brand) {
   const ordinary = identity.name === "Array" && !identity.tag;
   const length =
     brand === "Array" ? list.length : Reflect.get(Uint8Array.prototype, "length", list);
   const open = `${ordinary ? "" : prefixOf(identity, brand, `(${length})`)}[`;
+  const keys = namedKeys(list).filter((key) => context.showHidden || isEnumerable(list, key));
   /** @type {Shape} */
-  const shape = { open, close: "]", keys: namedKeys(context, list), list };
+  const shape = { open, close: "]", keys, list };
   if (brand !== "Array") {
     const values = Uint8Array.prototype.values.call(list);
-    shape.items = limitedItems(context, values, length, (item) => formatPrimitive(context, item));
+    const items = limitedItems(context, values, length, (item) => formatPrimitive(context, item));
+    shape.items = context.showHidden
+      ? (level) => [...(items?.(level) ?? []), ...viewFacts(context, list, level)]
+      : items;
   } else if (length > 0) {
     shape.items = (level) => arrayItems(context, list, level);
   }
@@ -129,7 +133,11 @@ function withClassName(stack, errorName, className) {
 function errorShape(context, error, identity, shape) {
   let stack = error.stack ? String(error.stack) : Error.prototype.toString.call(error);
   const repeated = ["name", "message", "stack"].filter((key) => stack.includes(error[key]));
-  const keys = shape.keys.filter((key) => context.showHidden || !repeated.includes(String(key)));
+  // Reading the stack has made it the error's own property.
+  const keys = keysOf(context, error).filter(
+    (key) => context.showHidden || !repeated.includes(String(key)),
+  );
+  if (context.showHidden) keys.sort((a, b) => Number(b === "stack") - Number(a === "stack"));
   if ("cause" in error && !keys.includes("cause")) keys.push("cause");
   if (Array.isArray(error.errors) && !keys.includes("errors")) keys.push("errors");
   stack = withClassName(stack, String(error.name ?? "Error"), identity.name);
@@ -237,7 +245,10 @@ export function shapeOf(context, value, identity) {
       shape.keys.unshift("byteLength", "byteOffset", "buffer");
       return holding(undefined);
     case "RegExp":
-      return labelled(RegExp.prototype.toString.call(value), "regexp");
+      return labelled(
+        RegExp.prototype.toString.call(identity.name === null ? new RegExp(value) : value),
+        "regexp",
+      );
     case "Date":
       return labelled(
         new Date(Date.prototype.getTime.call(value)).toJSON() ?? "Invalid Date",

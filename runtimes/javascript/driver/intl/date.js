@@ -1,5 +1,6 @@
 // `Intl.DateTimeFormat`.
 
+import { findZone, localZone } from "../date/zone.js";
 import { host } from "../host.js";
 import { choosePattern } from "./date_pattern.js";
 import { Options, ask, chooseLocale, defined, joinParts, partsOf, unsupported } from "./options.js";
@@ -16,7 +17,8 @@ const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondD
  * @param {string} wanted `date`, `time` or `both`.
  */
 export function withDefaultFields(given, wanted) {
-  const options = Object.create(given ?? null);
+  if (given === null) throw new TypeError("The options of a date's format cannot be null");
+  const options = Object.create(given === undefined ? null : Object(given));
   const foreign = { date: "timeStyle", time: "dateStyle" }[wanted];
   if (foreign && options[foreign] !== undefined) throw new TypeError(`Invalid option : ${foreign}`);
   const own = [
@@ -63,18 +65,21 @@ function readFields(options) {
 export class DateTimeFormat {
   #resolved;
   #request;
+  // V8 does the same to the narrow space before AM and PM, which broke many programs.
+  #format = (/** @type {unknown} */ date) =>
+    joinParts(this.formatToParts(date)).replaceAll("\u202F", " ");
 
   /** @param {unknown} [locales] @param {unknown} [given] */
   constructor(locales, given) {
-    const locale = chooseLocale(locales);
+    const locale = chooseLocale(locales, ["ca", "hc", "nu"]);
     const options = new Options("DateTimeFormat", given);
-    const calendar = options.text("calendar");
+    const calendar = options.text("calendar") ?? /-ca-(\w+)/.exec(locale.tag)?.[1];
     if (calendar !== undefined && calendar !== "gregory")
       throw unsupported(`The calendar "${calendar}"`);
-    const zone = options.text("timeZone") ?? "UTC";
-    const timeZone = host.timeZoneName(zone);
-    if (!timeZone) throw new RangeError(`Invalid time zone specified: ${zone}`);
-    const numberingSystem = options.text("numberingSystem") ?? locale.numberingSystem;
+    const asked = options.text("timeZone");
+    const zone = asked === undefined ? localZone() : findZone(asked);
+    if (!zone) throw new RangeError(`Invalid time zone specified: ${asked}`);
+    const numberingSystem = options.numberingSystem(locale);
     const fields = readFields(options);
     const clock = {
       hour12: options.flag("hour12"),
@@ -82,12 +87,17 @@ export class DateTimeFormat {
     };
 
     const { pattern, hourCycle } = choosePattern({ locale: locale.tag, calendar }, fields, clock);
-    this.#request = JSON.stringify({ locale: locale.tag, numberingSystem, timeZone, pattern });
+    this.#request = JSON.stringify({
+      locale: locale.tag,
+      numberingSystem,
+      timeZone: zone.id,
+      pattern,
+    });
     this.#resolved = defined({
       locale: locale.tag,
       calendar: "gregory",
       numberingSystem,
-      timeZone,
+      timeZone: zone.intlName,
       hourCycle,
       hour12: hourCycle && ["h11", "h12"].includes(hourCycle),
       ...fields,
@@ -95,14 +105,12 @@ export class DateTimeFormat {
   }
 
   get format() {
-    // V8 does the same to the narrow space before AM and PM, which broke many programs.
-    return (/** @type {unknown} */ date) =>
-      joinParts(this.formatToParts(date)).replaceAll("\u202F", " ");
+    return this.#format;
   }
 
-  /** @param {unknown} [date] */
+  /** @param {any} [date] */
   formatToParts(date = Date.now()) {
-    const time = new Date(Number(date)).getTime();
+    const time = new Date(+date).getTime();
     if (Number.isNaN(time)) throw new RangeError("Invalid time value");
     const parts = partsOf(ask(() => host.formatDate(this.#request, time)));
     const hour = parts.find(({ type }) => type === "hour");

@@ -1,5 +1,6 @@
 // `Intl`, and the built-in methods that take a locale.
 
+import { localZone } from "../date/zone.js";
 import { unavailableFunction } from "../errors/codes.js";
 import { defineHidden, tagClasses } from "../properties.js";
 import { DateTimeFormat, withDefaultFields } from "./date.js";
@@ -56,13 +57,20 @@ for (const name of ABSENT) {
   });
 }
 
+/** @param {unknown} locales @param {any} options JSON would not tell `NaN` from `null`. */
+function keyOf(locales, options) {
+  let key = locales === undefined ? "" : `=${locales}`;
+  for (const name in options) key += ` ${name} ${typeof options[name]} ${String(options[name])}`;
+  return key;
+}
+
 /**
  * Keeps the last formatter, since these methods are called in loops with the same arguments.
  * @template T
  * @param {(locales: unknown, options: any) => T} make
  */
 function reusing(make) {
-  /** @type {{ key: string, made: T } | undefined} */
+  /** @type {{ key: string, zone: object, made: T } | undefined} */
   let last;
   return (/** @type {unknown} */ locales, /** @type {unknown} */ options) => {
     const plain =
@@ -70,8 +78,9 @@ function reusing(make) {
       (options !== null && Object.getPrototypeOf(options) === Object.prototype);
     if (!plain || (locales !== undefined && typeof locales !== "string"))
       return make(locales, options);
-    const key = options === undefined ? `${locales}` : locales + JSON.stringify(options);
-    if (last?.key !== key) last = { key, made: make(locales, options) };
+    const key = keyOf(locales, options);
+    const zone = localZone();
+    if (last?.key !== key || last.zone !== zone) last = { key, zone, made: make(locales, options) };
     return last.made;
   };
 }

@@ -1,9 +1,19 @@
 // `Intl.NumberFormat`, `Intl.PluralRules` and `Intl.RelativeTimeFormat`.
 
 import { host } from "../host.js";
+import { toPrimitive } from "../properties.js";
+import { mendParts } from "./number_symbols.js";
 import { Options, ask, chooseLocale, defined, joinParts, partsOf, unsupported } from "./options.js";
 
 const ROUNDING_MODES = "ceil floor expand trunc halfCeil halfFloor halfExpand halfTrunc halfEven";
+/** How `resolvedOptions` words the rounding that compact notation has by default. */
+const COMPACT_ROUNDING = {
+  minimumSignificantDigits: 1,
+  maximumSignificantDigits: 2,
+  minimumFractionDigits: 0,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+};
 const PLURAL_SAMPLES = [...Array(201).keys(), 0.5, 1.5, 1e6];
 
 /** @param {Options} options @param {number} least @param {number} most @param {boolean} [compact] */
@@ -11,8 +21,8 @@ function digitOptions(options, least, most, compact) {
   const minimumIntegerDigits = options.integer("minimumIntegerDigits", 1, 21) ?? 1;
   const minSignificant = options.integer("minimumSignificantDigits", 1, 21);
   const maxSignificant = options.integer("maximumSignificantDigits", minSignificant ?? 1, 21);
-  const min = options.integer("minimumFractionDigits", 0, 100);
-  const max = options.integer("maximumFractionDigits", min ?? 0, 100);
+  const min = options.integer("minimumFractionDigits", 0, 20);
+  const max = options.integer("maximumFractionDigits", min ?? 0, 20);
   options.choice("roundingPriority", "auto !morePrecision !lessPrecision");
   if ((options.integer("roundingIncrement", 1, 5000) ?? 1) !== 1)
     throw unsupported(`${options.owner} with roundingIncrement`);
@@ -31,31 +41,43 @@ function digitOptions(options, least, most, compact) {
   };
 }
 
-/** @param {any} value Its exact digits, which a long numeric string keeps. */
-function decimalOf(value) {
-  if (typeof value === "bigint" || (typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value)))
-    return String(value);
-  const number = Number(value);
+/** @param {any} given Its exact digits, which a long numeric string keeps. */
+function decimalOf(given) {
+  const value = Object(given) === given ? toPrimitive(given, "number") : given;
+  if (typeof value === "bigint") return String(value);
+  const number = +value;
+  if (typeof value === "string" && Number.isFinite(number) && number !== 0) {
+    const text = value.trim().toLowerCase();
+    if (/^0[box]/.test(text)) return String(BigInt(text));
+    return text
+      .replace(/^\+/, "")
+      .replace(/(?<!\d)\./, "0.")
+      .replace(/\.(?!\d)/, "");
+  }
   return Object.is(number, -0) ? "-0" : String(number);
 }
 
-/** @param {Options} options */
-function currencyOptions(options) {
+/** @param {Options} options @param {string} style They are checked whatever the style. */
+function currencyOptions(options, style) {
   const currency = options.text("currency")?.toUpperCase();
-  if (currency === undefined) throw new TypeError("Currency code is required with currency style.");
-  if (!/^[A-Z]{3}$/.test(currency))
+  if (currency !== undefined && !/^[A-Z]{3}$/.test(currency))
     throw new RangeError(`Invalid currency code : ${options.text("currency")}`);
-  return {
-    currency,
-    currencyDisplay: options.choice("currencyDisplay", "symbol narrowSymbol code name", "symbol"),
-    currencySign: options.choice("currencySign", "standard accounting", "standard"),
-  };
+  const currencyDisplay = options.choice(
+    "currencyDisplay",
+    "symbol narrowSymbol code name",
+    "symbol",
+  );
+  const currencySign = options.choice("currencySign", "standard accounting", "standard");
+  if (style !== "currency") return undefined;
+  if (currency === undefined) throw new TypeError("Currency code is required with currency style.");
+  return { currency, currencyDisplay, currencySign };
 }
 
 /** @param {Options} options @param {boolean} compact */
 function groupingOf(options, compact) {
   const given = options.given.useGrouping;
-  if (given === undefined) return compact ? "min2" : "auto";
+  if (given === undefined || given === "true" || given === "false")
+    return compact ? "min2" : "auto";
   if (given === true) return "always";
   return given ? options.choice("useGrouping", "auto always min2") : false;
 }
@@ -63,13 +85,14 @@ function groupingOf(options, compact) {
 export class NumberFormat {
   #resolved;
   #request;
+  #format = (/** @type {unknown} */ value) => joinParts(this.formatToParts(value));
 
   /** @param {unknown} [locales] @param {unknown} [given] */
   constructor(locales, given) {
-    const locale = chooseLocale(locales);
+    const locale = chooseLocale(locales, ["nu"]);
     const options = new Options("NumberFormat", given);
     const style = options.choice("style", "decimal percent currency !unit", "decimal");
-    const money = style === "currency" ? currencyOptions(options) : undefined;
+    const money = currencyOptions(options, style);
     const notation = options.choice(
       "notation",
       "standard compact !scientific !engineering",
@@ -79,7 +102,7 @@ export class NumberFormat {
     const least = money ? host.currencyDigits(money.currency) : 0;
     this.#resolved = defined({
       locale: locale.tag,
-      numberingSystem: options.text("numberingSystem") ?? locale.numberingSystem,
+      numberingSystem: options.numberingSystem(locale),
       style,
       ...money,
       ...digitOptions(options, least, style === "decimal" ? 3 : least, compact),
@@ -101,17 +124,20 @@ export class NumberFormat {
   }
 
   get format() {
-    return (/** @type {unknown} */ value) => joinParts(this.formatToParts(value));
+    return this.#format;
   }
 
   /** @param {unknown} value */
   formatToParts(value) {
     const decimal = decimalOf(value);
-    return partsOf(ask(() => host.formatNumber(this.#request, decimal)));
+    return mendParts(partsOf(ask(() => host.formatNumber(this.#request, decimal))), this.#resolved);
   }
 
   resolvedOptions() {
-    return { ...this.#resolved };
+    const { maximumSignificantDigits, maximumFractionDigits } = this.#resolved;
+    const usesOwnRule =
+      maximumSignificantDigits === undefined && maximumFractionDigits === undefined;
+    return { ...this.#resolved, ...(usesOwnRule && COMPACT_ROUNDING) };
   }
 }
 
@@ -125,10 +151,11 @@ export class PluralRules {
     this.#resolved = { locale: chooseLocale(locales).tag, type, ...digitOptions(options, 0, 3) };
   }
 
-  /** @param {unknown} value */
-  select(value) {
-    if (!Number.isFinite(Number(value))) return "other";
-    return ask(() => host.pluralCategory(JSON.stringify(this.#resolved), decimalOf(Number(value))));
+  /** @param {any} given */
+  select(given) {
+    const value = +given;
+    if (!Number.isFinite(value)) return "other";
+    return ask(() => host.pluralCategory(JSON.stringify(this.#resolved), decimalOf(value)));
   }
 
   resolvedOptions() {
@@ -142,25 +169,36 @@ export class RelativeTimeFormat {
 
   /** @param {unknown} [locales] @param {unknown} [given] */
   constructor(locales, given) {
-    const locale = chooseLocale(locales);
+    const locale = chooseLocale(locales, ["nu"]);
     const options = new Options("RelativeTimeFormat", given);
     this.#resolved = {
       locale: locale.tag,
       style: options.choice("style", "long short narrow", "long"),
       numeric: options.choice("numeric", "always auto", "always"),
-      numberingSystem: options.text("numberingSystem") ?? locale.numberingSystem,
+      numberingSystem: options.numberingSystem(locale),
     };
   }
 
-  /** @param {unknown} value @param {string} unit */
-  format(value, unit) {
-    if (!Number.isFinite(Number(value))) throw new RangeError(`Invalid time value: ${value}`);
+  /** @param {any} given @param {string} unit */
+  format(given, unit) {
+    const value = +given;
+    if (!Number.isFinite(value)) throw new RangeError(`Invalid time value: ${value}`);
     const request = {
       ...this.#resolved,
       unit: String(unit).replace(/s$/, ""),
       maximumFractionDigits: 3,
     };
-    return ask(() => host.formatRelativeTime(JSON.stringify(request), decimalOf(Number(value))));
+    /** @param {number} amount @param {string} numeric */
+    const word = (amount, numeric) =>
+      ask(() =>
+        host.formatRelativeTime(JSON.stringify({ ...request, numeric }), decimalOf(amount)),
+      );
+    // A word such as "today" stands for anything within half a hundredth of it, on either side.
+    const whole = Math.round(value) + 0;
+    const isNear =
+      Math.abs(whole) <= 2 && Math.trunc(Math.abs(value) * 100 + 0.5) === Math.abs(whole) * 100;
+    const phrase = request.numeric === "auto" && isNear && word(whole, "auto");
+    return phrase && phrase !== word(whole, "always") ? phrase : word(value, "always");
   }
 
   resolvedOptions() {

@@ -22,23 +22,36 @@ export function ask(call) {
   }
 }
 
+/** @param {unknown} item Of a list of locales. */
+function tagOf(item) {
+  if (typeof item === "string" || Object(item) === item) return String(item);
+  throw new TypeError("Language ID should be string or object.");
+}
+
 /** @param {any} locales @returns {Locale[]} */
 export function parseLocales(locales) {
   if (locales === null) throw new TypeError("Incorrect locale information provided");
-  return (typeof locales === "string" ? [locales] : Array.from(locales ?? [], String)).map(
-    (tag) => {
-      const locale = described.get(tag) ?? JSON.parse(ask(() => host.locale(tag)));
-      if (described.size < 256) described.set(tag, locale);
-      return locale;
-    },
-  );
+  return (typeof locales === "string" ? [locales] : Array.from(locales ?? [], tagOf)).map((tag) => {
+    const locale = described.get(tag) ?? JSON.parse(ask(() => host.locale(tag)));
+    if (described.size < 256) described.set(tag, locale);
+    return locale;
+  });
 }
 
-/** @param {unknown} locales @returns {Locale} */
-export function chooseLocale(locales) {
+/**
+ * @param {unknown} locales
+ * @param {string[]} [keys] The Unicode keywords that mean something to the caller. Others are dropped.
+ * @returns {Locale}
+ */
+export function chooseLocale(locales, keys = []) {
   // "default" is a well-formed tag of no language, and is often written for the default locale.
   const given = locales === "default" ? [] : parseLocales(locales);
-  return given.find(({ known }) => known) ?? parseLocales(DEFAULT_LOCALE)[0];
+  const locale = given.find(({ known }) => known) ?? parseLocales(DEFAULT_LOCALE)[0];
+  const [base] = locale.tag.split(/-[a-z]-/);
+  if (base === locale.tag) return locale;
+  const keywords = /-u(-\w\w+)+/.exec(locale.tag)?.[0].match(/-\w\w\b(-\w{3,})*/g) ?? [];
+  const kept = keywords.filter((keyword) => keys.includes(keyword.slice(1, 3))).join("");
+  return { ...locale, tag: kept ? `${base}-u${kept}` : base };
 }
 
 /** @param {string} what */
@@ -50,6 +63,14 @@ export class Options {
     if (given === null) throw new TypeError(`Intl.${owner} called on null or undefined`);
     this.owner = `Intl.${owner}`;
     this.given = given ?? {};
+    if (this.text("localeMatcher") !== "best fit") this.choice("localeMatcher", "lookup");
+  }
+
+  /** @param {Locale} locale */
+  numberingSystem(locale) {
+    const system = this.text("numberingSystem") ?? locale.numberingSystem;
+    if (/^[a-z\d]{3,8}(-[a-z\d]{3,8})*$/i.test(system)) return system;
+    throw new RangeError(`Invalid numberingSystem : ${system}`);
   }
 
   /**
@@ -71,7 +92,7 @@ export class Options {
   /** @param {string} name @param {number} min @param {number} max */
   integer(name, min, max) {
     if (this.given[name] === undefined) return undefined;
-    const value = Number(this.given[name]);
+    const value = +this.given[name];
     if (value >= min && value <= max) return Math.floor(value);
     throw new RangeError(`${name} value is out of range.`);
   }

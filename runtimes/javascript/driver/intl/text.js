@@ -28,7 +28,7 @@ export class Collator {
 
   /** @param {unknown} [locales] @param {unknown} [given] */
   constructor(locales, given) {
-    const { tag } = chooseLocale(locales);
+    const { tag } = chooseLocale(locales, ["co", "kf", "kn"]);
     const options = new Options("Collator", given);
     const asked = {
       locale: tag,
@@ -80,7 +80,7 @@ export class ListFormat {
 
   /** @param {Iterable<unknown>} [list] */
   format(list = []) {
-    const items = Array.from(list, (item) => {
+    const items = [...list].map((item) => {
       if (typeof item === "string") return item.toWellFormed();
       throw new TypeError(`Iterable yielded ${item} which is not a string`);
     });

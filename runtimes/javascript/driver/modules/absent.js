@@ -30,7 +30,7 @@ export const ABSENT_FUNCTIONS = {
     getCurves getDiffieHellman getFips hkdf hkdfSync privateDecrypt privateEncrypt
     publicDecrypt publicEncrypt scrypt scryptSync secureHeapUsed setEngine setFips
     sign verify`,
-  events: `EventEmitterAsyncResource addAbortListener`,
+  events: `EventEmitterAsyncResource`,
   fs: `Dir FileReadStream FileWriteStream chmod chmodSync chown chownSync fchmod
     fchmodSync fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
     lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs

@@ -1,6 +1,12 @@
 // `assert`.
 
-import { expectFunction, invalidType } from "../errors/codes.js";
+import {
+  codedError,
+  expectArguments,
+  expectFunction,
+  invalidType,
+  invalidValue,
+} from "../errors/codes.js";
 import { inspect } from "../inspect/inspect.js";
 import { AssertionError } from "./assertion_error.js";
 import { isDeepEqual, looselyEqual } from "./equality.js";
@@ -17,11 +23,9 @@ function raise(message, details, usual) {
 
 /** @param {string} operator @param {(actual: any, expected: any) => boolean} holds */
 function comparison(operator, holds) {
-  return (
-    /** @type {unknown} */ actual,
-    /** @type {unknown} */ expected,
-    /** @type {unknown} */ message,
-  ) => {
+  return (/** @type {unknown[]} */ ...given) => {
+    expectArguments(given.length, "actual", "expected");
+    const [actual, expected, message] = given;
     if (!holds(actual, expected)) raise(message, { actual, expected, operator });
   };
 }
@@ -57,24 +61,44 @@ function mismatch(error, expected) {
     if (verdict === true) return undefined;
     return `The validation function is expected to return "true". Received ${inspect(verdict)}\n\nCaught error:\n\n${error}`;
   }
+  if (typeof error !== "object" || error === null)
+    return `Expected the error to be an object. Received ${inspect(error)}`;
   const keys = [
     ...Object.keys(expected),
     ...(expected instanceof Error ? ["name", "message"] : []),
   ];
+  if (keys.length === 0) throw invalidValue("error", expected, "may not be an empty object");
   const wrong = keys.find((key) => {
     const [got, wanted] = [error?.[key], expected[key]];
     if (typeof got === "string" && wanted instanceof RegExp) return !wanted.test(got);
     return !(key in Object(error)) || !isDeepEqual(got, wanted, true);
   });
-  return (
-    wrong &&
-    `Expected the error's "${wrong}" to be ${inspect(expected[wrong])}. Received ${inspect(error?.[wrong])}`
-  );
+  if (wrong === undefined) return undefined;
+  return `Expected the error's "${wrong}" to be ${inspect(expected[wrong])}. Received ${inspect(error[wrong])}`;
+}
+
+/** @param {Outcome} outcome @param {any[]} rest What is expected, which may be left out, and a message. */
+function readExpectation(outcome, rest) {
+  const [first] = rest;
+  const isMessage = typeof first === "string" && rest.length === 1;
+  if (!isMessage && first !== undefined && first !== null && Object(first) !== first)
+    throw invalidType(
+      "error",
+      "of type function or an instance of Error, RegExp, or Object",
+      first,
+    );
+  if (!isMessage) return rest;
+  if (outcome && (outcome.error === first || outcome.error?.message === first)) {
+    const subject = outcome.error === first ? "error" : "error message";
+    const message = `The "error/message" argument is ambiguous. The ${subject} "${first}" is identical to the message.`;
+    throw codedError(TypeError, "ERR_AMBIGUOUS_ARGUMENT", message);
+  }
+  return [undefined, first];
 }
 
 /** @param {"throws" | "rejects"} operator @param {Outcome} outcome @param {any[]} rest */
 function expectError(operator, outcome, rest) {
-  const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
+  const [expected, message] = readExpectation(outcome, rest);
   if (!outcome) {
     const what = `${operator === "throws" ? "exception" : "rejection"}${expected?.name ? ` (${expected.name})` : ""}`;
     raise(`Missing expected ${what}${message ? `: ${message}` : "."}`, { expected, operator });
@@ -87,6 +111,8 @@ function expectError(operator, outcome, rest) {
 function expectNoError(operator, outcome, rest) {
   if (!outcome) return;
   const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
+  if (expected && typeof expected !== "function" && !(expected instanceof RegExp))
+    throw invalidType("expected", "of type function or an instance of RegExp", expected);
   if (expected && mismatch(outcome.error, expected)) throw outcome.error;
   const what = `${operator === "doesNotThrow" ? "exception" : "rejection"}${message ? `: ${message}` : "."}`;
   raise(`Got unwanted ${what}\nActual message: "${outcome.error?.message}"`, {
@@ -110,8 +136,12 @@ function outcomeOf(action) {
 /** @param {any} action A promise, or a function that returns one. @returns {Promise<Outcome>} */
 function eventualOutcomeOf(action) {
   const promise = typeof action === "function" ? action() : action;
-  if (typeof promise?.then !== "function")
-    throw invalidType("promiseFn", "of type function or an instance of Promise", promise);
+  if (typeof promise?.then !== "function" || typeof promise.catch !== "function") {
+    if (promise === action)
+      throw invalidType("promiseFn", "of type function or an instance of Promise", promise);
+    const message = `Expected instance of Promise to be returned from the "promiseFn" function but got ${inspect(promise)}.`;
+    throw codedError(TypeError, "ERR_INVALID_RETURN_VALUE", message);
+  }
   return Promise.resolve(promise).then(
     () => undefined,
     (error) => ({ error }),
@@ -131,8 +161,12 @@ function ok(value, message) {
 const methods = {
   AssertionError,
   ok,
-  /** @param {unknown} [message] */
-  fail: (message) => raise(message, { operator: "fail" }, "Failed"),
+  /** @param {any[]} given A message, or in the old form two values, a message and an operator. */
+  fail(...given) {
+    if (given.length < 2) raise(given[0], { operator: "fail" }, "Failed");
+    const [actual, expected, message, operator = given.length === 2 ? "!=" : "fail"] = given;
+    raise(message, { actual, expected, operator });
+  },
   equal: comparison("==", looselyEqual),
   notEqual: comparison("!=", (a, b) => !looselyEqual(a, b)),
   strictEqual: comparison("strictEqual", Object.is),
@@ -155,7 +189,8 @@ const methods = {
   /** @param {any} value */
   ifError(value) {
     if (value === null || value === undefined) return;
-    const what = typeof value.message === "string" ? value.message : inspect(value);
+    const what =
+      typeof value.message === "string" ? value.message || value.constructor?.name : inspect(value);
     raise(`ifError got unwanted exception: ${what}`, {
       actual: value,
       expected: null,

@@ -1,9 +1,12 @@
 // `AssertionError`, and the message that it makes when it is given none.
 
+import { expectObject } from "../errors/codes.js";
 import { coded } from "../errors/stack.js";
 import { custom, inspect } from "../inspect/inspect.js";
 
 const SHORT_VALUES = 12;
+/** To list all of a large buffer would take minutes. */
+const MOST_ITEMS = 2000;
 const LARGEST_DIFF = 250_000;
 
 /** @param {unknown} value */
@@ -12,7 +15,7 @@ const show = (value) =>
     compact: false,
     customInspect: false,
     depth: 1000,
-    maxArrayLength: null,
+    maxArrayLength: MOST_ITEMS,
     sorted: true,
     getters: true,
   });
@@ -62,6 +65,8 @@ function describeDifference(actual, expected, operator) {
   let heading = `Expected values to be strictly ${operator === "strictEqual" ? "equal" : "deep-equal"}:`;
   if (operator === "strictEqual" && objects === 2)
     heading = 'Expected "actual" to be reference-equal to "expected":';
+  if (ours === theirs && /^ *\.\.\. \d+ more items?,?$/m.test(ours))
+    return `${heading}\n\nThey do not differ in the first ${MOST_ITEMS} items of any list.\n`;
   if (ours === theirs)
     return `Values have same structure but are not reference-equal:\n\n${ours}\n`;
   if (
@@ -96,7 +101,9 @@ function describe(actual, expected, operator) {
 
 export class AssertionError extends Error {
   /** @param {{ message?: unknown, actual?: unknown, expected?: unknown, operator?: string }} details */
-  constructor({ message, actual, expected, operator }) {
+  constructor(details) {
+    expectObject(details, "options");
+    const { message, actual, expected, operator } = details;
     const generatedMessage = message === undefined || message === null;
     super(generatedMessage ? describe(actual, expected, String(operator)) : String(message));
     Object.defineProperty(this, "name", {

@@ -1,34 +1,33 @@
 // Buffer's `readUInt32LE`, `writeDoubleBE` and the rest of that family.
 
-import { codedError, expectInteger, outOfRange } from "../errors/codes.js";
+import {
+  expectInteger,
+  expectType,
+  invalidType,
+  outOfBounds,
+  outOfRange,
+} from "../errors/codes.js";
 
 /** @type {Record<string, (this: Uint8Array, ...args: any[]) => unknown>} */
 export const numberAccessors = {};
 
 /** @param {Uint8Array} bytes @param {number} offset @param {number} size @returns {any} */
 function viewAt(bytes, offset, size) {
-  if (bytes.length < size) {
-    throw codedError(
-      RangeError,
-      "ERR_BUFFER_OUT_OF_BOUNDS",
-      "Attempt to access memory outside buffer bounds",
-    );
-  }
+  expectType(offset, "offset", "number");
+  if (Math.floor(offset) !== offset) throw outOfRange("offset", "an integer", offset);
+  if (bytes.length < size) throw outOfBounds();
   if (offset < 0 || offset > bytes.length - size) {
     throw outOfRange("offset", `>= 0 and <= ${bytes.length - size}`, offset);
   }
-  return new DataView(
-    bytes.buffer,
-    bytes.byteOffset + expectInteger(offset, "offset", 0, Infinity),
-    size,
-  );
+  return new DataView(bytes.buffer, bytes.byteOffset + offset, size);
 }
 
 /** @param {number | bigint} value @param {number} size @param {boolean} signed */
 function checkRange(value, size, signed) {
-  const span = 1n << BigInt(8 * size);
-  const min = signed ? -span / 2n : 0n;
-  const max = min + span - 1n;
+  const span = 2 ** (8 * size);
+  const least = signed ? -span / 2 : 0;
+  const min = size < 8 ? least : BigInt(least);
+  const max = size < 8 ? least + span - 1 : BigInt(least + span) - 1n;
   if (value < min || value > max) throw outOfRange("value", `>= ${min} and <= ${max}`, value);
 }
 
@@ -43,7 +42,10 @@ function addFixed(name, type, little) {
   add(`read${name}`, function (offset = 0) {
     return viewAt(this, offset, size)[`get${type}`](0, little);
   });
-  add(`write${name}`, function (value, offset = 0) {
+  const isBig = type.startsWith("Big");
+  add(`write${name}`, function (given, offset = 0) {
+    if (isBig && typeof given !== "bigint") throw invalidType("value", "of type bigint", given);
+    const value = isBig ? given : +given;
     if (!type.startsWith("Float")) checkRange(value, size, !type.includes("Uint"));
     viewAt(this, offset, size)[`set${type}`](0, value, little);
     return offset + size;
@@ -62,7 +64,7 @@ function addSized(name, signed, little) {
   });
   add(`write${name}`, function (value, offset, size) {
     const view = viewAt(this, offset, expectInteger(size, "byteLength", 1, 6));
-    checkRange(value, size, signed);
+    checkRange(+value, size, signed);
     const whole = BigInt(Math.trunc(value) || 0);
     for (let at = 0; at < size; at++) view.setUint8(at, Number((whole >> shift(at, size)) & 255n));
     return offset + size;

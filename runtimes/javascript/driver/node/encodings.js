@@ -29,9 +29,13 @@ function toUnits(text, units) {
   return units;
 }
 
+/** @param {string} text Node reads only the low byte of each character. */
+const lowBytes = (text) =>
+  text.replace(/[\u0100-\uffff]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) & 255));
+
 /** @param {string} text Node skips whatever is not base64, and takes either alphabet. */
 function fromBase64(text) {
-  const digits = text
+  const digits = lowBytes(text)
     .split("=", 1)[0]
     .replaceAll("-", "+")
     .replaceAll("_", "/")
@@ -39,8 +43,9 @@ function fromBase64(text) {
   return Uint8Array.fromBase64(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
 }
 
-/** @param {string} text Node stops at the first pair that is not hexadecimal. */
-function fromHex(text) {
+/** @param {string} given Node stops at the first pair that is not hexadecimal. */
+function fromHex(given) {
+  const text = lowBytes(given);
   const stop = text.search(/[^\da-f]/i);
   return Uint8Array.fromHex(text.slice(0, (stop < 0 ? text.length : stop) & ~1));
 }
@@ -87,12 +92,15 @@ export function findEncoding(label) {
   return BY_NAME.get(ALIASES.get(name) ?? name);
 }
 
-/** @param {unknown} [label] */
-export function encodingOf(label) {
-  const encoding = findEncoding(label || "utf8");
+/** @param {unknown} label */
+export function exactEncoding(label) {
+  const encoding = findEncoding(label);
   if (!encoding) throw codedError(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${label}`);
   return encoding;
 }
+
+/** @param {unknown} [label] Without one it is UTF-8. */
+export const encodingOf = (label) => exactEncoding(label || "utf8");
 
 /** @param {unknown} value @returns {value is ArrayBuffer} */
 export const isAnyArrayBuffer = (value) =>

@@ -44,8 +44,15 @@ export function parseArgs(config = {}) {
     const negated = allowNegative && given.startsWith("no-") && !(given in options);
     const name = negated ? given.slice(3) : given;
     const option = options[name];
-    const value = inline ?? (option?.type === "string" ? rest.shift() : undefined);
-    if (strict) check(option, name, raw, value, inline !== undefined);
+    const value = inline ?? (option?.type === "string" && !negated ? rest.shift() : undefined);
+    if (strict)
+      check(
+        negated && option?.type !== "boolean" ? undefined : option,
+        name,
+        raw,
+        value,
+        inline !== undefined,
+      );
     values[name] = option?.multiple
       ? [...(values[name] ?? []), value ?? !negated]
       : (value ?? !negated);

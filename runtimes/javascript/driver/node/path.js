@@ -1,6 +1,6 @@
 // `path`, and the working folder that relative paths start from.
 
-import { unavailable } from "../errors/codes.js";
+import { codedError, unavailable } from "../errors/codes.js";
 import { loadVendored } from "../modules/vendor.js";
 
 export const workingFolder = { path: "/workspace" };
@@ -9,7 +9,13 @@ export const workingFolder = { path: "/workspace" };
 export const path = loadVendored(
   "path-browserify/index.js",
   {},
-  { process: { cwd: () => workingFolder.path } },
+  {
+    process: { cwd: () => workingFolder.path },
+    // The package refuses only arguments of the wrong type, and gives its errors no code.
+    TypeError: function (/** @type {string} */ message) {
+      return codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
+    },
+  },
 );
 
 const { format } = path;

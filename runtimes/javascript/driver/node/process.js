@@ -1,9 +1,11 @@
 // `process`. A cell is to it what a whole run is in Node: listeners and the exit code last for one.
 
+import { applyTimeZone } from "../date/zone.js";
 import { codedError, expectInteger } from "../errors/codes.js";
 import { host } from "../host.js";
 import { inspect } from "../inspect/inspect.js";
 import * as loop from "../loop.js";
+import { defineVisible } from "../properties.js";
 import { EventEmitter } from "./events.js";
 import { onPath, statOf, systemError } from "./fs/descriptors.js";
 import { workingFolder } from "./path.js";
@@ -26,17 +28,23 @@ function hrtime([seconds, nanoseconds] = [0, 0]) {
 }
 hrtime.bigint = () => BigInt(Math.round(loop.now() * 1e6));
 
-/** Node's environment holds only strings. */
+/** Node's environment holds only strings. An assignment arrives as a definition. */
 const env = new Proxy(
   { HOME: "/tmp", TMPDIR: "/tmp", LANG: "en_US.UTF-8", USER: "user" },
   {
-    set(target, name, value) {
-      if (name === "TZ" && !/^(Etc\/)?(UTC|GMT)$/.test(value)) {
-        throw new RangeError(
-          "Local time is always UTC in this sandbox. Pass timeZone to Intl or to toLocaleString.",
-        );
+    defineProperty(target, name, descriptor) {
+      if (!("value" in descriptor)) {
+        const message = "'process.env' does not accept an accessor(getter/setter) descriptor";
+        throw codedError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", message);
       }
-      return Reflect.set(target, name, String(value));
+      const value = String(descriptor.value);
+      if (name === "TZ") applyTimeZone(value);
+      defineVisible(target, name, value);
+      return true;
+    },
+    deleteProperty(target, name) {
+      if (name === "TZ") applyTimeZone(undefined);
+      return Reflect.deleteProperty(target, name);
     },
   },
 );
@@ -82,14 +90,21 @@ export const process = Object.assign(new EventEmitter(), {
     return { rss, heapTotal: rss, heapUsed, external: 0, arrayBuffers: 0 };
   },
 
-  /** @param {Error | string} warning @param {any} [type] */
-  emitWarning(warning, type) {
-    const name = typeof type === "string" ? type : (type?.type ?? "Warning");
-    const error =
-      typeof warning === "string" ? Object.assign(new Error(warning), { name }) : warning;
+  /** @param {any} warning An error or a message. @param {any} [type] Or options. @param {unknown} [code] */
+  emitWarning(warning, type, code) {
+    const options = typeof type === "object" ? { ...type } : { type, code };
+    if (typeof warning === "string") {
+      warning = new Error(warning);
+      warning.name = (typeof options.type === "string" && options.type) || "Warning";
+      for (const key of ["code", "detail"])
+        if (typeof options[key] === "string") warning[key] = options[key];
+    }
+    if (warning.name === "DeprecationWarning" && process.noDeprecation) return;
     nextTick(() => {
-      stderr.write(`(node:${process.pid}) ${error.name}: ${error.message}\n`);
-      process.emit("warning", error);
+      const heading = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}`;
+      const detail = warning.detail ? `${warning.detail}\n` : "";
+      stderr.write(`${heading}${warning.name}: ${warning.message}\n${detail}`);
+      process.emit("warning", warning);
     });
   },
 
@@ -116,6 +131,8 @@ Object.defineProperties(process, {
     },
   },
 });
+
+loop.handlers.warning = (warning) => process.emitWarning(warning);
 
 loop.handlers.exception = (error) => {
   if (!process.emit("uncaughtException", error, "uncaughtException")) throw error;

@@ -1,6 +1,12 @@
 // `setTimeout` and its relatives, and `timers/promises`.
 
-import { abortError, expectFunction } from "../errors/codes.js";
+import {
+  abortError,
+  expectFunction,
+  expectObject,
+  expectSignal,
+  expectType,
+} from "../errors/codes.js";
 import * as loop from "../loop.js";
 
 const LONGEST_DELAY = 2 ** 31 - 1;
@@ -16,6 +22,7 @@ class Timer {
   #number = 0;
   #referenced = true;
   #closed = false;
+  #running = false;
   #entry;
 
   /** @param {Function} callback @param {unknown[]} args @param {number} [delay] @param {boolean} [repeats] */
@@ -23,9 +30,11 @@ class Timer {
     expectFunction(callback, "callback");
     this.#delay = delay;
     this.#run = () => {
+      this.#running = delay !== undefined;
       try {
         Reflect.apply(callback, this, args);
       } finally {
+        this.#running = false;
         if (repeats) this.refresh();
       }
     };
@@ -35,6 +44,11 @@ class Timer {
   /** @param {any} value */
   static is(value) {
     return Object(value) === value && #entry in value;
+  }
+
+  /** Packages read this to tell whether a timer is still to fire. */
+  get _destroyed() {
+    return this.#closed || !(this.#entry.live || this.#running);
   }
 
   ref() {
@@ -48,7 +62,7 @@ class Timer {
   }
 
   hasRef() {
-    return this.#referenced;
+    return this.#referenced && (this.#delay !== undefined || !this._destroyed);
   }
 
   refresh() {
@@ -66,6 +80,10 @@ class Timer {
     return this;
   }
 
+  [Symbol.dispose]() {
+    this.close();
+  }
+
   [Symbol.toPrimitive]() {
     numbered.set((this.#number ||= ++lastNumber), this);
     return this.#number;
@@ -81,12 +99,20 @@ export function forgetTimers() {
   numbered.clear();
 }
 
-/** @param {any} delay */
-const clamp = (delay) => (delay >= 1 && delay <= LONGEST_DELAY ? Math.trunc(delay) : 1);
+/** @param {any} given */
+function clamp(given) {
+  const delay = given * 1;
+  if (delay > LONGEST_DELAY) {
+    const message = `${delay} does not fit into a 32-bit signed integer.\nTimeout duration was set to 1.`;
+    loop.handlers.warning(Object.assign(new Error(message), { name: "TimeoutOverflowWarning" }));
+  }
+  return delay >= 1 && delay <= LONGEST_DELAY ? Math.trunc(delay) : 1;
+}
 
 /** @param {any} timer */
 function clear(timer) {
-  (isTimer(timer) ? timer : numbered.get(Number(timer)))?.close();
+  if (typeof timer === "number" || typeof timer === "string") numbered.get(Number(timer))?.close();
+  else if (isTimer(timer) && !(timer instanceof Immediate)) timer.close();
 }
 
 export const timers = {
@@ -98,16 +124,34 @@ export const timers = {
   setImmediate: (callback, ...args) => new Immediate(callback, args),
   clearTimeout: clear,
   clearInterval: clear,
-  clearImmediate: clear,
+  /** @param {unknown} immediate */
+  clearImmediate(immediate) {
+    if (isTimer(immediate)) Object(immediate).close();
+  },
 };
 
 /** @typedef {{ signal?: any, ref?: boolean }} WaitOptions */
 
-/** @param {number | undefined} delay @param {unknown} value @param {WaitOptions} [options] */
-function wait(delay, value, { signal, ref = true } = {}) {
+/** @param {unknown} delay @param {any} options @returns {WaitOptions} */
+function checked(delay, options = {}) {
+  if (delay !== undefined) expectType(delay, "delay", "number");
+  expectObject(options, "options");
+  const { signal, ref = true } = options;
+  expectSignal(signal, "options.signal");
+  expectType(ref, "options.ref", "boolean");
+  if (signal?.aborted) throw abortError(signal.reason);
+  return { signal, ref };
+}
+
+/**
+ * @param {{ delay: unknown } | undefined} time Without one it is an immediate.
+ * @param {unknown} value
+ * @param {WaitOptions} [options]
+ */
+function wait(time, value, options) {
   return new Promise((resolve, reject) => {
-    if (signal?.aborted) throw abortError(signal.reason);
-    const timer = new Timer(finish, [], delay);
+    const { signal, ref } = checked(time?.delay, options);
+    const timer = new Timer(finish, [], time && clamp(time.delay));
     function finish() {
       signal?.removeEventListener("abort", abort);
       resolve(value);
@@ -123,19 +167,46 @@ function wait(delay, value, { signal, ref = true } = {}) {
 
 export const timerPromises = {
   /** @param {number} [delay] @param {unknown} [value] @param {WaitOptions} [options] */
-  setTimeout: (delay, value, options) => wait(clamp(delay), value, options),
+  setTimeout: (delay, value, options) => wait({ delay }, value, options),
   /** @param {unknown} [value] @param {WaitOptions} [options] */
   setImmediate: (value, options) => wait(undefined, value, options),
   /** @param {number} [delay] @param {unknown} [value] @param {WaitOptions} [options] */
   async *setInterval(delay, value, options) {
-    for (;;) yield wait(clamp(delay), value, options);
+    const { signal, ref } = checked(delay, options);
+    // The interval goes on while the consumer works, and no tick is lost.
+    let ticks = 0;
+    let wake = () => {};
+    function tick() {
+      ticks++;
+      wake();
+    }
+    function abort() {
+      timer.close();
+      wake();
+    }
+    const timer = new Timer(tick, [], clamp(delay), true);
+    if (!ref) timer.unref();
+    signal?.addEventListener("abort", abort, { once: true });
+    try {
+      while (!signal?.aborted) {
+        if (ticks === 0) await new Promise((resolve) => (wake = () => resolve(undefined)));
+        for (; ticks > 0; ticks--) yield value;
+      }
+      throw abortError(signal.reason);
+    } finally {
+      timer.close();
+      signal?.removeEventListener("abort", abort);
+    }
   },
   scheduler: {
     /** @param {number} delay @param {WaitOptions} [options] */
-    wait: (delay, options) => wait(clamp(delay), undefined, options),
+    wait: (delay, options) => wait({ delay }, undefined, options),
     yield: () => wait(undefined, undefined),
   },
 };
 
-Object.defineProperty(timers.setTimeout, PROMISIFIED, { value: timerPromises.setTimeout });
+Object.defineProperty(timers.setTimeout, PROMISIFIED, {
+  value: timerPromises.setTimeout,
+  enumerable: true,
+});
 Object.defineProperty(timers.setImmediate, PROMISIFIED, { value: timerPromises.setImmediate });

@@ -1,7 +1,14 @@
 // `util`.
 
 import { brandOf } from "../engine.js";
-import { codedError, expectFunction, invalidValue } from "../errors/codes.js";
+import {
+  codedError,
+  expectFunction,
+  expectObject,
+  expectType,
+  invalidType,
+  invalidValue,
+} from "../errors/codes.js";
 import { host } from "../host.js";
 import { format, formatWithOptions } from "../inspect/format.js";
 import { inspect } from "../inspect/inspect.js";
@@ -46,7 +53,13 @@ const types = {
 /** @param {any} original */
 function promisify(original) {
   expectFunction(original, "original");
-  if (original[promisify.custom]) return original[promisify.custom];
+  /** @param {Function} made Promisifying it again changes nothing. */
+  const marked = (made) =>
+    Object.defineProperty(made, promisify.custom, { value: made, configurable: true });
+  if (original[promisify.custom]) {
+    expectFunction(original[promisify.custom], "util.promisify.custom");
+    return marked(original[promisify.custom]);
+  }
   /** @this {unknown} @param {unknown[]} args */
   function promisified(...args) {
     return new Promise((resolve, reject) => {
@@ -55,42 +68,63 @@ function promisify(original) {
       );
     });
   }
-  return Object.defineProperty(promisified, "name", { value: original.name });
+  Object.setPrototypeOf(promisified, Object.getPrototypeOf(original));
+  return Object.defineProperties(marked(promisified), Object.getOwnPropertyDescriptors(original));
 }
 promisify.custom = Symbol.for("nodejs.util.promisify.custom");
+
+/** @param {unknown} reason A callback could not tell it from success. */
+function falsyRejection(reason) {
+  const message = "Promise was rejected with falsy value";
+  return Object.assign(codedError(Error, "ERR_FALSY_VALUE_REJECTION", message), { reason });
+}
 
 /** @param {(...args: any[]) => Promise<unknown>} original */
 function callbackify(original) {
   expectFunction(original, "original");
-  return /** @this {unknown} */ function (/** @type {any[]} */ ...args) {
-    const callback = args.pop();
-    expectFunction(callback, "last argument");
+  /** @this {unknown} @param {any[]} args */
+  function callbackified(...args) {
+    expectFunction(args.at(-1), "last argument");
+    const callback = args.pop().bind(this);
     original.apply(this, args).then(
       (value) => process.nextTick(callback, null, value),
-      (error) =>
-        process.nextTick(
-          callback,
-          error ||
-            codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"),
-        ),
+      (error) => process.nextTick(callback, error || falsyRejection(error)),
     );
-  };
+  }
+  return Object.defineProperties(callbackified, {
+    ...Object.getOwnPropertyDescriptors(original),
+    length: { value: original.length + 1 },
+    name: { value: `${original.name}Callbackified` },
+  });
 }
 
-/** @param {Function} original @param {string} message */
-function deprecate(original, message) {
+/** @type {Set<string>} Each code is warned of once, whichever function has it. */
+const warnedCodes = new Set();
+
+/** @param {Function} original @param {string} message @param {string} [code] */
+function deprecate(original, message, code) {
+  if (code !== undefined) expectType(code, "code", "string");
   let warned = false;
-  return /** @this {unknown} */ function (/** @type {unknown[]} */ ...args) {
-    if (!warned) process.emitWarning(message, "DeprecationWarning");
+  /** @this {unknown} @param {unknown[]} args @returns {unknown} */
+  function deprecated(...args) {
+    if (!warned && !(code && warnedCodes.has(code)))
+      process.emitWarning(message, "DeprecationWarning", code);
     warned = true;
-    return new.target ? Reflect.construct(original, args) : Reflect.apply(original, this, args);
-  };
+    if (code) warnedCodes.add(code);
+    return new.target
+      ? Reflect.construct(original, args, new.target)
+      : Reflect.apply(original, this, args);
+  }
+  if (original.prototype) deprecated.prototype = original.prototype;
+  return Object.setPrototypeOf(deprecated, original);
 }
 
 /** @param {string} section */
 function debuglog(section) {
   const name = section.toUpperCase();
-  const enabled = (process.env.NODE_DEBUG ?? "").toUpperCase().split(",").includes(name);
+  const patterns = (process.env.NODE_DEBUG ?? "").replace(/[^\w,*]/g, "\\$&").replaceAll("*", ".*");
+  const enabled =
+    patterns !== "" && new RegExp(`^(${patterns.replaceAll(",", "|")})$`, "i").test(name);
   /** @param {unknown[]} values */
   const log = (...values) =>
     void (enabled && process.stderr.write(`${name} ${process.pid}: ${format(...values)}\n`));
@@ -105,9 +139,18 @@ export const util = {
   debuglog,
   deprecate,
   format,
-  formatWithOptions,
+  /** @param {object} options @param {unknown[]} values */
+  formatWithOptions(options, ...values) {
+    if (!Array.isArray(options)) expectObject(options, "inspectOptions");
+    return formatWithOptions(options, ...values);
+  },
   /** @param {Function} child @param {Function} parent */
   inherits(child, parent) {
+    if (child === undefined || child === null) throw invalidType("ctor", "of type function", child);
+    if (parent === undefined || parent === null)
+      throw invalidType("superCtor", "of type function", parent);
+    if (parent.prototype === undefined)
+      throw invalidType("superCtor.prototype", "of type object", undefined);
     defineHidden(child, { super_: parent });
     Object.setPrototypeOf(child.prototype, parent.prototype);
   },
@@ -117,9 +160,14 @@ export const util = {
   isDeepStrictEqual: (left, right) => isDeepEqual(left, right, true),
   parseArgs,
   promisify,
-  stripVTControlCharacters: stripColors,
+  /** @param {string} text */
+  stripVTControlCharacters(text) {
+    expectType(text, "str", "string");
+    return stripColors(text);
+  },
   /** @param {string | string[]} styles @param {string} text @param {{ validateStream?: boolean }} [options] */
   styleText(styles, text, { validateStream = true } = {}) {
+    expectType(text, "text", "string");
     const names = [styles].flat();
     const unknown = names.find((name) => !Object.hasOwn(colors, name));
     if (unknown) throw invalidValue("format", unknown);
@@ -127,6 +175,6 @@ export const util = {
     return validateStream ? text : names.reduceRight(paint, text);
   },
   /** @param {unknown} text */
-  toUSVString: (text) => String(text).toWellFormed(),
+  toUSVString: (text) => `${text}`.toWellFormed(),
   types,
 };

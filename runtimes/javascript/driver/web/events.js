@@ -1,86 +1,97 @@
 // `EventTarget` and `AbortController`.
 
-import { nextTick, now } from "../loop.js";
+import { codedError, expectArguments, expectSignal, invalidType } from "../errors/codes.js";
+import { nextTick } from "../loop.js";
 import { timers } from "../node/timers.js";
 import { tagClasses } from "../properties.js";
+import { CustomEvent, Event, dispatchOf } from "./event.js";
 
 const DOMException = Reflect.get(globalThis, "DOMException");
 
 /** @param {string} message @param {string} name @returns {Error} */
 export const domException = (message, name) => new DOMException(message, name);
 
-/** @type {WeakSet<Event>} */
-const stopped = new WeakSet();
+/** @typedef {{ listener: any, capture: boolean, once: boolean, passive: boolean }} Entry */
 
-export class Event {
-  /** @param {string} type @param {{ bubbles?: boolean, cancelable?: boolean }} [options] */
-  constructor(type, { bubbles = false, cancelable = false } = {}) {
-    this.type = String(type);
-    this.defaultPrevented = false;
-    this.cancelable = cancelable;
-    this.bubbles = bubbles;
-    this.timeStamp = now();
-    /** @type {EventTarget | null} */
-    this.target = null;
-    /** @type {EventTarget | null} */
-    this.currentTarget = null;
-  }
+/** @type {(target: EventTarget, type: string) => unknown[]} */
+export let listenersOf;
 
-  preventDefault() {
-    this.defaultPrevented = this.cancelable;
-  }
-
-  /** Targets have no parents here, so there is no propagation to stop. */
-  stopPropagation() {}
-
-  stopImmediatePropagation() {
-    stopped.add(this);
-  }
-}
-
-export class CustomEvent extends Event {
-  /** @param {string} type @param {{ detail?: unknown, cancelable?: boolean }} [options] */
-  constructor(type, options) {
-    super(type, options);
-    this.detail = options?.detail ?? null;
-  }
+/** @param {unknown} error */
+function throwLater(error) {
+  nextTick(() => {
+    throw error;
+  });
 }
 
 export class EventTarget {
-  /** @type {Map<string, Map<any, boolean>>} For each type, its listeners and whether each is for once. */
-  #listeners = new Map();
+  /** @type {Map<string, Set<Entry>>} */
+  #entries = new Map();
+
+  static {
+    listenersOf = (target, type) =>
+      Array.from(target.#entries.get(type) ?? [], (entry) => entry.listener);
+  }
+
+  /** @param {string} type @param {unknown} listener @param {boolean} capture */
+  #find(type, listener, capture) {
+    for (const entry of this.#entries.get(type) ?? [])
+      if (entry.listener === listener && entry.capture === capture) return entry;
+    return undefined;
+  }
 
   /** @param {string} type @param {any} listener @param {any} [options] */
   addEventListener(type, listener, options) {
-    if (!listener || options?.signal?.aborted) return;
-    const listeners = this.#listeners.get(type) ?? new Map();
-    if (!listeners.has(listener))
-      this.#listeners.set(type, listeners.set(listener, Boolean(options?.once)));
-    options?.signal?.addEventListener("abort", () => listeners.delete(listener));
+    expectArguments(arguments.length, "type", "listener");
+    expectSignal(options?.signal, "options.signal");
+    if (listener === undefined || listener === null) return;
+    if (Object(listener) !== listener)
+      throw invalidType("listener", "an instance of EventListener", listener);
+    const [name, capture] = [`${type}`, options === true || Boolean(options?.capture)];
+    if (options?.signal?.aborted || this.#find(name, listener, capture)) return;
+    const [once, passive] = [Boolean(options?.once), Boolean(options?.passive)];
+    const entries = this.#entries.get(name) ?? new Set();
+    this.#entries.set(name, entries.add({ listener, capture, once, passive }));
+    const remove = () => this.removeEventListener(name, listener, { capture });
+    options?.signal?.addEventListener("abort", remove, { once: true });
   }
 
-  /** @param {string} type @param {unknown} listener */
-  removeEventListener(type, listener) {
-    this.#listeners.get(type)?.delete(listener);
+  /** @param {string} type @param {unknown} listener @param {any} [options] */
+  removeEventListener(type, listener, options) {
+    expectArguments(arguments.length, "type", "listener");
+    // Unlike a browser, Node takes no bare flag here.
+    const entry = this.#find(`${type}`, listener, options?.capture === true);
+    if (entry) this.#entries.get(`${type}`)?.delete(entry);
   }
 
   /** @param {Event} event */
   dispatchEvent(event) {
-    const listeners = this.#listeners.get(event.type) ?? new Map();
-    event.target = event.currentTarget = this;
-    for (const [listener, once] of Array.from(listeners)) {
-      if (stopped.has(event) || !listeners.has(listener)) continue;
-      if (once) listeners.delete(listener);
+    expectArguments(arguments.length, "event");
+    if (!(event instanceof Event)) throw invalidType("event", "an instance of Event", event);
+    const dispatch = dispatchOf(event);
+    if (dispatch.underWay)
+      throw codedError(
+        Error,
+        "ERR_EVENT_RECURSION",
+        `The event "${event.type}" is already being dispatched`,
+      );
+    Object.assign(dispatch, { target: this, underWay: true });
+    const entries = this.#entries.get(event.type) ?? new Set();
+    for (const entry of Array.from(entries)) {
+      if (dispatch.stopped || !entries.has(entry)) continue;
+      const { listener, once, passive } = entry;
+      if (once) entries.delete(entry);
+      dispatch.passive = passive;
       try {
-        if (typeof listener === "function") listener.call(this, event);
-        else listener.handleEvent(event);
+        const result =
+          typeof listener === "function"
+            ? listener.call(this, event)
+            : listener.handleEvent?.(event);
+        if (typeof result?.then === "function") result.then(undefined, throwLater);
       } catch (error) {
-        nextTick(() => {
-          throw error;
-        });
+        throwLater(error);
       }
     }
-    event.currentTarget = null;
+    dispatch.underWay = dispatch.passive = false;
     return !event.defaultPrevented;
   }
 }
@@ -93,12 +104,27 @@ function abort(signal, reason = domException("This operation was aborted", "Abor
   if (signal.aborted) return signal;
   reasons.set(signal, reason);
   const event = new Event("abort");
-  Reflect.get(signal, "onabort")?.call(signal, event);
+  dispatchOf(event).trusted = true;
   signal.dispatchEvent(event);
   return signal;
 }
 
 export class AbortSignal extends EventTarget {
+  /** @type {unknown} */
+  #onabort = null;
+  #callOnabort = (/** @type {Event} */ event) =>
+    typeof this.#onabort === "function" && this.#onabort(event);
+
+  get onabort() {
+    return this.#onabort;
+  }
+
+  /** It takes its turn among the listeners from when it is first set. */
+  set onabort(handler) {
+    this.#onabort = handler;
+    this.addEventListener("abort", this.#callOnabort);
+  }
+
   /** @param {unknown} [reason] */
   static abort(reason) {
     return abort(new AbortSignal(), reason);

@@ -1,16 +1,9 @@
 // `URLSearchParams`.
 
-import { codedError } from "../errors/codes.js";
-import { host } from "../host.js";
+import { codedError, expectArguments, expectFunction } from "../errors/codes.js";
 import { custom, inspect } from "../inspect/inspect.js";
+import { percentDecode } from "../node/querystring.js";
 import { tagClasses } from "../properties.js";
-
-/** @param {string} text Unlike `decodeURIComponent`, it passes over what is malformed. */
-export function percentDecode(text) {
-  return text.replace(/(%[\da-f]{2})+/gi, (run) =>
-    host.decode(Uint8Array.fromHex(run.replaceAll("%", "")), "utf-8", false),
-  );
-}
 
 /** @param {string} text */
 function formEncode(text) {
@@ -30,6 +23,41 @@ function parseQuery(query) {
     return [percentDecode(name), percentDecode(value.join("="))];
   });
 }
+
+class PairIterator {
+  #pairs;
+  #pick;
+  #at = 0;
+
+  /** @param {() => string[][]} pairs As they are at each step. @param {(pair: string[]) => any} pick */
+  constructor(pairs, pick) {
+    this.#pairs = pairs;
+    this.#pick = pick;
+  }
+
+  /** @returns {IteratorResult<any>} */
+  next() {
+    const pair = this.#pairs()[this.#at];
+    if (!pair) return { value: undefined, done: true };
+    this.#at++;
+    return { value: this.#pick(pair), done: false };
+  }
+
+  /** @param {number} depth @param {object} options */
+  [custom](depth, options) {
+    if (depth < 0) return "[Object]";
+    const left = this.#pairs().slice(this.#at).map(this.#pick);
+    const items = left.map((item) => inspect(item, options));
+    const gap = inspect(left, options).includes("\n") ? "\n  " : " ";
+    return `URLSearchParams Iterator {${gap}${items.join(`,${gap}`)} }`;
+  }
+}
+
+Object.setPrototypeOf(PairIterator.prototype, Iterator.prototype);
+Object.defineProperty(PairIterator.prototype, Symbol.toStringTag, {
+  value: "URLSearchParams Iterator",
+  configurable: true,
+});
 
 /** Ties the parameters to a URL: `[LINK](query, onChange)`. */
 export const LINK = Symbol("link");
@@ -78,36 +106,42 @@ export class URLSearchParams {
 
   /** @param {unknown} name @param {unknown} value */
   append(name, value) {
+    expectArguments(arguments.length, "name", "value");
     this.#pairs.push([textOf(name), textOf(value)]);
     this.#replace(this.#pairs);
   }
 
   /** @param {unknown} name @param {unknown} [value] */
   delete(name, value) {
+    expectArguments(arguments.length, "name");
+    const [wanted, only] = [textOf(name), value === undefined ? value : textOf(value)];
     this.#replace(
-      this.#pairs.filter(
-        ([key, held]) => key !== textOf(name) || (value !== undefined && held !== textOf(value)),
-      ),
+      this.#pairs.filter(([key, held]) => key !== wanted || (only !== undefined && held !== only)),
     );
   }
 
   /** @param {unknown} name */
   get(name) {
+    expectArguments(arguments.length, "name");
     return this.getAll(name)[0] ?? null;
   }
 
   /** @param {unknown} name */
   getAll(name) {
-    return this.#pairs.filter(([key]) => key === textOf(name)).map(([, value]) => value);
+    expectArguments(arguments.length, "name");
+    const wanted = textOf(name);
+    return this.#pairs.filter(([key]) => key === wanted).map(([, value]) => value);
   }
 
   /** @param {unknown} name @param {unknown} [value] */
   has(name, value) {
+    expectArguments(arguments.length, "name");
     return this.getAll(name).some((held) => value === undefined || held === textOf(value));
   }
 
   /** @param {unknown} name @param {unknown} value */
   set(name, value) {
+    expectArguments(arguments.length, "name", "value");
     const pair = [textOf(name), textOf(value)];
     const first = this.#pairs.findIndex(([key]) => key === pair[0]);
     const others = this.#pairs.filter(([key]) => key !== pair[0]);
@@ -120,19 +154,29 @@ export class URLSearchParams {
 
   /** @param {Function} callback @param {unknown} [receiver] */
   forEach(callback, receiver) {
+    expectFunction(callback, "callback");
     for (const [name, value] of this) callback.call(receiver, value, name, this);
   }
 
-  *entries() {
-    for (let at = 0; at < this.#pairs.length; at++) yield [...this.#pairs[at]];
+  entries() {
+    return new PairIterator(
+      () => this.#pairs,
+      (pair) => [...pair],
+    );
   }
 
   keys() {
-    return this.entries().map(([name]) => name);
+    return new PairIterator(
+      () => this.#pairs,
+      ([name]) => name,
+    );
   }
 
   values() {
-    return this.entries().map(([, value]) => value);
+    return new PairIterator(
+      () => this.#pairs,
+      ([, value]) => value,
+    );
   }
 
   [Symbol.iterator]() {

@@ -1,5 +1,6 @@
 // `URL`. The host parses it; the parts are held here.
 
+import { expectArguments } from "../errors/codes.js";
 import { host } from "../host.js";
 import { custom, inspect } from "../inspect/inspect.js";
 import { tagClasses } from "../properties.js";
@@ -32,11 +33,13 @@ export class URL {
 
   /** @param {unknown} input @param {unknown} [base] */
   constructor(input, base) {
+    expectArguments(arguments.length, "url");
     this.#parts = parse(input, base);
   }
 
   /** @param {unknown} input @param {unknown} [base] */
   static canParse(input, base) {
+    expectArguments(arguments.length, "url");
     return tryParse(input, base) !== undefined;
   }
 
