@@ -12,6 +12,7 @@ use rmcp::model::{
 use serde_json::json;
 
 use crate::session::{Artifact, Code, Identity, Keeper, Refusal, Result, quoted};
+use crate::workspace::escape;
 
 const PREFIX: &str = "cellkeep://files/";
 const ESCAPED: &AsciiSet =
@@ -87,7 +88,9 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
     };
     let (token, path) =
         uri.strip_prefix(PREFIX).and_then(|rest| rest.split_once('/')).ok_or_else(malformed)?;
-    let path = percent_decode_str(path).decode_utf8().map_err(|_| malformed())?;
+    // A name that is not UTF-8 may be given as a listing shows it, or as its very bytes.
+    let path = String::from_utf8(percent_decode_str(path).collect())
+        .unwrap_or_else(|name| escape(name.as_bytes()).into_owned());
     // As base64 it must still fit in a message of the size that we accept ourselves.
     let most = keeper.settings().limits.message_bytes() as u64 / 10 * 7;
     let (file, bytes) = keeper.read_by_token(token, &path, most).await?;

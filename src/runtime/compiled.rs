@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::error::Context;
 use wasmtime::{Module, Result, ensure};
 
+use super::released;
 use super::seal::{Check, Seal};
 use crate::sandbox::Engine;
 use crate::workspace::{create_private_folder, persist};
@@ -22,7 +23,8 @@ pub(super) struct Compiled<'a> {
 
 impl<'a> Compiled<'a> {
     pub(super) fn new(engine: &'a Engine, runtimes: &Path, module_hash: &str) -> Self {
-        let name = format!("{module_hash:.16}-{:016x}.cwasm", engine.fingerprint());
+        let version = engine.fingerprint() ^ released::revision(module_hash);
+        let name = format!("{module_hash:.16}-{version:016x}.cwasm");
         Self { engine, code: runtimes.join("compiled").join(name) }
     }
 
@@ -63,7 +65,7 @@ pub(super) fn compile_kept(
     let bytes = fs::read(wasm)?;
     let actual = hex::encode(Sha256::digest(&bytes));
     ensure!(actual == hash, "{} is damaged; run `cellkeep setup`", wasm.display());
-    let module = engine.compile(&bytes)?;
+    let module = engine.compile(&released::corrected(bytes, hash)?)?;
     let stored = create_private_folder(folder)
         .map_err(Into::into)
         .and_then(|()| Compiled::new(engine, folder, hash).store(&module, folder));

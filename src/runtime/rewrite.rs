@@ -137,6 +137,11 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
+    /// Gives names to functions of a module that has no name section.
+    pub(super) fn with_names(self, names: &[(u32, &'a str)]) -> Self {
+        Self { names: names.to_vec(), ..self }
+    }
+
     /// The index of the one function that the name section calls `name`.
     pub(super) fn function(&self, name: &str) -> Result<u32> {
         match self.names.iter().filter(|(_, known)| *known == name).collect::<Vec<_>>()[..] {

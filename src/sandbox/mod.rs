@@ -46,4 +46,4 @@ pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
 pub(crate) use panics::{catch_panic, is_catching_panics};
 pub(crate) use stop::{Reason, Stop};
 pub(crate) use threads::{run_on_guest_thread, spawn_guest_thread};
-pub(crate) use wasi::LOCK_ADVICE;
+pub(crate) use wasi::{LOCK_ADVICE, extensions};

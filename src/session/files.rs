@@ -257,7 +257,11 @@ fn read(
 /// Refuses to run what is not a file, in the words of the file tools.
 pub(super) fn check_entry_file(workspace: &Workspace, path: &WorkspacePath) -> Result<()> {
     match workspace.stat(path).map(|stat| stat.kind) {
-        Ok(Kind::File) => Ok(()),
+        Ok(Kind::File) if path.is_utf8() => Ok(()),
+        Ok(Kind::File) => Err(Refusal::invalid(
+            format!("The name {} is not UTF-8, so the file cannot be run.", quoted(path.as_str())),
+            "Rename it with code.",
+        )),
         Ok(_) => Err(failed(path, Errno::IsFolder)),
         Err(errno) => Err(failed(path, errno)),
     }

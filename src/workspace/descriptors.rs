@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cap_std::fs::{File, OpenOptions};
 
 use super::files::open_regular;
-use super::routes::{Access, Place};
+use super::routes::Access;
 use super::table::{Descriptor, OpenFile};
 use super::{Device, Entry, Errno, Fd, Files, GuestPath, Kind, OpenMode, Stat, Usage};
 
@@ -62,7 +62,7 @@ struct Listing {
 impl Device {
     pub(super) fn stat(self) -> Stat {
         let kind = if self == Self::Null { Kind::Device } else { Kind::Other };
-        Stat { kind, inode: self as u64 + 1, ..Stat::default() }
+        Stat { kind, inode: self as u64 + 1, permissions: 0o666, ..Stat::default() }
     }
 }
 
@@ -242,8 +242,12 @@ impl Files {
         accessed: Option<u64>,
         modified: Option<u64>,
     ) -> Result<(), Errno> {
-        let path = self.folder(fd).or_else(|_| self.file(fd).map(|file| file.path.clone()))?;
-        self.set_times(&path, accessed, modified)
+        let path = self.path_of(fd)?;
+        self.set_times(&path, true, accessed, modified)
+    }
+
+    pub(super) fn path_of(&mut self, fd: Fd) -> Result<GuestPath, Errno> {
+        self.folder(fd).or_else(|_| self.file(fd).map(|file| file.path.clone()))
     }
 
     pub(crate) fn sync(&mut self, fd: Fd) -> Result<(), Errno> {
@@ -315,10 +319,7 @@ impl Files {
 
     fn reopen(&mut self, fd: Fd) -> Result<(Arc<File>, Access), Errno> {
         let file = self.file(fd)?.clone();
-        let at = match self.routes.find(&file.path) {
-            Ok(Place::Real(at)) if !file.write => at,
-            _ => self.routes.find_writable(&file.path)?,
-        };
+        let at = self.routes.find_file(&file.path, file.write)?;
         match open_regular(&at, OpenOptions::new().read(file.read || !file.write).write(file.write))
         {
             Ok((handle, stat)) if stat.identity() == file.stamp.identity => {

@@ -40,6 +40,7 @@ errnos! {
     TooManyOpen = 33, "EMFILE", "too many open files";
     NameTooLong = 37, "ENAMETOOLONG", "name too long";
     NotFound = 44, "ENOENT", "no such file or directory";
+    NoMemory = 48, "ENOMEM", "not enough memory";
     NoSpace = 51, "ENOSPC", "no space left on device";
     NotFolder = 54, "ENOTDIR", "not a directory";
     NotEmpty = 55, "ENOTEMPTY", "directory not empty";
@@ -51,8 +52,32 @@ errnos! {
     CrossDevice = 75, "EXDEV", "cross-device link not permitted";
 }
 
+impl Errno {
+    /// Whether this says that nothing can be reached at a path, and not that the host failed to look.
+    pub(super) fn means_absent(self) -> bool {
+        matches!(
+            self,
+            Self::NotFound | Self::NotFolder | Self::Loop | Self::NameTooLong | Self::Access
+        )
+    }
+}
+
+/// Gives `None` where nothing can be reached, and any failure of the host as it is.
+pub(super) fn unless_absent<T>(result: Result<T, impl Into<Errno>>) -> Result<Option<T>, Errno> {
+    match result.map_err(Into::into) {
+        Err(errno) if errno.means_absent() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 impl From<io::Error> for Errno {
     fn from(error: io::Error) -> Self {
+        Self::from(&error)
+    }
+}
+
+impl From<&io::Error> for Errno {
+    fn from(error: &io::Error) -> Self {
         match error.kind() {
             ErrorKind::NotFound => Self::NotFound,
             ErrorKind::PermissionDenied => Self::Access,
@@ -69,8 +94,9 @@ impl From<io::Error> for Errno {
             ErrorKind::ResourceBusy => Self::Busy,
             ErrorKind::CrossesDevices => Self::CrossDevice,
             ErrorKind::BrokenPipe => Self::BrokenPipe,
+            ErrorKind::OutOfMemory => Self::NoMemory,
             ErrorKind::Unsupported => Self::Unsupported,
-            _ => super::host::unclassified(&error).unwrap_or(Self::Io),
+            _ => super::host::unclassified(error).unwrap_or(Self::Io),
         }
     }
 }

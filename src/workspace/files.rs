@@ -4,15 +4,19 @@ use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use cap_fs_ext::{DirExt, OpenOptionsSyncExt, SystemTimeSpec};
-use cap_std::fs::{File, OpenOptions};
+use cap_std::fs::{Dir, File, OpenOptions};
 
 use super::descriptors::{Handles, Listings};
+use super::errno::unless_absent;
+use super::escapes::from_host;
 use super::routes::{Access, Location, Place, Routes};
 use super::table::{Descriptor, OpenFile, OpenFolder};
 use super::{
     Activity, Entry, Errno, Exceeded, Fd, GuestPath, Kind, OpenFiles, Stat, Usage, Workspace, stat,
-    walk,
+    unescape,
 };
+
+const LIBRARIES: &str = "/usr/";
 
 /// One interpreter's view of the files, for the length of one cell.
 pub(crate) struct Files {
@@ -42,25 +46,21 @@ pub(crate) struct OpenMode {
 }
 
 impl Files {
-    /// Resolves `text` from `folder`. As natively, a trailing slash on a file is an error.
-    pub(crate) fn resolve(&self, folder: &GuestPath, text: &str) -> Result<GuestPath, Errno> {
-        let path = folder.join(text)?;
-        if (text.ends_with('/') || text.ends_with("/."))
-            && self.stat(&path, true).is_ok_and(|stat| stat.kind != Kind::Folder)
-        {
-            return Err(Errno::NotFolder);
-        }
-        Ok(path)
-    }
-
     pub(crate) fn stat(&self, path: &GuestPath, follow: bool) -> Result<Stat, Errno> {
         match self.routes.find(path)? {
-            Place::Real(at) if follow => Ok(at.dir.metadata(at.path)?.into()),
-            Place::Real(at) => Ok(at.dir.symlink_metadata(at.path)?.into()),
+            Place::Real(at) => {
+                let look = if follow { Dir::metadata } else { Dir::symlink_metadata };
+                let mut stat = Stat::from(look(&at.dir, &at.path)?);
+                // Setup seals the library's files, but a copy of one should be an ordinary file.
+                if path.as_str().starts_with(LIBRARIES) {
+                    stat.permissions |= 0o644;
+                }
+                Ok(stat)
+            }
             Place::Device(device) => Ok(device.stat()),
             Place::Junction => {
                 let inode = u64::from(crc32fast::hash(path.as_str().as_bytes())) + 16;
-                Ok(Stat { kind: Kind::Folder, inode, ..Stat::default() })
+                Ok(Stat { kind: Kind::Folder, inode, permissions: 0o755, ..Stat::default() })
             }
         }
     }
@@ -68,18 +68,15 @@ impl Files {
     /// The names in a folder, sorted.
     pub(crate) fn list(&self, path: &GuestPath) -> Result<Vec<Entry>, Errno> {
         match self.routes.find(path)? {
-            Place::Real(at) => stat::list(&at.dir, at.path),
+            Place::Real(at) => stat::list(&at.dir, &at.path),
             Place::Device(_) => Err(Errno::NotFolder),
             Place::Junction => Ok(self.routes.junction(path)),
         }
     }
 
-    pub(crate) fn read_link(&self, path: &GuestPath) -> Result<String, Errno> {
+    pub(crate) fn read_link(&self, path: &GuestPath) -> Result<Vec<u8>, Errno> {
         match self.routes.find(path)? {
-            Place::Real(at) => {
-                let target = at.dir.read_link(at.path)?;
-                target.to_str().map(|_| walk::with_slashes(&target)).ok_or(Errno::NotUtf8)
-            }
+            Place::Real(at) => Ok(unescape(&from_host(at.dir.read_link(&at.path)?)).into()),
             Place::Device(_) | Place::Junction => Err(Errno::Invalid),
         }
     }
@@ -89,8 +86,9 @@ impl Files {
         if self.table.descriptors.len() >= limit {
             return Err(self.refuse(&Exceeded::OpenFiles(limit)));
         }
-        let existing = match self.stat(path, !mode.no_follow) {
-            Ok(_) if mode.create && mode.exclusive => return Err(Errno::Exists),
+        let must_be_new = mode.create && mode.exclusive;
+        let existing = match self.stat(path, !(mode.no_follow || must_be_new)) {
+            Ok(_) if must_be_new => return Err(Errno::Exists),
             Ok(stat) => Some(stat),
             Err(Errno::NotFound) if mode.create && !mode.folder => None,
             Err(error) => return Err(error),
@@ -122,14 +120,11 @@ impl Files {
         existing: Option<Stat>,
     ) -> Result<Fd, Errno> {
         let path = &match existing {
-            Some(stat) => self.known_spelling(path, &stat),
+            Some(stat) => self.known_spelling(path, &stat)?,
             None => self.check_new(path).map(|()| path.clone())?,
         };
         let changes = existing.is_none() || mode.truncate;
-        let at = match self.routes.find(path) {
-            Ok(Place::Real(at)) if !(changes || mode.write) => at,
-            _ => self.routes.find_writable(path)?,
-        };
+        let at = self.routes.find_file(path, changes || mode.write)?;
         let mut options = OpenOptions::new();
         options.read(mode.read || !mode.write).write(mode.write || changes).truncate(mode.truncate);
         options.create(existing.is_none()).create_new(mode.create && mode.exclusive);
@@ -154,17 +149,17 @@ impl Files {
     }
 
     pub(crate) fn create_folder(&mut self, path: &GuestPath) -> Result<(), Errno> {
-        if self.stat(path, false).is_ok() {
+        if unless_absent(self.stat(path, false))?.is_some() {
             return Err(Errno::Exists);
         }
         self.check_new(path)?;
         let at = self.routes.find_writable(path)?;
-        self.growing(at.access, Usage::file(0), || Ok(at.dir.create_dir(at.path)?))
+        self.growing(at.access, Usage::file(0), || Ok(at.dir.create_dir(&at.path)?))
     }
 
     pub(crate) fn remove_folder(&mut self, path: &GuestPath) -> Result<(), Errno> {
         let at = self.removable(path)?;
-        at.dir.remove_dir(at.path)?;
+        at.dir.remove_dir(&at.path)?;
         self.shrink(at.access, Usage::file(0));
         Ok(())
     }
@@ -174,12 +169,12 @@ impl Files {
         if stat.kind == Kind::Folder {
             return Err(Errno::IsFolder);
         }
-        let path = &self.known_spelling(path, &stat);
+        let path = &self.known_spelling(path, &stat)?;
         let at = self.removable(path)?;
         if self.table.holds(path) {
-            self.hold_unlinked(path, &at, stat)?;
+            self.hold_unlinked(path, &at, stat, None)?;
         } else {
-            at.dir.remove_file_or_symlink(at.path)?;
+            at.dir.remove_file_or_symlink(&at.path)?;
             self.shrink(at.access, Usage::file(stat.size));
         }
         self.activity.note_gone(path);
@@ -190,11 +185,13 @@ impl Files {
     pub(crate) fn set_times(
         &mut self,
         path: &GuestPath,
+        follow: bool,
         accessed: Option<u64>,
         modified: Option<u64>,
     ) -> Result<(), Errno> {
         // On some systems setting a time opens the file, which on a FIFO would block.
-        if !matches!(self.stat(path, true)?.kind, Kind::File | Kind::Folder) {
+        let kind = self.stat(path, follow)?.kind;
+        if !matches!(kind, Kind::File | Kind::Folder | Kind::Link) {
             return Err(Errno::NotPermitted);
         }
         let at = self.routes.find_writable(path)?;
@@ -203,7 +200,8 @@ impl Files {
                 UNIX_EPOCH + Duration::from_nanos(nanoseconds),
             ))
         };
-        Ok(at.dir.set_times(at.path, accessed.map(time), modified.map(time))?)
+        let set = if kind == Kind::Link { Dir::set_symlink_times } else { Dir::set_times };
+        Ok(set(&at.dir, &at.path, accessed.map(time), modified.map(time))?)
     }
 
     /// Refuses a name that the host would not store as it is.
@@ -217,7 +215,7 @@ impl Files {
 
     pub(super) fn removable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
         let at = self.routes.find_writable(path)?;
-        if at.path == "." { Err(Errno::Busy) } else { Ok(at) }
+        if at.path.as_os_str() == "." { Err(Errno::Busy) } else { Ok(at) }
     }
 
     /// Runs `work`, which adds `more` to a folder with this access, if the quota allows it.
@@ -246,6 +244,17 @@ impl Files {
         Errno::NotPermitted
     }
 
+    /// Says why a call failed, if that was the server's fault. A guest that only asked whether a
+    /// file exists would otherwise take the failure for a no.
+    pub(crate) fn explain(&mut self, errno: Errno) {
+        let is_at_limit = self.table.descriptors.len() >= self.workspace.quota.limits.open_files;
+        if errno == Errno::TooManyOpen && !is_at_limit {
+            self.activity.notice(
+                "A file call failed with EMFILE because the server itself is out of file descriptors, so a file may have seemed to be missing: try again.".into(),
+            );
+        }
+    }
+
     fn refuse(&mut self, limit: &Exceeded) -> Errno {
         self.activity.notice(format!("A file call was refused: {limit}."));
         limit.errno()
@@ -257,7 +266,7 @@ pub(super) fn open_regular(
     at: &Location<'_>,
     options: &mut OpenOptions,
 ) -> Result<(File, Stat), Errno> {
-    let file = at.dir.open_with(at.path, options.nonblock(true))?;
+    let file = at.dir.open_with(&at.path, options.nonblock(true))?;
     let stat = Stat::from(file.metadata()?);
     match stat.kind {
         Kind::File => Ok((file, stat)),

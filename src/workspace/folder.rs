@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use cap_fs_ext::DirExt;
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::{Dir, Metadata, OpenOptions};
 
+use super::errno::unless_absent;
+use super::escapes::to_host;
 use super::files::open_regular;
 use super::quota::Quota;
 use super::routes::{Access, Location};
-use super::{Errno, Exceeded, FileLimits, Kind, Stat, Usage, WorkspacePath, walk, when_free};
+use super::{
+    Errno, Exceeded, FileLimits, Stat, Usage, WorkspacePath, permissions, walk, when_free,
+};
 
 pub(super) const WORKSPACE_AREA: &str = "workspace";
 pub(super) const TMP_AREA: &str = "tmp";
@@ -73,20 +77,19 @@ impl Workspace {
         self.quota.forget();
     }
 
-    pub(super) fn identity(&self) -> u64 {
-        let metadata = Dir::open_ambient_dir(&self.root, ambient_authority())
-            .and_then(|dir| dir.dir_metadata());
-        metadata.map_or(0, |metadata| Stat::from(metadata).identity())
+    pub(super) fn identity(&self) -> io::Result<u64> {
+        let metadata = Dir::open_ambient_dir(&self.root, ambient_authority())?.dir_metadata()?;
+        Ok(Stat::from(metadata).identity())
     }
 
     fn locate<'a>(&self, path: &'a WorkspacePath) -> io::Result<Location<'a>> {
         let dir = super::routes::open_area(&self.root, WORKSPACE_AREA)?;
-        Ok(Location { dir: Arc::new(dir), path: path.as_str(), access: Access::Counted })
+        Ok(Location { dir: Arc::new(dir), path: to_host(path.as_str()), access: Access::Counted })
     }
 
     pub(crate) fn stat(&self, path: &WorkspacePath) -> Result<Stat, Errno> {
         let at = self.locate(path)?;
-        Ok(at.dir.metadata(at.path)?.into())
+        Ok(at.dir.metadata(&at.path)?.into())
     }
 
     /// The size and number of the files in `/workspace`. Folders are not counted.
@@ -123,19 +126,18 @@ impl Workspace {
         append: bool,
     ) -> Result<u64, FileError> {
         let at = self.locate(path)?;
-        let existing = match at.dir.metadata(at.path).map(Stat::from).map_err(Errno::from) {
-            Ok(stat) if stat.kind == Kind::Folder => return Err(Errno::IsFolder.into()),
-            Ok(stat) => Some(stat.size),
-            Err(Errno::NotFound) => None,
-            Err(error) => return Err(error.into()),
-        };
-        let before = existing.unwrap_or(0);
+        let existing = walk::if_present(at.dir.metadata(&at.path))?;
+        if existing.as_ref().is_some_and(Metadata::is_dir) {
+            return Err(Errno::IsFolder.into());
+        }
+        let before = existing.as_ref().map_or(0, Metadata::len);
         let after = bytes.len() as u64 + if append { before } else { 0 };
-        let folders: Vec<&Path> = Path::new(at.path)
-            .ancestors()
-            .skip(1)
-            .filter(|folder| *folder != Path::new("") && !at.dir.exists(folder))
-            .collect();
+        let mut folders = Vec::new();
+        for folder in at.path.ancestors().skip(1).filter(|folder| *folder != Path::new("")) {
+            if unless_absent(at.dir.metadata(folder))?.is_none() {
+                folders.push(folder);
+            }
+        }
         let files = folders.len() as u64 + u64::from(existing.is_none());
         self.quota.reserve(Usage { bytes: after.saturating_sub(before), files })?;
         let written = folders
@@ -147,7 +149,7 @@ impl Workspace {
                 if append && existing.is_some() {
                     append_whole(&at, bytes)
                 } else {
-                    self.replace(&at, bytes)
+                    self.replace(&at, bytes, existing.as_ref())
                 }
             });
         match written {
@@ -157,24 +159,32 @@ impl Workspace {
         Ok(written.map(|()| after)?)
     }
 
-    fn replace(&self, at: &Location<'_>, bytes: &[u8]) -> Result<(), Errno> {
+    fn replace(
+        &self,
+        at: &Location<'_>,
+        bytes: &[u8],
+        old: Option<&Metadata>,
+    ) -> Result<(), Errno> {
         let root = Dir::open_ambient_dir(&self.root, ambient_authority())?;
+        // One that a kill left behind would pass its permissions on.
+        walk::if_present(root.remove_file(INCOMING))?;
         let written = root.create(INCOMING).and_then(|mut file| {
             file.write_all(bytes)?;
             file.sync_data()?;
             drop(file);
-            when_free(|| root.rename(INCOMING, &at.dir, at.path))
+            old.map_or(Ok(()), |old| permissions::copy(old, &root, Path::new(INCOMING)))?;
+            when_free(|| root.rename(INCOMING, &at.dir, &at.path))
         });
         Ok(written.inspect_err(|_| drop(root.remove_file(INCOMING)))?)
     }
 
     pub(crate) fn delete(&self, path: &WorkspacePath) -> Result<(), Errno> {
         let at = self.locate(path)?;
-        let metadata = at.dir.symlink_metadata(at.path)?;
+        let metadata = at.dir.symlink_metadata(&at.path)?;
         if metadata.is_dir() {
             return Err(Errno::IsFolder);
         }
-        at.dir.remove_file_or_symlink(at.path)?;
+        at.dir.remove_file_or_symlink(&at.path)?;
         self.quota.release(Usage::file(metadata.len()));
         Ok(())
     }

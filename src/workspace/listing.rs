@@ -3,13 +3,15 @@
 //! A folder must be read whole to be sorted. So the names of a large one are kept from page to
 //! page, for as long as its modification time shows that they still hold.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
+use super::errno::unless_absent;
+use super::escapes::to_host;
 use super::folder::WORKSPACE_AREA;
 use super::routes::open_area;
 use super::{Entry, Errno, Kind, Workspace, WorkspacePath, stat};
@@ -64,14 +66,18 @@ impl Workspace {
         count: usize,
     ) -> Result<Page<Entry>, Errno> {
         let reader = self.reader(Order::ByName)?;
-        let folder = reader.top.open_dir(path.as_str())?;
+        let folder = reader.top.open_dir(to_host(path.as_str()))?;
         let entries = reader.entries(&folder, path.as_str(), !after.is_empty())?;
         let rest = &entries[entries.partition_point(|entry| entry.name.as_str() <= after)..];
-        let sized = |entry: &Entry| match folder.metadata(&entry.name) {
-            Ok(found) => (Entry { kind: found.file_type().into(), ..entry.clone() }, found.len()),
-            Err(_) => (entry.clone(), 0),
+        let sized = |entry: &Entry| {
+            Ok(match unless_absent(folder.metadata(to_host(&entry.name)))? {
+                Some(found) => {
+                    (Entry { kind: found.file_type().into(), ..entry.clone() }, found.len())
+                }
+                None => (entry.clone(), 0),
+            })
         };
-        Ok((rest.iter().take(count).map(sized).collect(), rest.len() > count))
+        Ok((rest.iter().take(count).map(sized).collect::<Result<_, Errno>>()?, rest.len() > count))
     }
 
     /// Up to `count` files at any depth whose paths sort after `after`. Links are not followed.
@@ -100,8 +106,8 @@ impl Workspace {
                 },
                 Kind::File if files.len() == count => return Ok((files, true)),
                 Kind::File => {
-                    let size = reader.top.symlink_metadata(&path).map_or(0, |found| found.len());
-                    files.push((WorkspacePath::known(path), size));
+                    let found = unless_absent(reader.top.symlink_metadata(to_host(&path)))?;
+                    files.push((WorkspacePath::known(path), found.map_or(0, |found| found.len())));
                 }
                 _ => {}
             }
@@ -144,7 +150,7 @@ impl Reader<'_> {
     fn enter(&self, path: String, after: &str) -> Result<(String, Arc<[Entry]>, usize), Errno> {
         let name = path.strip_suffix('/').unwrap_or(".");
         let done = after.strip_prefix(&path).unwrap_or("");
-        let entries = self.entries(&self.top.open_dir(name)?, name, !done.is_empty())?;
+        let entries = self.entries(&self.top.open_dir(to_host(name))?, name, !done.is_empty())?;
         let first = entries.partition_point(|Entry { name, kind }| {
             name.as_str() <= done && !(*kind == Kind::Folder && done.starts_with(name))
         });
@@ -166,12 +172,12 @@ impl Reader<'_> {
     }
 
     fn read(&self, folder: &Dir) -> Result<Arc<[Entry]>, Errno> {
-        let mut entries = stat::list(folder, ".")?;
+        let mut entries = stat::list(folder, Path::new("."))?;
         if self.order == Order::ByPath {
             for Entry { name, kind } in &mut entries {
                 // Some file systems do not give kinds along with names.
                 if *kind == Kind::Other
-                    && let Ok(found) = folder.symlink_metadata(&name)
+                    && let Some(found) = unless_absent(folder.symlink_metadata(to_host(name)))?
                 {
                     *kind = found.file_type().into();
                 }

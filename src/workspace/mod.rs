@@ -7,14 +7,17 @@
 mod activity;
 mod descriptors;
 mod errno;
+mod escapes;
 mod files;
 mod folder;
 mod host;
 mod listing;
+mod lookup;
 mod mount;
 mod moves;
 mod names;
 mod path;
+mod permissions;
 mod quota;
 mod recovery;
 mod routes;
@@ -25,6 +28,7 @@ mod walk;
 
 pub(crate) use activity::Activity;
 pub(crate) use errno::Errno;
+pub(crate) use escapes::{escape, unescape};
 pub(crate) use files::{Files, OpenMode};
 pub(crate) use folder::{FileError, Workspace};
 pub(crate) use host::{
@@ -32,6 +36,7 @@ pub(crate) use host::{
     real_folder, rename, when_free,
 };
 pub(crate) use listing::folder_version;
+pub(crate) use lookup::Purpose;
 pub(crate) use mount::{Mount, MountSpec};
 pub(crate) use names::{BadName, check_names};
 pub(crate) use path::{GuestPath, PathError, WorkspacePath};

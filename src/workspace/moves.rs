@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::descriptors::Handles;
-use super::path::MAX_PATH;
+use super::errno::unless_absent;
+use super::escapes::from_host;
 use super::routes::{Access, Location};
 use super::{Errno, Files, GuestPath, Kind, Stat, Usage, walk};
 
@@ -19,26 +20,30 @@ impl Files {
             return Ok(());
         }
         // Where names ignore case, the target may be the source under another spelling.
-        let replaced = self.stat(to, false).ok().filter(|stat| !stat.is_same_file(&moving));
+        let replaced =
+            unless_absent(self.stat(to, false))?.filter(|stat| !stat.is_same_file(&moving));
         self.check_move(from, &moving, to, replaced.as_ref())?;
         if moving.kind == Kind::Folder {
-            self.respell_folder(from, &moving);
+            self.respell_folder(from, &moving)?;
             return self.move_folder((from, &source), (to, &target), replaced.is_some());
         }
-        let from = self.known_spelling(from, &moving);
-        let replaced = replaced.map(|stat| (self.known_spelling(to, &stat), stat));
-        let mut freed = Usage::default();
+        let from = self.known_spelling(from, &moving)?;
+        let replaced = match replaced {
+            Some(stat) => Some((self.known_spelling(to, &stat)?, stat)),
+            None => None,
+        };
         match &replaced {
             Some((old, stat)) if self.table.holds(old) => {
-                self.hold_unlinked(old, &target, *stat)?
+                self.hold_unlinked(old, &target, *stat, Some(&source))?
             }
-            Some((_, stat)) => {
-                freed = Usage::file(if stat.kind == Kind::File { stat.size } else { 0 })
+            _ => {
+                source.dir.rename(&source.path, &target.dir, &target.path)?;
+                if let Some((_, stat)) = &replaced {
+                    let size = if stat.kind == Kind::File { stat.size } else { 0 };
+                    self.shrink(target.access, Usage::file(size));
+                }
             }
-            None => {}
         }
-        source.dir.rename(source.path, &target.dir, target.path)?;
-        self.shrink(target.access, freed);
         self.table.rename(&from, to);
         for gone in replaced.iter().map(|(old, _)| old).chain([&from]) {
             self.activity.note_gone(gone);
@@ -61,7 +66,7 @@ impl Files {
                 self.remove_folder(to)?;
             }
         }
-        source.dir.rename(source.path, &target.dir, target.path)?;
+        source.dir.rename(&source.path, &target.dir, &target.path)?;
         self.shrink(target.access, Usage { bytes: 0, files: replaces.into() });
         self.table.rename(from, to);
         for path in contents {
@@ -83,7 +88,7 @@ impl Files {
         let is_folder = moving.kind == Kind::Folder;
         if is_folder && to.below(from).is_some() {
             // The folder that would hold it is looked for first.
-            let holder = self.stat(&to.join("..")?, true)?;
+            let holder = self.stat(&to.parent(), true)?;
             return Err(if holder.kind == Kind::Folder {
                 Errno::Invalid
             } else {
@@ -102,14 +107,14 @@ impl Files {
 /// The paths that a folder's files would have at `to`. A move may not push any past the longest
 /// path, or the session could no longer be copied. Mounts are never copied, and may be vast.
 fn contents_after_move(source: &Location<'_>, to: &GuestPath) -> Result<Vec<GuestPath>, Errno> {
-    let (mut files, mut longest) = (Vec::new(), 0);
+    let (mut files, mut is_too_long) = (Vec::new(), false);
     if source.access == Access::Counted {
-        walk::walk(&source.dir, source.path, |path, metadata| {
-            let moved = format!("{to}/{}", walk::with_slashes(path));
-            longest = longest.max(moved.len());
-            files.extend(metadata.is_file().then(|| GuestPath::known(moved)));
+        walk::walk(&source.dir, &source.path, |path, metadata| {
+            let moved = GuestPath::known(format!("{to}/{}", from_host(path)));
+            is_too_long |= moved.is_too_long();
+            files.extend(metadata.is_file().then_some(moved));
             Ok(())
         })?;
     }
-    if longest > MAX_PATH { Err(Errno::NameTooLong) } else { Ok(files) }
+    if is_too_long { Err(Errno::NameTooLong) } else { Ok(files) }
 }

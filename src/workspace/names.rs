@@ -21,6 +21,8 @@ pub(crate) enum BadName {
     Device,
     #[error("has a name that is too long for Windows, where this server runs")]
     Length,
+    #[error("is not UTF-8, as a name must be on Windows, where this server runs")]
+    NotUtf8,
 }
 
 /// Checks that this host can store a path, whose names are divided by slashes.
@@ -30,6 +32,9 @@ pub(crate) fn check_names(path: &str) -> Result<(), BadName> {
 
 /// Follows "Naming Files, Paths, and Namespaces" in Microsoft's documentation.
 fn check_for_windows(path: &str) -> Result<(), BadName> {
+    if str::from_utf8(&super::unescape(path)).is_err() {
+        return Err(BadName::NotUtf8);
+    }
     if let Some(bad) = path.chars().find(|c| *c < ' ' || r#"<>:"\|?*"#.contains(*c)) {
         return Err(BadName::Character(bad));
     }
@@ -60,7 +65,7 @@ mod tests {
 
     #[test]
     fn names_that_windows_would_take_for_something_else_are_refused() {
-        use BadName::{Character, Device, Ending, Length};
+        use BadName::{Character, Device, Ending, Length, NotUtf8};
         for (path, why) in [
             ("report 12:30.csv", Character(':')),
             ("a::$DATA", Character(':')),
@@ -69,6 +74,7 @@ mod tests {
             ("what?", Character('?')),
             ("<cell 1>", Character('<')),
             ("a/b\n", Character('\n')),
+            (r"caf\xe9", NotUtf8),
             ("notes.", Ending),
             ("a /b", Ending),
             ("a/...", Ending),

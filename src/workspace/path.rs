@@ -1,19 +1,23 @@
 //! Paths as guests and clients write them.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{BadName, Errno, check_names};
+use super::{BadName, Errno, check_names, escape, unescape};
 
 /// The longest guest path, in bytes. Half of Linux's, to leave room for the state folder's own.
 pub(super) const MAX_PATH: usize = 2048;
 
 pub(super) const WORKSPACE: &str = "/workspace";
 
-/// An absolute path in the guest's tree, without `.`, `..` or doubled slashes.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
+/// Begins the stored form of a path that is not UTF-8. No path holds this character.
+const STORED_ESCAPED: char = '\0';
+
+/// An absolute path in the guest's tree, without `.`, `..` or doubled slashes. It is held as
+/// [escaped](super::escapes) text.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct GuestPath(String);
 
 impl GuestPath {
@@ -32,32 +36,55 @@ impl GuestPath {
 
     /// Resolves `text` from this folder. `..` is resolved by name, and stops at the root.
     pub(crate) fn join(&self, text: &str) -> Result<Self, Errno> {
+        self.join_bytes(text.as_bytes())
+    }
+
+    pub(crate) fn join_bytes(&self, text: &[u8]) -> Result<Self, Errno> {
+        self.join_with(text, Ok)
+    }
+
+    /// As `join`, but each path that a `..` leaves is first replaced with what `leave` gives for it.
+    pub(super) fn join_with(
+        &self,
+        text: &[u8],
+        leave: impl Fn(Self) -> Result<Self, Errno>,
+    ) -> Result<Self, Errno> {
         if text.is_empty() {
             return Err(Errno::NotFound);
         }
         if text.len() > 2 * MAX_PATH {
             return Err(Errno::NameTooLong);
         }
-        if text.contains('\0') {
+        if text.contains(&0) {
             return Err(Errno::Invalid);
         }
-        let from_root = text.starts_with('/') || self.0 == "/";
-        let mut path = if from_root { String::new() } else { self.0.clone() };
-        for part in text.split('/') {
+        let mut path = if text.starts_with(b"/") { Self::root() } else { self.clone() };
+        for part in escape(text).split('/') {
             match part {
                 "" | "." => {}
-                ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-                name => {
-                    path.push('/');
-                    path.push_str(name);
-                }
+                ".." => path = leave(path)?.parent(),
+                name if path.0 == "/" => path.0.push_str(name),
+                name => path.0.extend(["/", name]),
             }
         }
-        match path.len() {
-            0 => Ok(Self::root()),
-            1..=MAX_PATH => Ok(Self(path)),
-            _ => Err(Errno::NameTooLong),
-        }
+        if path.is_too_long() { Err(Errno::NameTooLong) } else { Ok(path) }
+    }
+
+    /// The folder that holds this path. That of the root is the root.
+    pub(super) fn parent(&self) -> Self {
+        self.0
+            .rfind('/')
+            .filter(|end| *end > 0)
+            .map_or_else(Self::root, |end| Self::known(&self.0[..end]))
+    }
+
+    pub(super) fn is_too_long(&self) -> bool {
+        self.0.len() > MAX_PATH && self.to_bytes().len() > MAX_PATH
+    }
+
+    /// The path as a guest writes it.
+    pub(crate) fn to_bytes(&self) -> Cow<'_, [u8]> {
+        unescape(&self.0)
     }
 
     /// The rest of this path below `folder`: empty for the folder itself, `None` if outside it.
@@ -80,6 +107,26 @@ impl GuestPath {
 
     pub(crate) fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+/// A path that is UTF-8 is stored, and sent to a driver, as the guest writes it.
+impl Serialize for GuestPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match str::from_utf8(&self.to_bytes()) {
+            Ok(text) => serializer.serialize_str(text),
+            Err(_) => serializer.serialize_str(&format!("{STORED_ESCAPED}{self}")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for GuestPath {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = String::deserialize(deserializer)?;
+        Ok(match stored.strip_prefix(STORED_ESCAPED) {
+            Some(escaped) => Self::known(escaped),
+            None => Self::known(escape(stored.as_bytes())),
+        })
     }
 }
 
@@ -109,11 +156,12 @@ pub(crate) struct WorkspacePath(String);
 
 impl WorkspacePath {
     /// Reads a client's path, which is relative to the workspace or begins with `/workspace`.
+    /// It may hold the [escapes](super::escapes) that listings give.
     pub(crate) fn parse(text: &str) -> Result<Self, PathError> {
         if text.is_empty() {
             return Ok(Self::default());
         }
-        match GuestPath::workspace().join(text) {
+        match GuestPath::workspace().join_bytes(&unescape(text)) {
             Ok(path) => {
                 let inside = Self::of(&path).ok_or(PathError::Outside)?;
                 check_names(&inside.0)?;
@@ -138,6 +186,10 @@ impl WorkspacePath {
         } else {
             GuestPath(format!("{WORKSPACE}/{}", self.0))
         }
+    }
+
+    pub(crate) fn is_utf8(&self) -> bool {
+        str::from_utf8(&unescape(&self.0)).is_ok()
     }
 
     /// The path as text; the workspace itself is `.`.
@@ -174,6 +226,19 @@ mod tests {
                 expected.map(String::from),
                 "{text}"
             );
+        }
+    }
+
+    #[test]
+    fn a_stored_path_is_read_back_whatever_its_bytes() {
+        for (bytes, stored) in [
+            ("/é".as_bytes(), r#""/é""#),
+            (br"/\xe9", r#""/\\xe9""#),
+            (b"/\xe9", r#""\u0000/\\xe9""#),
+        ] {
+            let path = GuestPath::root().join_bytes(bytes).unwrap();
+            assert_eq!(serde_json::to_string(&path).unwrap(), stored);
+            assert_eq!(serde_json::from_str::<GuestPath>(stored).unwrap().to_bytes(), bytes);
         }
     }
 

@@ -71,7 +71,7 @@ impl Exceeded {
             Self::Bytes(_) | Self::Files(_) => Errno::Quota,
             Self::OpenFiles(_) => Errno::TooManyOpen,
             Self::FreeDisk(_) => Errno::NoSpace,
-            Self::Unknown(_) => Errno::Io,
+            Self::Unknown(error) => error.into(),
         }
     }
 }

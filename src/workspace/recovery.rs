@@ -11,7 +11,8 @@ use std::sync::Arc;
 use cap_std::fs::OpenOptions;
 
 use super::descriptors::{Handles, Listings};
-use super::routes::{Access, HELD, Location, Routes};
+use super::errno::unless_absent;
+use super::routes::{Access, HELD, Location, Routes, create_if_absent};
 use super::table::{Descriptor, OpenFile, Stamp};
 use super::{Activity, Errno, Fd, Files, GuestPath, Mount, OpenFiles, Stat, Usage, Workspace};
 
@@ -98,11 +99,24 @@ impl Files {
         if self.table.descriptors.is_empty() {
             return;
         }
-        let home = self.workspace.identity();
-        let copied = std::mem::replace(&mut self.table.home, home) != home;
+        let old_home = self.table.home;
+        self.table.home = self.workspace.identity().unwrap_or(old_home);
+        let copied = self.table.home != old_home;
         for (fd, file) in self.open_files() {
             let then = file.stamp;
-            let now = self.stat(&file.path, true).map(Stamp::from).ok().filter(|now| {
+            let found = match unless_absent(self.stat(&file.path, true)) {
+                Ok(found) => found,
+                Err(errno) if must_not_change(&file) => {
+                    self.activity.notice(format!("{} could not be checked for changes ({errno}), so it is taken to have changed.", file.path));
+                    None
+                }
+                // The host could not look. The file is checked when it is used, and after the cell.
+                Err(_) => {
+                    self.table.home = old_home;
+                    continue;
+                }
+            };
+            let now = found.map(Stamp::from).filter(|now| {
                 let changed = (now.size, now.modified) != (then.size, then.modified);
                 (copied || now.identity == then.identity) && !(changed && must_not_change(&file))
             });
@@ -131,32 +145,41 @@ impl Files {
         GuestPath::known(format!("{HELD}/{}", self.owner))
     }
 
-    /// Unlinks an open file by moving it out of sight, where it outlives this process.
+    /// Unlinks an open file by moving it out of sight, where it outlives this process. A
+    /// `successor` then takes its name. If any step fails, the file stays where it was.
     pub(super) fn hold_unlinked(
         &mut self,
         path: &GuestPath,
         at: &Location<'_>,
         stat: Stat,
+        successor: Option<&Location<'_>>,
     ) -> Result<(), Errno> {
         let name = getrandom::u64().map_err(|_| Errno::Io)?;
         let hidden = GuestPath::known(format!("{}/{name:016x}", self.held_folder()));
         let held = self.routes.find_writable(&hidden)?;
-        held.dir.create_dir_all(&self.owner)?;
+        create_if_absent(held.dir.create_dir(&self.owner))?;
         // On some of Windows' file systems a deleted file keeps its name until it is closed.
         self.handles = Handles::default();
+        let succeed = |next: &Location<'_>| next.dir.rename(&next.path, &at.dir, &at.path);
         if at.access == Access::Counted {
-            at.dir.rename(at.path, &held.dir, held.path)?;
+            at.dir.rename(&at.path, &held.dir, &held.path)?;
+            if let Some(Err(error)) = successor.map(succeed) {
+                held.dir.rename(&held.path, &at.dir, &at.path)?;
+                return Err(error.into());
+            }
             self.table.rename(path, &hidden);
             return Ok(());
         }
         // A mount may be on another disk.
-        let copy = self.growing(held.access, Usage::file(stat.size), || {
+        let copied = self.growing(held.access, Usage::file(stat.size), || {
             let mut copy =
-                held.dir.open_with(held.path, OpenOptions::new().write(true).create_new(true))?;
-            io::copy(&mut at.dir.open(at.path)?, &mut copy)?;
-            at.dir.remove_file(at.path)?;
-            Ok(Stamp::from(Stat::from(copy.metadata()?)))
-        })?;
+                held.dir.open_with(&held.path, OpenOptions::new().write(true).create_new(true))?;
+            io::copy(&mut at.dir.open(&at.path)?, &mut copy)?;
+            let stamp = Stamp::from(Stat::from(copy.metadata()?));
+            successor.map_or_else(|| at.dir.remove_file(&at.path), succeed)?;
+            Ok(stamp)
+        });
+        let copy = copied.inspect_err(|_| drop(held.dir.remove_file(&held.path)))?;
         for file in self.table.files_at(path) {
             (file.path, file.stamp) = (hidden.clone(), copy);
         }

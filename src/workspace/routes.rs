@@ -1,15 +1,19 @@
 //! Which folder a guest path belongs to.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
+use super::escapes::{from_host, to_host};
 use super::folder::{HELD_AREA, PACKAGES_AREA, TMP_AREA, WORKSPACE_AREA};
-use super::{BadName, Device, Entry, Errno, GuestPath, Kind, Mount, check_names};
+use super::{
+    BadName, Device, Entry, Errno, GuestPath, Kind, Mount, check_names, if_present, unescape,
+};
 
 /// Where open files go when they are unlinked. No guest can name it, since every path that a
 /// guest gives resolves to one that begins with a slash.
@@ -56,7 +60,7 @@ pub(super) enum Place<'a> {
 pub(super) struct Location<'a> {
     pub(super) dir: Arc<Dir>,
     /// `.` for the folder itself.
-    pub(super) path: &'a str,
+    pub(super) path: Cow<'a, Path>,
     pub(super) access: Access,
 }
 
@@ -104,7 +108,7 @@ impl Routes {
         if let Some((route, rest)) = self.route(path) {
             // No file has a name that the host cannot store.
             check_names(rest).map_err(|_| Errno::NotFound)?;
-            let path = if rest.is_empty() { "." } else { rest };
+            let path = to_host(if rest.is_empty() { "." } else { rest });
             return Ok(Place::Real(Location {
                 dir: self.open(route)?,
                 path,
@@ -121,14 +125,36 @@ impl Routes {
     pub(super) fn find_writable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
         match self.find(path) {
             Ok(Place::Real(location)) if location.access != Access::ReadOnly => Ok(location),
-            Err(Errno::NotFound)
-                if !matches!(self.find(&path.join("..")?), Ok(Place::Junction)) =>
-            {
+            Err(Errno::NotFound) if !matches!(self.find(&path.parent()), Ok(Place::Junction)) => {
                 Err(Errno::NotFound)
             }
             Ok(_) | Err(Errno::NotFound) => Err(Errno::ReadOnly),
             Err(error) => Err(error),
         }
+    }
+
+    /// Finds a file that is about to be opened.
+    pub(super) fn find_file<'a>(
+        &self,
+        path: &'a GuestPath,
+        to_change: bool,
+    ) -> Result<Location<'a>, Errno> {
+        if to_change {
+            return self.find_writable(path);
+        }
+        match self.find(path)? {
+            Place::Real(location) => Ok(location),
+            Place::Device(_) | Place::Junction => Err(Errno::NotFound),
+        }
+    }
+
+    /// The path without links of something that exists.
+    pub(super) fn without_links(&self, path: &GuestPath) -> Result<GuestPath, Errno> {
+        let (Place::Real(at), Some((route, _))) = (self.find(path)?, self.route(path)) else {
+            return Ok(path.clone());
+        };
+        let real = Path::new(".").join(at.dir.canonicalize(&at.path)?);
+        route.at.join_bytes(&unescape(&from_host(real)))
     }
 
     /// The names that lead on from a junction.
@@ -161,8 +187,16 @@ impl Routes {
 /// Opens one of a session's folders. Each is made on first use.
 pub(super) fn open_area(root: &Path, area: &str) -> io::Result<Dir> {
     let folder = root.join(area);
-    Dir::open_ambient_dir(&folder, ambient_authority()).or_else(|_| {
-        std::fs::create_dir(&folder)?;
-        Dir::open_ambient_dir(&folder, ambient_authority())
-    })
+    let open = || Dir::open_ambient_dir(&folder, ambient_authority());
+    if let Some(dir) = if_present(open())? {
+        return Ok(dir);
+    }
+    create_if_absent(std::fs::create_dir(&folder))?;
+    open()
+}
+
+/// Takes the result of making a folder that another call may have made first.
+pub(super) fn create_if_absent(created: io::Result<()>) -> io::Result<()> {
+    created
+        .or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })
 }

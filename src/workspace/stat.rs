@@ -1,12 +1,14 @@
 //! What is known of a file without reading it.
 
+use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::{Dir, FileType, Metadata};
 use cap_std::time::SystemTime;
 
-use super::Errno;
+use super::escapes::from_host;
+use super::{Errno, permissions};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -39,6 +41,8 @@ impl From<FileType> for Kind {
 pub(crate) struct Stat {
     pub(crate) kind: Kind,
     pub(crate) size: u64,
+    /// The low nine bits of a mode.
+    pub(crate) permissions: u32,
     pub(crate) device: u64,
     pub(crate) inode: u64,
     /// How many names it has.
@@ -74,6 +78,7 @@ impl From<Metadata> for Stat {
         Self {
             kind: metadata.file_type().into(),
             size: metadata.len(),
+            permissions: permissions::of(&metadata),
             device: metadata.dev(),
             inode: metadata.ino(),
             links: metadata.nlink(),
@@ -87,19 +92,17 @@ impl From<Metadata> for Stat {
 /// One name in a folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Entry {
+    /// As [escaped](super::escapes) text.
     pub(crate) name: String,
     pub(crate) kind: Kind,
 }
 
 /// The names in `folder`, sorted.
-pub(super) fn list(dir: &Dir, folder: &str) -> Result<Vec<Entry>, Errno> {
+pub(super) fn list(dir: &Dir, folder: &Path) -> Result<Vec<Entry>, Errno> {
     let mut entries = Vec::new();
     for entry in dir.read_dir(folder)? {
         let entry = entry?;
-        entries.push(Entry {
-            name: entry.file_name().to_string_lossy().into_owned(),
-            kind: entry.file_type()?.into(),
-        });
+        entries.push(Entry { name: from_host(entry.file_name()), kind: entry.file_type()?.into() });
     }
     entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(entries)

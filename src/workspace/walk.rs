@@ -8,19 +8,19 @@ use cap_fs_ext::DirExt;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Metadata};
 
-use super::Usage;
+use super::{Usage, permissions};
 
 /// Visits everything below `top`, a folder before its contents, without following links.
 /// The guest chooses the depth, so this neither recurses nor holds a descriptor for each level.
 pub(super) fn walk(
     dir: &Dir,
-    top: &str,
+    top: impl AsRef<Path>,
     mut visit: impl FnMut(&Path, &Metadata) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         // A running cell may remove what the walk is about to reach.
-        let Some(entries) = if_present(dir.read_dir(Path::new(top).join(&folder)))? else {
+        let Some(entries) = if_present(dir.read_dir(top.as_ref().join(&folder)))? else {
             continue;
         };
         for entry in entries {
@@ -94,14 +94,15 @@ pub(crate) fn survey(folder: &Path) -> io::Result<(u64, SystemTime)> {
 }
 
 /// Copies the contents of `from` into the empty folder `to`, by reflink where the file system has
-/// them. Modification times are kept, since checkpoints recognise open files by them.
+/// them. Permissions are kept, and so are modification times, by which checkpoints know open files.
 pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     let from = Dir::open_ambient_dir(from, ambient_authority())?;
     let to = Dir::open_ambient_dir(to, ambient_authority())?;
     let mut reflinks = true;
     walk(&from, ".", |path, metadata| {
         if metadata.is_dir() {
-            to.create_dir(path)
+            to.create_dir(path)?;
+            permissions::copy(metadata, &to, path)
         } else if metadata.is_symlink() {
             // Guests make no links, but a person may have put one in the workspace.
             copy_link(&from, &to, path)
@@ -111,7 +112,8 @@ pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
             if !reflinks {
                 io::copy(&mut source, &mut copy)?;
             }
-            copy.set_modified(metadata.modified()?.into_std())
+            copy.set_modified(metadata.modified()?.into_std())?;
+            permissions::copy(metadata, &to, path)
         } else {
             Ok(())
         }

@@ -272,3 +272,31 @@ fn the_driver_compiles_without_warnings() {
         assert_eq!(session.run_with(compile, json!({"stdin": source})).ok().text("stderr"), "");
     }
 }
+
+#[test]
+fn local_time_follows_tz() {
+    let session = start();
+    for (zone, code, expected) in [
+        ("Asia/Kolkata", "Time.at(0)", "1970-01-01 05:30:00 +0530 IST false"),
+        (
+            "America/New_York",
+            "Time.utc(2024, 7, 1).localtime",
+            "2024-06-30 20:00:00 -0400 EDT true",
+        ),
+        ("America/New_York", "Time.new(2024, 1, 15, 9)", "2024-01-15 09:00:00 -0500 EST false"),
+        (
+            "America/New_York",
+            "Time.local(2024, 3, 10, 2, 30)",
+            "2024-03-10 03:30:00 -0400 EDT true",
+        ),
+        ("America/New_York", "Time.at(1730611800)", "2024-11-03 01:30:00 -0400 EDT true"),
+        ("America/New_York", "Time.at(1730615400)", "2024-11-03 01:30:00 -0500 EST false"),
+        ("Europe/Paris", "Time.local(20000, 7, 1)", "20000-07-01 00:00:00 +0200 CEST true"),
+        ("JST-9", "Time.at(0)", "1970-01-01 09:00:00 +0900 JST false"),
+    ] {
+        let shown = format!("ENV['TZ'] = '{zone}'; t = {code}; puts [t, t.zone, t.dst?].join(' ')");
+        assert_eq!(session.out(&shown), expected, "{zone}: {code}");
+    }
+    session.run("ENV['TZ'] = 'Mars/Olympus'; Time.now.hour").has("notice", "not a known time zone");
+    assert_eq!(session.out("ENV.delete('TZ'); puts Time.at(0)"), "1970-01-01 00:00:00 +0000");
+}

@@ -27,22 +27,31 @@
  * @property {(address: number, word: number) => void} writeWord
  */
 
+/** @typedef {string | Uint8Array} Path An absolute path. */
+
 /**
- * @typedef {object} Files Paths are absolute. A negative position means the file's own.
- * @property {(path: string, flags: number) => number} open Takes Linux's `O_` flags.
+ * @typedef {object} Files A negative position means the file's own.
+ * @property {(path: Path, flags: number) => number} open Takes Linux's `O_` flags.
  * @property {(fd: number) => void} close
  * @property {(fd: number, length: number, position: number) => Uint8Array} read
  * @property {(fd: number, data: Uint8Array | string, position: number) => number} write
- * @property {(path: string) => string} stat JSON.
+ * @property {(path: Path) => string} stat JSON.
  * @property {(fd: number) => string} fstat JSON.
  * @property {(fd: number) => void} sync
- * @property {(path: string) => string} readdir JSON: a name and a kind for each entry.
- * @property {(path: string) => void} mkdir
- * @property {(path: string) => void} rmdir
- * @property {(path: string) => void} unlink
- * @property {(from: string, to: string) => void} rename
+ * @property {(path: Path) => string} readdir JSON: for each entry a name, a kind, and its bytes
+ *   in hexadecimal if it is not UTF-8.
+ * @property {(path: Path) => void} mkdir
+ * @property {(path: Path) => void} rmdir
+ * @property {(path: Path) => void} unlink
+ * @property {(from: Path, to: Path) => void} rename
  * @property {(fd: number, length: number) => void} truncate
- * @property {(path: string, accessedMs: number, modifiedMs: number) => void} utimes
+ * @property {(path: Path, accessedMs: number, modifiedMs: number) => void} utimes
+ * @property {(path: Path) => string} lstat JSON.
+ * @property {(path: Path) => Uint8Array} readlink
+ * @property {(path: Path) => Uint8Array} realpath
+ * @property {(path: Path, wanted: number) => void} access
+ * @property {(path: Path, mode: number) => void} chmod
+ * @property {(fd: number, mode: number) => void} fchmod
  */
 
 /**

@@ -6,6 +6,7 @@
 mod channel;
 mod codec;
 mod languages;
+pub(super) mod libc;
 mod parquet;
 mod patches;
 mod photos;
@@ -85,6 +86,7 @@ impl Runtime for Python {
             rewrite.export(name)?;
         }
         patches::apply(&mut rewrite)?;
+        libc::mend(&mut rewrite, super::libc::Age::New)?;
         Ok(rewrite.finish())
     }
 

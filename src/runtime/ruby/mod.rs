@@ -3,7 +3,9 @@
 //! The module was built to be driven from JavaScript. This side uses one of its entry points, which
 //! evaluates a string, to load the driver in `runtimes/ruby/` and then to hand it each request.
 
+pub(super) mod libc;
 mod signals;
+mod time_zone;
 mod unwinding;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,6 +13,7 @@ use wasm_encoder::MemArg;
 use wasmtime::{Linker, Result, ensure};
 
 use super::adapter::{LARGEST_COMPLETION, LIBRARY};
+use super::libc::Age;
 use super::rewrite::{Rewrite, Rewritten};
 use super::{Assembly, Completion, Language, Request, Runtime, Support, sources};
 use crate::sandbox::{Guest, Host, Launch};
@@ -51,7 +54,7 @@ pub(super) const RUBY: Language = Language {
             "The standard library only, without bigdecimal or socket; gems cannot be installed.",
             "No network, processes or threads, and so no Timeout. Fibers work.",
             "An assignment is echoed like any last expression: end the cell with ; for no result.",
-            "Local time is UTC, whatever TZ says. Native integers in pack and unpack are 32 bits.",
+            "Local time is UTC unless ENV['TZ'] is set. Native integers in pack and unpack are 32 bits.",
         ],
     }),
 };
@@ -76,7 +79,7 @@ impl Runtime for Ruby {
     }
 
     fn revision(&self) -> u32 {
-        1
+        2
     }
 
     fn protocol(&self) -> u32 {
@@ -104,6 +107,8 @@ impl Runtime for Ruby {
         rewrite.export("free")?;
         signals::connect(&mut rewrite)?;
         unwinding::mend(&mut rewrite)?;
+        libc::mend(&mut rewrite, Age::New)?;
+        time_zone::connect(&mut rewrite)?;
         Ok(rewrite.finish())
     }
 
@@ -127,7 +132,9 @@ impl Runtime for Ruby {
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
         let request = literal(&serde_json::to_vec(request)?);
         let completion = evaluate(guest, &format!("::Cellkeep.handle({request})"))?;
-        Ok(serde_json::from_slice(&completion)?)
+        let mut completion: Completion = serde_json::from_slice(&completion)?;
+        completion.notices.extend(guest.scratch::<time_zone::Zones>()?.notice.take());
+        Ok(completion)
     }
 }
 
@@ -142,7 +149,7 @@ fn link(linker: &mut Linker<Host>) -> Result<()> {
     for name in ["resource_new_rb-abi-value", "resource_get_rb-abi-value"] {
         linker.func_wrap("canonical_abi", name, |value: u32| value)?;
     }
-    Ok(())
+    time_zone::link(linker)
 }
 
 /// A Ruby expression for `text`, in which nothing of it can be taken for code.

@@ -1,8 +1,9 @@
 //! Reads and writes the structures that WASI calls pass through guest memory.
 
+use super::extensions::PERMISSIONS_GIVEN;
 use crate::sandbox::guest::span;
 use crate::sandbox::{Cell, Guest, clock};
-use crate::workspace::{Errno, Fd, GuestPath, Kind, Stat};
+use crate::workspace::{Errno, Fd, GuestPath, Kind, Purpose, Stat};
 
 pub(super) const RIGHT_TO_READ: u64 = 1 << 1;
 pub(super) const RIGHT_TO_WRITE: u64 = 1 << 6;
@@ -22,7 +23,9 @@ pub(super) fn serve(
     guest: &mut Guest<'_>,
     body: impl FnOnce(&mut Call<'_>) -> Result<(), Errno>,
 ) -> wasmtime::Result<u32> {
-    Ok(with_call(guest, body)?.err().map_or(0, |errno| errno as u32))
+    let served =
+        with_call(guest, |call| body(call).inspect_err(|errno| call.cell.files.explain(*errno)))?;
+    Ok(served.err().map_or(0, |errno| errno as u32))
 }
 
 pub(super) fn with_call<T>(
@@ -40,6 +43,10 @@ pub(super) fn with_call<T>(
 impl Bytes<'_> {
     pub(super) fn slice(&mut self, address: u32, length: u32) -> Result<&mut [u8], Errno> {
         self.0.get_mut(span(address, length)).ok_or(Errno::Fault)
+    }
+
+    pub(super) fn read(&self, address: u32, length: u32) -> Result<&[u8], Errno> {
+        self.0.get(span(address, length)).ok_or(Errno::Fault)
     }
 
     /// Copies out the `index`th of an array of `N`-byte structures.
@@ -68,25 +75,23 @@ impl Bytes<'_> {
     }
 
     pub(super) fn put_stat(&mut self, address: u32, stat: Stat) -> Result<(), Errno> {
-        let Stat { kind, size, device, inode, accessed, modified, .. } = stat;
-        self.put_words(
-            address,
-            [device, inode, file_type(kind), 1, size, accessed, modified, modified],
-        )
+        let Stat { kind, size, permissions, device, inode, accessed, modified, .. } = stat;
+        let mode = file_type(kind) | u64::from(PERMISSIONS_GIVEN | permissions) << 16;
+        self.put_words(address, [device, inode, mode, 1, size, accessed, modified, modified])
     }
 }
 
 impl Call<'_> {
-    pub(super) fn text(&mut self, address: u32, length: u32) -> Result<&str, Errno> {
-        std::str::from_utf8(self.memory.slice(address, length)?).map_err(|_| Errno::NotUtf8)
-    }
-
     /// Resolves a path argument from the open folder `fd`.
-    pub(super) fn path(&mut self, fd: u32, address: u32, length: u32) -> Result<GuestPath, Errno> {
+    pub(super) fn path(
+        &mut self,
+        fd: u32,
+        address: u32,
+        length: u32,
+        purpose: Purpose,
+    ) -> Result<GuestPath, Errno> {
         let folder = self.cell.files.folder(Fd(fd))?;
-        let text =
-            std::str::from_utf8(self.memory.slice(address, length)?).map_err(|_| Errno::NotUtf8)?;
-        self.cell.files.resolve(&folder, text)
+        self.cell.files.resolve(&folder, self.memory.read(address, length)?, purpose)
     }
 }
 

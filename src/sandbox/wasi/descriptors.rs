@@ -5,15 +5,20 @@ use std::io::SeekFrom;
 use wasmtime::Linker;
 
 use super::abi::{self, Call, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
+use super::extensions::PERMISSIONS_ADVICE;
 use super::{LOCK_ADVICE, define};
 use crate::sandbox::Host;
-use crate::workspace::{Errno, Fd};
+use crate::workspace::{Errno, Fd, Kind, unescape};
 
 const ALL_RIGHTS: u64 = (1 << 30) - 1;
 /// POSIX's `IOV_MAX`.
 const MAX_BUFFERS: u32 = 1024;
 /// A longer transfer is cut short, as POSIX allows, so that the guest can be stopped between two.
 const MAX_TRANSFER: u32 = 256 << 20;
+/// The positions in a listing after `.` and after `..`, which come first. Every other position is a
+/// count of names without those two, as in stored sessions. C keeps a position in 31 bits.
+const AFTER_DOT: u64 = (1 << 31) - 2;
+const AFTER_DOTS: u64 = AFTER_DOT + 1;
 
 pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     define! { linker,
@@ -27,7 +32,7 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         fd_renumber(from: u32, to: u32) => |call| call.cell.files.renumber(Fd(from), Fd(to));
         fd_sync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
         fd_datasync(fd: u32) => |call| call.cell.files.sync(Fd(fd));
-        fd_advise(fd: u32, _offset: u64, length: u64, advice: u32) => |call| advise(call, Fd(fd), length, advice);
+        fd_advise(fd: u32, offset: u64, length: u64, advice: u32) => |call| advise(call, Fd(fd), offset, length, advice);
         fd_allocate(_fd: u32, _offset: u64, _length: u64) => |_call| Err(Errno::Unsupported);
         fd_fdstat_get(fd: u32, out: u32) => |call| describe(call, Fd(fd), out);
         fd_fdstat_set_flags(fd: u32, flags: u32) => |call| call.cell.files.set_append(Fd(fd), flags & FLAG_APPEND != 0);
@@ -46,8 +51,12 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     Ok(())
 }
 
-fn advise(call: &mut Call<'_>, fd: Fd, length: u64, advice: u32) -> Result<(), Errno> {
+fn advise(call: &mut Call<'_>, fd: Fd, offset: u64, length: u64, advice: u32) -> Result<(), Errno> {
     const UNLOCK: u32 = 2;
+    if advice == PERMISSIONS_ADVICE {
+        let mode = offset.try_into().map_err(|_| Errno::Invalid)?;
+        return call.cell.files.set_open_permissions(fd, mode);
+    }
     match advice.checked_sub(LOCK_ADVICE) {
         Some(..UNLOCK) => call.cell.files.set_locked(fd, true),
         // A length of zero is the whole file.
@@ -138,17 +147,26 @@ fn read_folder(
     out: u32,
 ) -> Result<(), Errno> {
     let buffer = call.memory.slice(buffer, length)?;
-    let (mut used, mut next) = (0, from);
-    call.cell.files.read_folder(fd, from, |entry| {
-        next += 1;
-        // With no inode number given, wasi-libc looks it up.
-        let header = [next, 0, entry.name.len() as u64 | abi::file_type(entry.kind) << 32]
-            .map(u64::to_le_bytes);
-        let record = [header.as_flattened(), entry.name.as_bytes()].concat();
+    let mut used = 0;
+    let mut put = |next: u64, inode: u64, name: &[u8], kind: Kind| {
+        let header = [next, inode, name.len() as u64 | abi::file_type(kind) << 32];
+        let record = [header.map(u64::to_le_bytes).as_flattened(), name].concat();
         let fits = record.len().min(buffer.len() - used);
         buffer[used..used + fits].copy_from_slice(&record[..fits]);
         used += fits;
         fits == record.len()
+    };
+    if from == 0 {
+        put(AFTER_DOT, 1, b".", Kind::Folder);
+    }
+    if matches!(from, 0 | AFTER_DOT) {
+        put(AFTER_DOTS, 1, b"..", Kind::Folder);
+    }
+    let mut next = if matches!(from, AFTER_DOT | AFTER_DOTS) { 0 } else { from };
+    call.cell.files.read_folder(fd, next, |entry| {
+        next += 1;
+        // With no inode number given, wasi-libc looks it up.
+        put(next, 0, &unescape(&entry.name), entry.kind)
     })?;
     call.memory.put_size(out, used)
 }

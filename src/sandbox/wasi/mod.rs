@@ -6,6 +6,7 @@
 
 mod abi;
 mod descriptors;
+pub(crate) mod extensions;
 mod paths;
 mod time;
 

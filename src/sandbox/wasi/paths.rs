@@ -4,8 +4,9 @@ use wasmtime::Linker;
 
 use super::abi::{self, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
 use super::define;
+use super::extensions::{self, ACCESS_SHIFT, REAL_PATH, TIDY_PATH};
 use crate::sandbox::Host;
-use crate::workspace::{Errno, OpenMode};
+use crate::workspace::{Fd, OpenMode, Purpose};
 
 const FOLLOW_LINKS: u32 = 1;
 
@@ -13,39 +14,45 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     define! { linker,
         path_open(fd: u32, lookup: u32, path: u32, length: u32, how: u32, rights: u64, _inherited: u64, flags: u32, out: u32) => |call| {
             let mode = open_mode(lookup, how, rights, flags);
-            if mode.create && call.text(path, length)?.ends_with('/') {
-                return Err(Errno::IsFolder);
-            }
-            let path = call.path(fd, path, length)?;
+            let path = call.path(fd, path, length, if mode.create { Purpose::CreateFile } else { Purpose::Find })?;
             call.memory.slice(out, 4)?;
             call.memory.put(out, &call.cell.files.open(&path, mode)?.0.to_le_bytes())
         };
         path_filestat_get(fd: u32, lookup: u32, path: u32, length: u32, out: u32) => |call| {
-            let path = call.path(fd, path, length)?;
+            let path = call.path(fd, path, length, Purpose::Find)?;
+            if lookup >> ACCESS_SHIFT != 0 {
+                call.cell.files.check_access(&path, lookup >> ACCESS_SHIFT)?;
+            }
             call.memory.put_stat(out, call.cell.files.stat(&path, lookup & FOLLOW_LINKS != 0)?)
         };
-        path_filestat_set_times(fd: u32, _lookup: u32, path: u32, length: u32, accessed: u64, modified: u64, flags: u32) => |call| {
-            let (path, (accessed, modified)) = (call.path(fd, path, length)?, abi::times(accessed, modified, flags));
-            call.cell.files.set_times(&path, accessed, modified)
+        path_filestat_set_times(fd: u32, lookup: u32, path: u32, length: u32, accessed: u64, modified: u64, flags: u32) => |call| {
+            let (path, (accessed, modified)) = (call.path(fd, path, length, Purpose::Find)?, abi::times(accessed, modified, flags));
+            call.cell.files.set_times(&path, lookup & FOLLOW_LINKS != 0, accessed, modified)
         };
         path_create_directory(fd: u32, path: u32, length: u32) => |call| {
-            call.path(fd, path, length).and_then(|path| call.cell.files.create_folder(&path))
+            call.path(fd, path, length, Purpose::CreateFolder).and_then(|path| call.cell.files.create_folder(&path))
         };
         path_remove_directory(fd: u32, path: u32, length: u32) => |call| {
-            call.path(fd, path, length).and_then(|path| call.cell.files.remove_folder(&path))
+            call.path(fd, path, length, Purpose::RemoveFolder).and_then(|path| call.cell.files.remove_folder(&path))
         };
         path_unlink_file(fd: u32, path: u32, length: u32) => |call| {
-            call.path(fd, path, length).and_then(|path| call.cell.files.remove_file(&path))
+            call.path(fd, path, length, Purpose::RemoveFile).and_then(|path| call.cell.files.remove_file(&path))
         };
         path_rename(fd: u32, path: u32, length: u32, to_fd: u32, to_path: u32, to_length: u32) => |call| {
-            let (from, to) = (call.path(fd, path, length)?, call.path(to_fd, to_path, to_length)?);
-            call.cell.files.rename(&from, &to)
+            let files = &mut call.cell.files;
+            let from = (&files.folder(Fd(fd))?, call.memory.read(path, length)?);
+            let to = (&files.folder(Fd(to_fd))?, call.memory.read(to_path, to_length)?);
+            let (from, to) = files.resolve_move(from, to)?;
+            files.rename(&from, &to)
         };
         path_readlink(fd: u32, path: u32, length: u32, buffer: u32, room: u32, out: u32) => |call| {
-            let path = call.path(fd, path, length)?;
+            if matches!(fd, REAL_PATH | TIDY_PATH) {
+                return extensions::rewrite_path(call, fd, (path, length), (buffer, room));
+            }
+            let path = call.path(fd, path, length, Purpose::Find)?;
             let target = call.cell.files.read_link(&path)?;
             let fits = target.len().min(room as usize);
-            call.memory.put(buffer, &target.as_bytes()[..fits])?;
+            call.memory.put(buffer, &target[..fits])?;
             call.memory.put_size(out, fits)
         };
         // A link would let one file be counted, copied or checkpointed under two names.

@@ -31,11 +31,11 @@ export const ABSENT_FUNCTIONS = {
     publicDecrypt publicEncrypt scrypt scryptSync secureHeapUsed setEngine setFips
     sign verify`,
   events: `EventEmitterAsyncResource`,
-  fs: `Dir FileReadStream FileWriteStream chmod chmodSync chown chownSync fchmod
-    fchmodSync fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
+  fs: `Dir FileReadStream FileWriteStream chown chownSync
+    fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
     lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs
     statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
-  "fs/promises": `chmod chown lchmod lchown link lutimes opendir statfs symlink watch`,
+  "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
   module: `SourceMap findSourceMap register runMain syncBuiltinESMExports`,
   os: `getPriority setPriority`,
   path: `matchesGlob`,

@@ -5,9 +5,11 @@ use serde_json::json;
 use super::{Call, Function, Reply, STEP, resolve};
 use crate::runtime::javascript::quickjs::{Fault, Outcome};
 use crate::sandbox::Cell;
-use crate::workspace::{Errno, Fd, Files, GuestPath, Kind, OpenMode, Stat};
+use crate::workspace::{Errno, Fd, Files, GuestPath, Kind, OpenMode, Purpose, Stat, unescape};
 
 const LONGEST_READ: usize = 16 << 20;
+/// More than any path that the files accept.
+const LONGEST_PATH: u32 = 1 << 16;
 const NANOSECONDS_PER_MS: f64 = 1e6;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -21,23 +23,41 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let size = call.integer(1)?;
         on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Reply::Nothing)
     }),
-    ("stat", |call| {
-        let path = path(call, 0)?;
-        describe(call.js.guest.cell()?.files.stat(&path, true)?)
+    ("stat", |call| describe(on_path(call, Purpose::Find, |files, path| files.stat(path, true))?)),
+    ("lstat", |call| {
+        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, false))?)
     }),
-    ("readdir", |call| {
-        let path = path(call, 0)?;
-        let entries = call.js.guest.cell()?.files.list(&path)?;
-        Reply::json(
-            &entries.iter().map(|entry| (&entry.name, kind_name(entry.kind))).collect::<Vec<_>>(),
-        )
+    ("readdir", read_folder),
+    ("readlink", |call| {
+        on_path(call, Purpose::Find, |files, path| files.read_link(path)).map(Reply::Bytes)
     }),
-    ("mkdir", |call| change(call, Files::create_folder)),
-    ("rmdir", |call| change(call, Files::remove_folder)),
-    ("unlink", |call| change(call, Files::remove_file)),
+    ("realpath", |call| {
+        let real = on_path(call, Purpose::Find, |files, path| files.real_path(path))?;
+        Ok(Reply::Bytes(real.to_bytes().into()))
+    }),
+    ("access", |call| {
+        let wanted = call.integer(1)?;
+        on_path(call, Purpose::Find, |files, path| files.check_access(path, wanted))?;
+        Ok(Reply::Nothing)
+    }),
+    ("chmod", |call| {
+        let mode = call.integer(1)?;
+        change(call, Purpose::Find, |files, path| files.set_permissions(path, mode))
+    }),
+    ("fchmod", |call| {
+        let mode = call.integer(1)?;
+        on_open(call, |files, fd| files.set_open_permissions(fd, mode)).map(|()| Reply::Nothing)
+    }),
+    ("mkdir", |call| change(call, Purpose::CreateFolder, Files::create_folder)),
+    ("rmdir", |call| change(call, Purpose::RemoveFolder, Files::remove_folder)),
+    ("unlink", |call| change(call, Purpose::RemoveFile, Files::remove_file)),
     ("rename", |call| {
-        let to = path(call, 1)?;
-        change(call, |files, from| files.rename(from, &to))
+        let (root, from, to) = (GuestPath::root(), path_bytes(call, 0)?, path_bytes(call, 1)?);
+        resolve::forget(call.js.guest)?;
+        with_files(call, |files| {
+            let (from, to) = files.resolve_move((&root, &from), (&root, &to))?;
+            files.rename(&from, &to).map(|()| Reply::Nothing)
+        })
     }),
     ("utimes", |call| {
         let nanoseconds = |call: &mut Call<'_, '_, '_>, index| {
@@ -45,7 +65,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
                 .map(|milliseconds| Some(milliseconds.saturating_mul(1_000_000)))
         };
         let (accessed, modified) = (nanoseconds(call, 1)?, nanoseconds(call, 2)?);
-        change(call, |files, path| files.set_times(path, accessed, modified))
+        change(call, Purpose::Find, |files, path| files.set_times(path, true, accessed, modified))
     }),
 ];
 
@@ -55,9 +75,13 @@ impl From<Errno> for Fault {
     }
 }
 
-fn path(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<GuestPath> {
-    let text = call.text(index)?;
-    Ok(call.js.guest.cell()?.files.resolve(&GuestPath::root(), &text)?)
+/// A path is a string or, if it is not UTF-8, a `Uint8Array`.
+fn path_bytes(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Vec<u8>> {
+    if call.js.is("qjs_is_string", call.value(index)?)? {
+        return Ok(call.text(index)?.into_bytes());
+    }
+    let (address, length) = call.view(index)?;
+    Ok(call.js.guest.bytes(address, length.min(LONGEST_PATH))?.to_vec())
 }
 
 fn position(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Option<u64>> {
@@ -69,21 +93,53 @@ fn on_open<T>(
     work: impl FnOnce(&mut Files, Fd) -> Result<T, Errno>,
 ) -> Outcome<T> {
     let fd = Fd(call.integer(0)?);
-    Ok(work(&mut call.js.guest.cell()?.files, fd)?)
+    with_files(call, |files| work(files, fd))
+}
+
+fn on_path<T>(
+    call: &mut Call<'_, '_, '_>,
+    purpose: Purpose,
+    work: impl FnOnce(&mut Files, &GuestPath) -> Result<T, Errno>,
+) -> Outcome<T> {
+    let text = path_bytes(call, 0)?;
+    with_files(call, |files| {
+        let path = files.resolve(&GuestPath::root(), &text, purpose)?;
+        work(files, &path)
+    })
+}
+
+fn with_files<T>(
+    call: &mut Call<'_, '_, '_>,
+    work: impl FnOnce(&mut Files) -> Result<T, Errno>,
+) -> Outcome<T> {
+    let files = &mut call.js.guest.cell()?.files;
+    Ok(work(files).inspect_err(|errno| files.explain(*errno))?)
 }
 
 fn change(
     call: &mut Call<'_, '_, '_>,
+    purpose: Purpose,
     work: impl FnOnce(&mut Files, &GuestPath) -> Result<(), Errno>,
 ) -> Outcome<Reply> {
-    let path = path(call, 0)?;
     resolve::forget(call.js.guest)?;
-    work(&mut call.js.guest.cell()?.files, &path)?;
-    Ok(Reply::Nothing)
+    on_path(call, purpose, work).map(|()| Reply::Nothing)
+}
+
+/// Gives each name as Node shows it, its kind, and if it is not UTF-8 its bytes in hexadecimal.
+fn read_folder(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+    let entries = on_path(call, Purpose::Find, |files, path| files.list(path))?;
+    let mut names: Vec<_> =
+        entries.iter().map(|entry| (unescape(&entry.name), entry.kind)).collect();
+    names.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let rows = names.iter().map(|(name, kind)| {
+        let exact = str::from_utf8(name).is_err().then(|| hex::encode(name));
+        (String::from_utf8_lossy(name), kind_name(*kind), exact)
+    });
+    Reply::json(&rows.collect::<Vec<_>>())
 }
 
 fn open(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let (path, flags): (_, u32) = (path(call, 0)?, call.integer(1)?);
+    let flags: u32 = call.integer(1)?;
     let mode = OpenMode {
         read: flags & 0o3 != 0o1,
         write: flags & 0o3 != 0,
@@ -91,12 +147,14 @@ fn open(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         exclusive: flags & 0o200 != 0,
         truncate: flags & 0o1000 != 0,
         append: flags & 0o2000 != 0,
-        ..OpenMode::default()
+        folder: flags & 0o200_000 != 0,
+        no_follow: flags & 0o400_000 != 0,
     };
     if mode.write || mode.create {
         resolve::forget(call.js.guest)?;
     }
-    Ok(Reply::Number(call.js.guest.cell()?.files.open(&path, mode)?.0.into()))
+    let purpose = if mode.create { Purpose::CreateFile } else { Purpose::Find };
+    Ok(Reply::Number(on_path(call, purpose, |files, path| files.open(path, mode))?.0.into()))
 }
 
 fn read(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
@@ -147,6 +205,8 @@ fn describe(stat: Stat) -> Outcome<Reply> {
     Reply::json(&json!({
         "kind": kind_name(stat.kind),
         "size": stat.size,
+        "permissions": stat.permissions,
+        "device": stat.device,
         "inode": stat.inode,
         "accessed": milliseconds(stat.accessed),
         "modified": milliseconds(stat.modified),

@@ -1,15 +1,16 @@
 // The host's file calls, with Node's paths going in and Node's errors coming out.
 
-import { codedError, invalidType, invalidValue } from "../../errors/codes.js";
+import { codedError, invalidValue } from "../../errors/codes.js";
 import { host } from "../../host.js";
-import { encodingOf, joinBytes } from "../encodings.js";
-import { path, workingFolder } from "../path.js";
-import { fileURLToPath } from "../url.js";
+import { encodingOf, findEncoding, joinBytes } from "../encodings.js";
+import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
 
 /**
  * @typedef {object} Status
  * @property {"file" | "directory" | "device" | "link" | "other"} kind
  * @property {number} size
+ * @property {number} permissions
+ * @property {number} device
  * @property {number} inode
  * @property {number} accessed
  * @property {number} modified
@@ -35,6 +36,8 @@ export const constants = {
   O_EXCL: 128,
   O_TRUNC: 512,
   O_APPEND: 1024,
+  O_DIRECTORY: 65536,
+  O_NOFOLLOW: 131072,
   COPYFILE_EXCL: 1,
   S_IFMT: 0o170000,
   S_IFREG: 0o100000,
@@ -49,6 +52,7 @@ const ERRORS = {
   ENOENT: [2, "no such file or directory"],
   EIO: [5, "i/o error"],
   EBADF: [9, "bad file descriptor"],
+  ENOMEM: [12, "not enough memory"],
   EACCES: [13, "permission denied"],
   EBUSY: [16, "resource busy or locked"],
   EEXIST: [17, "file already exists"],
@@ -66,12 +70,14 @@ const ERRORS = {
   ENAMETOOLONG: [36, "name too long"],
   ENOTEMPTY: [39, "directory not empty"],
   ELOOP: [40, "too many symbolic links encountered"],
+  EILSEQ: [84, "illegal byte sequence"],
   ENOTSUP: [95, "operation not supported"],
   EDQUOT: [122, "disk quota exceeded"],
 };
 
-/** @param {string} code @param {string} syscall @param {string} [name] @param {string} [dest] */
-export function systemError(code, syscall, name, dest) {
+/** @param {string} code @param {string} syscall @param {string[]} names */
+export function systemError(code, syscall, ...names) {
+  const [name, dest] = names.map((each) => shown(each));
   const [number, text] = ERRORS[code] ?? ERRORS.EIO;
   const where =
     (name === undefined ? "" : ` '${name}'`) + (dest === undefined ? "" : ` -> '${dest}'`);
@@ -99,32 +105,41 @@ export function attempt(syscall, action, ...names) {
   }
 }
 
-/** @param {any} given A string, a Buffer or a `file:` URL. @returns {string} */
-export function nameOf(given) {
-  let name = given;
-  if (given instanceof Uint8Array) name = encodingOf().decode(given);
-  else if (given?.href && given.protocol) name = fileURLToPath(given);
-  if (typeof name !== "string")
-    throw invalidType("path", "of type string or an instance of Buffer or URL", given);
-  if (name.includes("\0"))
-    throw invalidValue("path", name, "must be a string, Uint8Array, or URL without null bytes");
-  return name;
-}
+/**
+ * Runs a host call on a name that `nameOf` gave.
+ * @template T
+ * @param {string} syscall
+ * @param {string} name
+ * @param {(path: string | Uint8Array) => T} action
+ */
+export const onName = (syscall, name, action) =>
+  attempt(syscall, () => action(forHost(name)), name);
 
-/** @param {string} name It keeps a trailing slash, which demands a folder. */
-export function absolute(name) {
-  if (name === "") throw codedError(Error, "ENOENT", "an empty path");
-  return path.normalize(name.startsWith("/") ? name : `${workingFolder.path}/${name}`);
-}
+/**
+ * Runs `action` with the real path of something that must exist.
+ * @template T
+ * @param {string} syscall
+ * @param {unknown} given
+ * @param {(path: string) => T} action
+ */
+export const onPath = (syscall, given, action) =>
+  onName(syscall, nameOf(given), (file) => action(nameFromBytes(host.realpath(file))));
 
-/** @template T @param {string} syscall @param {unknown} given @param {(path: string) => T} action */
-export function onPath(syscall, given, action) {
-  const name = nameOf(given);
-  return attempt(syscall, () => action(absolute(name)), name);
-}
-
-/** @param {string} file @returns {Status} */
+/** @param {string | Uint8Array} file @returns {Status} */
 export const statOf = (file) => JSON.parse(host.stat(file));
+
+/** @param {string | Uint8Array} file @returns {Status} */
+export const linkStatOf = (file) => JSON.parse(host.lstat(file));
+
+/** @param {string} folder */
+export function list(folder) {
+  /** @type {[string, Status["kind"], string | null][]} */
+  const entries = JSON.parse(onName("scandir", folder, host.readdir));
+  return entries.map(([text, kind, bytes]) => ({
+    name: bytes ? nameFromBytes(Uint8Array.fromHex(bytes)) : text,
+    kind,
+  }));
+}
 
 /** @param {string | number} flags */
 function parseFlags(flags) {
@@ -141,7 +156,7 @@ function parseFlags(flags) {
 
 /** @param {unknown} name @param {string | number} flags */
 export const open = (name, flags) =>
-  onPath("open", name, (file) => host.open(file, parseFlags(flags)));
+  onName("open", nameOf(name), (file) => host.open(file, parseFlags(flags)));
 
 /** @param {number} fd */
 export const close = (fd) => attempt("close", () => host.close(fd));
@@ -217,6 +232,8 @@ export const writeAll = (fd, data, position = CURRENT) =>
 /** @param {any} options An encoding's name stands for `{ encoding }`. @returns {Record<string, any>} */
 export function optionsOf(options) {
   const given = typeof options === "string" ? { encoding: options } : (options ?? {});
-  if (given.encoding !== "buffer") encodingOf(given.encoding);
+  const { encoding } = given;
+  if (encoding && encoding !== "buffer" && !findEncoding(encoding))
+    throw invalidValue("encoding", encoding, "is invalid encoding");
   return given;
 }

@@ -1,6 +1,6 @@
 // The synchronous operations on a file's contents.
 
-import { expectInteger, invalidType } from "../../errors/codes.js";
+import { expectInteger, invalidType, invalidValue } from "../../errors/codes.js";
 import { host } from "../../host.js";
 import { bufferOrText } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
@@ -8,8 +8,8 @@ import {
   attempt,
   close,
   constants,
-  nameOf,
-  onPath,
+  linkStatOf,
+  onName,
   open,
   optionsOf,
   readAll,
@@ -19,6 +19,7 @@ import {
   withFile,
   writeAll,
 } from "./descriptors.js";
+import { nameOf } from "./names.js";
 import { Stats } from "./stats.js";
 
 const COPY_CHUNK = 1024 * 1024;
@@ -58,10 +59,17 @@ function store(file, data, options, usualFlag) {
 /** @param {any} time A Date, or seconds. */
 const milliseconds = (time) => (time instanceof Date ? time.getTime() : Number(time) * 1000);
 
-/** @param {string} syscall */
-const statter = (syscall) => (/** @type {unknown} */ name, /** @type {any} */ options) => {
+/** @param {any} mode A number, or its octal digits. */
+function modeOf(mode) {
+  if (typeof mode !== "string") return expectInteger(mode, "mode", 0, 2 ** 32 - 1);
+  if (/^[0-7]+$/.test(mode)) return parseInt(mode, 8);
+  throw invalidValue("mode", mode, "must be a 32-bit unsigned integer or an octal string");
+}
+
+/** @param {string} syscall @param {typeof statOf} look */
+const statter = (syscall, look) => (/** @type {unknown} */ name, /** @type {any} */ options) => {
   try {
-    return new Stats(onPath(syscall, name, statOf), options);
+    return new Stats(onName(syscall, nameOf(name), look), options);
   } catch (error) {
     if (options?.throwIfNoEntry === false && ["ENOENT", "ENOTDIR"].includes(Object(error).code))
       return undefined;
@@ -120,13 +128,16 @@ export const fileOperations = {
         size += writeAll(target, piece, size);
       // Cut only now, so that copying a file onto itself leaves it whole.
       fileOperations.ftruncate(target, size);
+      const permissionsOf = (/** @type {number} */ fd) => JSON.parse(host.fstat(fd)).permissions;
+      if (permissionsOf(source) !== permissionsOf(target))
+        fileOperations.fchmod(target, permissionsOf(source));
     }
     const flags =
       constants.O_WRONLY |
       constants.O_CREAT |
       (mode & constants.COPYFILE_EXCL ? constants.O_EXCL : 0);
     try {
-      if (onPath("stat", from, statOf).kind === "directory")
+      if (onName("stat", nameOf(from), statOf).kind === "directory")
         throw systemError("EISDIR", "copyfile");
       withFile(from, "r", (source) => withFile(to, flags, (target) => copy(source, target)));
     } catch (error) {
@@ -143,23 +154,24 @@ export const fileOperations = {
   truncate: (name, length = 0) =>
     withFile(name, "r+", (fd) => fileOperations.ftruncate(fd, length)),
 
-  stat: statter("stat"),
-  lstat: statter("lstat"),
+  stat: statter("stat", statOf),
+  lstat: statter("lstat", linkStatOf),
   /** @param {number} fd @param {any} [options] */
   fstat: (fd, options) =>
     new Stats(JSON.parse(attempt("fstat", () => host.fstat(checked(fd)))), options),
 
   /** @param {unknown} name */
-  access(name, mode = 0) {
-    onPath("access", name, (file) => {
-      if (statOf(file).kind === "file" && mode & constants.W_OK)
-        host.close(host.open(file, constants.O_WRONLY));
-    });
-  },
+  access: (name, mode = 0) =>
+    onName("access", nameOf(name), (file) => host.access(file, mode ?? 0)),
+
+  /** @param {unknown} name @param {unknown} mode */
+  chmod: (name, mode) => onName("chmod", nameOf(name), (file) => host.chmod(file, modeOf(mode))),
+  /** @param {number} fd @param {unknown} mode @returns {void} */
+  fchmod: (fd, mode) => attempt("fchmod", () => host.fchmod(checked(fd), modeOf(mode))),
 
   /** @param {unknown} name @param {unknown} accessed @param {unknown} modified */
   utimes: (name, accessed, modified) =>
-    onPath("utime", name, (file) =>
+    onName("utime", nameOf(name), (file) =>
       host.utimes(file, milliseconds(accessed), milliseconds(modified)),
     ),
 

@@ -7,17 +7,18 @@ import { bytesOf, joinBytes } from "../encodings.js";
 import { readline } from "../readline.js";
 import { constants, optionsOf } from "./descriptors.js";
 import { fileOperations } from "./files.js";
-import { folderOperations, kindOf } from "./folders.js";
+import { exists, folderOperations, nativeRealpath } from "./folders.js";
 import { Dirent, Stats } from "./stats.js";
 import { ReadStream, WriteStream } from "./streams.js";
 
 /** @type {Record<string, (...args: any[]) => any>} */
-const operations = { ...fileOperations, ...folderOperations };
+const operations = { ...fileOperations, ...folderOperations, nativeRealpath };
 const ON_DESCRIPTORS = new Set([
   "close",
   "read",
   "write",
   "fstat",
+  "fchmod",
   "ftruncate",
   "fsync",
   "fdatasync",
@@ -125,6 +126,7 @@ const HANDLE_METHODS = {
   writeFile: "writeFile",
   appendFile: "appendFile",
   stat: "fstat",
+  chmod: "fchmod",
   truncate: "ftruncate",
   sync: "fsync",
   datasync: "fdatasync",
@@ -150,26 +152,26 @@ export const fs = {
   Stats,
   ReadStream,
   WriteStream,
-  /** @param {unknown} name */
-  existsSync: (name) => kindOf(name) !== undefined,
+  existsSync: exists,
   /** @param {unknown} name @param {(exists: boolean) => void} callback */
-  exists: (name, callback) => afterIo(() => callback(kindOf(name) !== undefined)),
+  exists: (name, callback) => afterIo(() => callback(exists(name))),
   /** @param {unknown} name @param {unknown} [options] */
   createReadStream: (name, options) => new ReadStream(name, options),
   /** @param {unknown} name @param {unknown} [options] */
   createWriteStream: (name, options) => new WriteStream(name, options),
 };
 
-for (const [name, operation] of Object.entries(operations)) {
+for (const [name, operation] of Object.entries({ ...fileOperations, ...folderOperations })) {
   fs[`${name}Sync`] = operation;
   fs[name] = withCallback(name);
   if (!ON_DESCRIPTORS.has(name)) promises[name] = promised.bind(undefined, name);
 }
-fs.realpath.native = fs.realpath;
-fs.realpathSync.native = fs.realpathSync;
+fs.realpath.native = withCallback("nativeRealpath");
+fs.realpathSync.native = nativeRealpath;
 Object.assign(promises, {
   /** @param {unknown} name @param {string} [flags] */
   open: async (name, flags) => new FileHandle(await promised("open", name, flags)),
+  realpath: promised.bind(undefined, "nativeRealpath"),
   writeFile: writing("writeFile"),
   appendFile: writing("appendFile"),
 });

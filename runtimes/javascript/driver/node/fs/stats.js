@@ -4,11 +4,11 @@ import { constants } from "./descriptors.js";
 
 /** @typedef {import("./descriptors.js").Status} Status */
 
-const MODES = {
-  file: constants.S_IFREG | 0o644,
-  directory: constants.S_IFDIR | 0o755,
-  device: constants.S_IFCHR | 0o666,
-  link: constants.S_IFLNK | 0o777,
+const TYPES = {
+  file: constants.S_IFREG,
+  directory: constants.S_IFDIR,
+  device: constants.S_IFCHR,
+  link: constants.S_IFLNK,
   other: 0,
 };
 
@@ -50,7 +50,7 @@ class Entry {
 }
 
 export class Dirent extends Entry {
-  /** @param {string} name @param {string} folder @param {Status["kind"]} kind */
+  /** @param {string | Uint8Array} name @param {string} folder @param {Status["kind"]} kind */
   constructor(name, folder, kind) {
     super(kind);
     this.name = name;
@@ -61,11 +61,11 @@ export class Dirent extends Entry {
 
 export class Stats extends Entry {
   /** @param {Status} status @param {{ bigint?: boolean }} [options] */
-  constructor({ kind, size, inode, accessed, modified, created }, options) {
+  constructor({ kind, size, permissions, device, inode, accessed, modified, created }, options) {
     super(kind);
     const numbers = {
-      dev: 0,
-      mode: MODES[kind],
+      dev: device,
+      mode: TYPES[kind] | permissions,
       nlink: 1,
       uid: 0,
       gid: 0,
