@@ -5,6 +5,7 @@
 
 mod channel;
 mod codec;
+mod integer_patches;
 mod languages;
 pub(super) mod libc;
 mod parquet;

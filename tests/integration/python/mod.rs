@@ -5,6 +5,7 @@ mod databases;
 mod differences;
 mod differential;
 mod formats;
+mod integers;
 mod modules;
 mod notebook;
 mod sql;

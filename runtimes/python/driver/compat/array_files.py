@@ -37,8 +37,27 @@ def _to_file(array: Any, file: Any, /, sep: str = "", format: str = "") -> None:
 
 
 def _from_file(
-    file: Any, dtype: Any = float, count: int = -1, sep: str = "", offset: int = 0
+    file: Any,
+    dtype: Any = float,
+    count: int = -1,
+    sep: str = "",
+    offset: int = 0,
+    *,
+    like: Any = None,
 ) -> Any:
+    if like is not None:
+        dispatch = getattr(type(like), "__array_function__", None)
+        if dispatch is None:
+            raise TypeError(
+                "The `like` argument must be an array-like that implements the "
+                "`__array_function__` protocol."
+            )
+        if dispatch is not np.ndarray.__array_function__:
+            options = {"dtype": dtype, "count": count, "sep": sep, "offset": offset}
+            made = dispatch(like, np.fromfile, (type(like),), (file,), options)
+            if made is NotImplemented:
+                raise TypeError(f"no implementation found for 'numpy.fromfile' on {type(like)}")
+            return made
     with _opened(file, "rb") as stream:
         if sep:
             if offset:

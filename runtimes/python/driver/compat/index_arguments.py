@@ -25,6 +25,14 @@ _ARGUMENTS: dict[str, dict[str, tuple[int | str, ...]]] = {
     "scipy.stats._stats": {"_toint64": (), "_weightedrankedtau": ()},
 }
 
+# These were compiled when int32 was C's `long`, and do not recognise C's `int` as the same.
+_WANT_LONG = {
+    "scipy.integrate._vode": ("dvode", "zvode"),
+    "scipy.ndimage._nd_image": ("value_indices",),
+    "scipy.optimize._lbfgsb": ("setulb",),
+    "scipy.optimize._slsqplib": ("slsqp",),
+}
+
 # These make such arrays themselves, with `dtype=int` or `arange`.
 _MODULES = ("sklearn.utils._random",)
 
@@ -49,6 +57,8 @@ def install() -> None:
         when_imported(module, partial(_wrap_all, functions))
     for module in _MODULES:
         when_imported(module, lambda loaded: setattr(loaded, "np", _NarrowNumpy()))
+    for module, names in _WANT_LONG.items():
+        when_imported(module, partial(_wrap_for_long, names))
     when_imported("scipy.special._ufuncs", _wrap_ufuncs)
     wrap(BlockManager, "_insert_update_blklocs_and_blknos", _insert_column)
 
@@ -113,3 +123,16 @@ def _call_narrowed(
         *(_narrow(value) if place in places else value for place, value in enumerate(args)),
         **{key: _narrow(value) if key in places else value for key, value in kwargs.items()},
     )
+
+
+def _wrap_for_long(functions: tuple[str, ...], module: Any) -> None:
+    for name in functions:
+        wrap(module, name, lambda original, *args: original(*map(_view_as_long, args)))
+        # As a compiled function does, it must take no `self` when a class holds it.
+        setattr(module, name, staticmethod(getattr(module, name)))
+
+
+def _view_as_long(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype in (np.int32, np.uint32):
+        return value.view(np.long if value.dtype.kind == "i" else np.ulong)
+    return value
