@@ -1,0 +1,1 @@
+"""Calls the scientific libraries' public functions here and natively, and compares the results."""
