@@ -72,6 +72,16 @@ pub(crate) enum Task {
     Inspect,
 }
 
+impl Task {
+    /// Code that was read from a file may begin with a byte-order mark, which is no part of it.
+    pub(crate) fn without_byte_order_mark(mut self) -> Self {
+        if let Self::Cell { code } = &mut self {
+            code.drain(..code.len() - code.trim_start_matches('\u{feff}').len());
+        }
+        self
+    }
+}
+
 /// The driver's account of a request. User code can forge it, so none of it is trusted or
 /// taken to be short.
 #[derive(Debug, Default, Deserialize)]

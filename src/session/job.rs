@@ -97,7 +97,7 @@ impl Keeper {
         Ok(Job {
             language,
             runtime,
-            task,
+            task: task.without_byte_order_mark(),
             stdin: options.stdin,
             timeout,
             memory_limit,

@@ -3,6 +3,7 @@
 // Some tests run only on Linux. What they alone use is checked for dead code there.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
+mod byte_order_marks;
 mod cli;
 mod conversations;
 mod durability;

@@ -71,7 +71,8 @@ impl Program {
     }
 
     fn shebang(&self) -> Option<&'static Language> {
-        let line = self.source.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
+        let source = self.source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.source);
+        let line = source.strip_prefix(b"#!")?.split(|byte| *byte == b'\n').next()?;
         let mut programs = std::str::from_utf8(line)
             .ok()?
             .split_whitespace()
@@ -90,7 +91,7 @@ impl Program {
         }
         let text = std::str::from_utf8(&self.source)
             .map_err(|error| format!("a session's cell must be UTF-8: {error}"))?;
-        Ok(text.trim_start_matches('\u{feff}').into())
+        Ok(text.into())
     }
 
     /// A file that a mount shows runs from there, among its neighbours. Any other is copied alone.
