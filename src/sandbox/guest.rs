@@ -9,7 +9,7 @@ use wasmtime::{
     format_err,
 };
 
-use super::host::GRACE;
+use super::host::{GRACE, OVERDRAFT};
 use super::interpreter::STATE_GLOBAL_PREFIX;
 use super::{Cell, Ended, Host, Shortage};
 
@@ -64,6 +64,29 @@ impl<'a> Guest<'a> {
     /// The size of linear memory in bytes.
     pub(crate) fn memory_size(&self) -> u64 {
         self.0.data().memory_bytes
+    }
+
+    /// How much more memory the cell's own limit allows.
+    pub(crate) fn memory_left(&mut self) -> Result<u64> {
+        Ok(self.cell()?.memory_limit.saturating_sub(self.memory_size()))
+    }
+
+    /// Runs `work`, which must run none of the user's code, with the cell's memory limit raised by
+    /// [`OVERDRAFT`]. However often this is done, memory stays within that of the limit.
+    pub(crate) fn past_the_memory_limit<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let limit = self.cell()?.memory_limit;
+        self.cell()?.memory_limit = limit.saturating_add(OVERDRAFT);
+        let result = work(self);
+        self.cell()?.memory_limit = limit;
+        result
+    }
+
+    /// Counts as the guest's processor time what another thread did while the guest waited.
+    pub(crate) fn count_work_elsewhere(&mut self, time: Duration) {
+        self.0.data_mut().clock.worked_elsewhere += time;
     }
 
     fn stack_pointer(&mut self) -> Result<Global> {

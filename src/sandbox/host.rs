@@ -12,7 +12,7 @@ use super::alarm::Alarm;
 use super::budget::Charge;
 use super::clock::Running;
 use super::console::save_figure;
-use super::{Console, Guest, Output, Reason, Shortage, Stop, Stream};
+use super::{BLOCK, Console, Guest, Output, Reason, Shortage, Stop, Stream};
 use crate::workspace::{Device, Errno, Fd, Files};
 
 /// How long a cell has to stop by itself before it is trapped.
@@ -20,6 +20,10 @@ pub(super) const GRACE: Duration = Duration::from_secs(1);
 /// The exception heap grows through the same limiter as linear memory. It stays below this size,
 /// and a guest that has run out of memory must still be able to throw.
 const EXCEPTION_HEAP_ALLOWANCE: usize = 1 << 20;
+/// How far an adapter may take memory past the limit, so that a full guest can run at all.
+pub(super) const OVERDRAFT: u64 = 4 << 20;
+/// One block short of 4 GiB, since the end of the last block is the null pointer to an allocator.
+const LARGEST_MEMORY: u64 = (1 << 32) - BLOCK as u64;
 const MAX_FIGURE_BYTES: usize = 4 << 20;
 
 /// One request's surroundings, and what it left behind.
@@ -164,7 +168,8 @@ impl Host {
         // Outside a cell memory is only being restored, and has been paid for.
         let Some(cell) = &mut self.cell else { return Ok(()) };
         let in_use = self.memory_bytes.saturating_sub(cell.unused_memory) + cell.host_work;
-        let taken = if in_use.saturating_add(more) > cell.memory_limit {
+        let is_addressable = self.memory_bytes.saturating_add(more) <= LARGEST_MEMORY;
+        let taken = if in_use.saturating_add(more) > cell.memory_limit || !is_addressable {
             Err(Shortage::Interpreter(cell.memory_limit))
         } else {
             self.charge.grow(more)

@@ -11,7 +11,7 @@ const PROGRAMS: [(&str, &str, &str); 5] = [
     ("sqlite", "sql", ".print read"),
     ("node", "js", "#!/usr/bin/env node\r\nconsole.log('read')"),
     ("typescript", "ts", "#!/usr/bin/env node\r\nconsole.log('read' as string)"),
-    ("ruby", "rb", "=begin\r\n=end\r\nputs 'read'"),
+    ("ruby", "rb", "#!/usr/bin/env ruby\r\nputs 'read'"),
 ];
 
 #[test]

@@ -14,7 +14,7 @@ from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
 from zipfile import ZipFile
 
-from . import figures, shield, sources
+from . import figures, reserve, shield, sources
 from .compat import event_loop
 
 main = ModuleType("__main__")
@@ -48,12 +48,14 @@ def run_cell(source: str) -> str | None:
     statements, expression = _compile(source)
     # Warnings are shown once for each line number, and every cell has a line 1.
     namespace.pop("__warningregistry__", None)
+    reserve.hold()
     try:
         shield.put_back()
         _run(statements)
         value = _run(expression)
         text = None if value is None else _repr(value)
     finally:
+        reserve.release_if_needed()
         shield.lift()
     if value is not None:
         vars(builtins)["_"] = value
@@ -71,9 +73,11 @@ def run_file(path: str, arguments: list[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As natively, a filter passes on the bytes that it could not decode.
         sys.stdout.reconfigure(errors="surrogateescape")
+    reserve.hold()
     try:
         _evaluate(code, namespace)
     finally:
+        reserve.release_if_needed()
         shield.lift()
 
 

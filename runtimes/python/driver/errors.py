@@ -52,7 +52,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "" if error.code is None or isinstance(error.code, int) else f"{error.code}\n"
     sources.republish()
-    report = traceback.TracebackException.from_exception(error, compact=True)
+    report = traceback.TracebackException.from_exception(error, compact=True, lookup_lines=False)
     for part in _parts(report):
         # What comes before the user's first line is the driver, or the event loop that it ran.
         frames = dropwhile(_is_in_library, part.stack) if part is report else part.stack

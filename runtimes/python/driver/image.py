@@ -18,8 +18,10 @@ from . import (
     imports,
     interrupts,
     layout,
+    reserve,
     sharing,
     shield,
+    slots,
     sources,
     streams,
 )
@@ -27,7 +29,7 @@ from .patching import Function, wrap
 from .request import handle, serve
 
 
-def boot() -> None:
+def boot(slots_address: int) -> None:
     """Set up the notebook, and do once the slow first-time work that most sessions would repeat."""
     os.environ.update(
         HOME=layout.TEMPORARY,
@@ -38,6 +40,7 @@ def boot() -> None:
         # Capturing by descriptor and the fault handler both need `os.dup`, which WASI lacks.
         PYTEST_ADDOPTS="--capture=sys -p no:faulthandler -p no:cacheprovider",
     )
+    slots.install(slots_address)
     streams.install()
     errors.install()
     compat.install()
@@ -56,7 +59,9 @@ def boot() -> None:
     shield.install()
     interrupts.claim()
     _rehearse()
+    reserve.release()
     sharing.freeze()
+    reserve.install()
 
 
 def _widen_tables() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from . import cells, current, errors, figures, host, imports, interrupts, sql, streams
+from . import cells, current, errors, figures, host, imports, interrupts, reserve, sql, streams
 from . import variables as variable_list
 
 # The host shows at most 1 MiB of a result, from its two ends.
@@ -87,6 +87,8 @@ def _attempt(work: Callable[[], object], completion: Completion) -> None:
     error = interrupts.run(work)
     if error is None:
         return
+    if issubclass(type(error), MemoryError):
+        reserve.release()
     streams.mend()
     try:
         completion["exit_code"] = completion["exit_code"] or errors.exit_code(error)

@@ -2,9 +2,9 @@
 
 import gc
 import sys
-from types import CodeType, SimpleNamespace
+from types import CodeType
 
-import numpy as np
+from . import slots
 
 # CPython's `_Py_IMMORTAL_INITIAL_REFCNT` on 32 bits. The count is an object's first word.
 _IMMORTAL = 5 << 28
@@ -25,8 +25,7 @@ def freeze() -> None:
 def _make_immortal(roots: list[object]) -> None:
     is_immortal = vars(sys)["_is_immortal"]
     # All of memory up to 1 GiB, from its second word, since numpy refuses a null pointer.
-    layout = {"data": (_WORD, False), "shape": (1 << 28,), "typestr": "<u4", "version": 3}
-    words = memoryview(np.asarray(SimpleNamespace(__array_interface__=layout)))
+    words = slots.words_at(_WORD, 1 << 28)
     for root in roots:
         pending = [root]
         while pending:

@@ -6,7 +6,10 @@
 //! | `request` | | The request, as JSON |
 //! | `complete` | The completion, as JSON | |
 //! | `figure` | A PNG image | `full`, if the reply has room for no more |
+//! | `reserve_taken` | | |
 //! | `read_parquet`, `write_parquet`, `decode_image`, `encode_image` | See [`codec`] | |
+
+use std::time::Instant;
 
 use wasmtime::{Caller, Linker, Result, ensure};
 
@@ -24,6 +27,8 @@ const FAULT: i32 = -2;
 pub(super) struct Exchange {
     pub(super) request: Vec<u8>,
     pub(super) completion: Option<Completion>,
+    /// Whether the driver has had to take its reserve of memory back, and so is known to keep one.
+    pub(super) has_reserve: bool,
 }
 
 pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
@@ -66,6 +71,12 @@ fn answer(guest: &mut Guest<'_>, address: u32, length: u32) -> Result<Option<Vec
             cell.add_figure(payload);
             return Ok(Some(if cell.has_room_for_figure() { Vec::new() } else { b"full".into() }));
         }
+        b"reserve_taken" => {
+            // Whatever has been refused so far was refused to the driver, and not to the cell.
+            cell.shortage = None;
+            guest.scratch::<Exchange>()?.has_reserve = true;
+            return Ok(Some(Vec::new()));
+        }
         b"read_parquet" => parquet::read,
         b"write_parquet" => parquet::write,
         b"decode_image" => photos::decode,
@@ -73,7 +84,10 @@ fn answer(guest: &mut Guest<'_>, address: u32, length: u32) -> Result<Option<Vec
         _ => return Ok(None),
     };
     let skipped = u32::try_from(end + 1)?;
-    codec::run(guest, work, address.saturating_add(skipped), length - skipped).map(Some)
+    let started = Instant::now();
+    let answer = codec::run(guest, work, address.saturating_add(skipped), length - skipped)?;
+    guest.count_work_elsewhere(started.elapsed());
+    Ok(Some(answer))
 }
 
 /// Copies `bytes` into memory that the guest will free, and gives their address.

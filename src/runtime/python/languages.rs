@@ -61,7 +61,7 @@ pub(in crate::runtime) const PYTHON: Language = Language {
              np.intp and a few index results, such as cluster labels, are int32.",
             "numpy gives no floating-point warnings, errstate cannot raise, and NaN cast to an \
              integer is 0: check with np.isfinite.",
-            "Local time is UTC, whatever TZ says; zoneinfo works. The only locale is C.",
+            "Local time is UTC until os.environ['TZ'] and time.tzset() change it. The only locale is C.",
             "Ties in numpy's and pandas' default sort may fall in another order: pass kind='stable'.",
             "About half native speed; large matrix products and decimal are far slower.",
         ],

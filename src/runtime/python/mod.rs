@@ -5,12 +5,15 @@
 
 mod channel;
 mod codec;
+mod hooks;
 mod integer_patches;
 mod languages;
 pub(super) mod libc;
+mod memory_patches;
 mod parquet;
 mod patches;
 mod photos;
+mod room;
 
 use std::ffi::CStr;
 
@@ -27,8 +30,7 @@ use crate::sandbox::{Guest, Launch};
 /// The archive of the standard library and the built-in packages, in the library folder.
 pub(super) const STANDARD_LIBRARY: &str = "python315.zip";
 const SIGINT: i32 = 2;
-const BOOT: &str =
-    "import sys; sys.path.append('/usr/local/lib'); import cellkeep; cellkeep.boot()";
+const IMPORT: &str = "import sys; sys.path.append('/usr/local/lib'); import cellkeep";
 /// The driver leaves its entry point under this name in `sys`, where it outlasts a cell that
 /// empties `sys.modules` or replaces `__import__`.
 const ENTRY: &CStr = c"_cellkeep_handle";
@@ -41,7 +43,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        6
+        7
     }
 
     fn protocol(&self) -> u32 {
@@ -88,13 +90,16 @@ impl Runtime for Python {
         }
         patches::apply(&mut rewrite)?;
         libc::mend(&mut rewrite, super::libc::Age::New)?;
+        memory_patches::apply(&mut rewrite)?;
+        hooks::connect(&mut rewrite)?;
         Ok(rewrite.finish())
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
+        let boot = format!("{IMPORT}; cellkeep.boot({})", hooks::slots_address(guest));
         guest.call::<(), ()>("_initialize", ())?;
-        let source = give(guest, BOOT.as_bytes())?;
-        let status: i32 = guest.call("turn", (source, u32::try_from(BOOT.len())?))?;
+        let source = give(guest, boot.as_bytes())?;
+        let status: i32 = guest.call("turn", (source, u32::try_from(boot.len())?))?;
         ensure!(status == 0, "the driver failed to start");
         allow_deep_recursion(guest)?;
         plug_the_heap(guest)
@@ -102,6 +107,7 @@ impl Runtime for Python {
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
         guest.scratch::<Exchange>()?.request = serde_json::to_vec(request)?;
+        room::before_request(guest)?;
         let name = give(guest, ENTRY.to_bytes_with_nul())?;
         let entry: u32 = guest.call("PySys_GetObject", name)?;
         guest.call::<u32, ()>("free", name)?;
@@ -113,9 +119,11 @@ impl Runtime for Python {
         // What compiled libraries print waits in C's buffers, and belongs to this call.
         guest.call::<u32, i32>("fflush", 0)?;
         let completion = guest.scratch::<Exchange>()?.completion.take();
-        completion.ok_or_else(|| {
+        let completion = completion.ok_or_else(|| {
             format_err!("the cell left Python unable to report on it, or without the memory to")
-        })
+        })?;
+        room::after_request(guest)?;
+        Ok(completion)
     }
 }
 

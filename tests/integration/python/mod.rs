@@ -5,11 +5,13 @@ mod databases;
 mod differences;
 mod differential;
 mod formats;
+mod full_memory;
 mod integers;
 mod modules;
 mod notebook;
 mod sql;
 mod stopping;
+mod time;
 mod variables;
 
 use std::fs;

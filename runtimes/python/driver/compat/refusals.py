@@ -7,7 +7,6 @@ import os
 import socket
 import subprocess
 import threading
-import time
 import urllib.request
 from typing import Any, NoReturn
 
@@ -41,14 +40,6 @@ def _refuse_thread(*_args: object, **_kwargs: object) -> NoReturn:
     raise RuntimeError(THREADS)
 
 
-def _wait(_condition: threading.Condition, timeout: float | None = None) -> bool:
-    """Events, queues and futures all wait here, and a real wait would trap the interpreter."""
-    if timeout is None:
-        raise RuntimeError(f"This wait could never end. {THREADS}")
-    time.sleep(max(timeout, 0))
-    return False
-
-
 class HTTPSConnection(http.client.HTTPConnection):
     """Absent without `ssl`, though packages import it whether or not they connect."""
 
@@ -71,9 +62,7 @@ class HTTPSHandler(urllib.request.BaseHandler):
 
 def install() -> None:
     """Replace the errors of this build, which say only "Not supported"."""
-    vars(socket).update(
-        getaddrinfo=refuse_network, gethostbyname=refuse_network, create_connection=refuse_network
-    )
+    vars(socket).update(getaddrinfo=refuse_network, create_connection=refuse_network)
     replace(socket.socket, "__init__", lambda *_, **__: refuse_network())
     vars(http.client)["HTTPSConnection"] = HTTPSConnection
     vars(urllib.request)["HTTPSHandler"] = HTTPSHandler
@@ -83,4 +72,3 @@ def install() -> None:
     vars(os).update(system=refuse_process, execv=refuse_process, execve=refuse_process)
 
     replace(threading.Thread, "start", _refuse_thread)
-    replace(threading.Condition, "wait", _wait)

@@ -7,9 +7,10 @@ from typing import Any
 from pandas._libs.tslibs import period
 
 from ..patching import Function, wrap
+from . import local_time
 
 _DIRECTIVE = re.compile(r"%([-_0^#]*)(\d*)[EO]?(.?)", re.DOTALL)
-_PORTABLE = re.compile(r"(?:[^%]|%[aAbBcCdDeFgGhHIjmMnprRsStTuUVwWxXyYzZ%])*")
+_PORTABLE = re.compile(r"(?:[^%]|%[aAbBcCdDeFgGhHIjmMnprRStTuUVwWxXyYz%])*")
 _FOR_PERIODS = re.compile(r"%(?:[-_0]?[aAbBcCdDeFgGhHIjmMnprRsStTuUVwWxXyYzZ%]|[flq])")
 
 _SPACE_PADDED = {"e": "d", "k": "H", "l": "I"}
@@ -41,13 +42,19 @@ def _strftime(original: Function, pattern: str, *moment: Any) -> Any:
         return original(pattern, *moment)
     moment = moment or (time.localtime(),)
 
+    def portable(letter: str) -> Any:
+        text = original("%" + letter, *moment)
+        if letter == "s":
+            return str(local_time.seconds_since_epoch(moment[0]))
+        return local_time.zone_name(moment[0][-1]) if letter == "Z" and not text else text
+
     def expand(directive: re.Match[str]) -> str:
         flags, width, letter = directive.groups()
         if letter in _NUMBERS:
-            digits = original("%" + _SPACE_PADDED.get(letter, letter), *moment)
+            digits = portable(_SPACE_PADDED.get(letter, letter))
             return _pad_number(digits, flags, int(width or 0), letter)
         if letter in _TEXTS:
-            text = original("%p" if letter == "P" else "%" + letter, *moment)
+            text = portable("p" if letter == "P" else letter)
             fill = "0" if flags.endswith("0") else " "
             return _set_case(text, flags, letter).rjust(int(width or 0), fill)
         return directive[0]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .. import streams
+from .. import reserve, streams
 from .script import ScriptError, run
 from .shell import Shell
 
@@ -19,10 +19,18 @@ def serve(request: dict[str, Any]) -> dict[str, Any]:
     else:
         script = request["code"]
     try:
-        run(_shell, script)
+        _run_with_reserve(script)
     except ScriptError as error:
         streams.write_error(f"{error}\n")
-        return {"exit_code": 1}
+        return {"exit_code": 1, "out_of_memory": isinstance(error.__context__, MemoryError)}
     finally:
         _shell.report_open_transaction()
     return {}
+
+
+def _run_with_reserve(script: str) -> None:
+    reserve.hold()
+    try:
+        run(_shell, script)
+    finally:
+        reserve.release_if_needed()

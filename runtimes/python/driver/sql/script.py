@@ -31,10 +31,11 @@ def run(shell: Shell, script: str, depth: int = 0) -> None:
                 if depth == _DEEPEST_READ:
                     raise ShellError(f".read is nested more than {_DEEPEST_READ} deep")
                 run(shell, included, depth + 1)
-        except (sqlite3.Error, csv.Error, OSError, ShellError, ValueError) as error:
+        except (sqlite3.Error, csv.Error, OSError, ShellError, ValueError, MemoryError) as error:
             line = script.count("\n", 0, start) + 1
             quoted = text.partition("\n")[0][:200]
-            raise ScriptError(f"Error near line {line}: {error}\n  {quoted}") from None
+            cause = "out of memory" if isinstance(error, MemoryError) else error
+            raise ScriptError(f"Error near line {line}: {cause}\n  {quoted}") from None
 
 
 def _pieces(script: str) -> Iterator[tuple[int, str]]:

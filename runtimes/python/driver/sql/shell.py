@@ -6,12 +6,13 @@ import sqlite3
 from functools import cached_property
 from typing import Any
 
-from .. import current
+from .. import current, reserve
 from ..compat import databases
 from ..variables import MOST_COLUMNS, listing
 from .output import Style
 
 _ATTACH = re.compile(r"attach\s+(?:database\s+)?('(?:[^']|'')*')", re.IGNORECASE)
+_REMOVAL = re.compile(r"(?:delete|drop)\b", re.IGNORECASE)
 
 
 class ShellError(Exception):
@@ -49,12 +50,26 @@ class Shell:
         self.check_unlocked()
         if attach := _ATTACH.match(statement):
             statement = _attach_readably(statement, attach)
-        cursor = self.connection.execute(statement)
+        cursor = self._start(statement)
         try:
             if cursor.description:
                 self.style.print_rows([column[0] for column in cursor.description], cursor)
         finally:
             cursor.close()
+
+    def _start(self, statement: str) -> sqlite3.Cursor:
+        """Removing rows takes memory for a journal, which may come from the reserve."""
+        # Running out of memory can undo a whole transaction, of which this would be only a part.
+        stands_alone = not self.connection.in_transaction
+        try:
+            return self.connection.execute(statement)
+        except MemoryError:
+            if not (stands_alone and _REMOVAL.match(statement)):
+                raise
+        reserve.release()
+        cursor = self.connection.execute(statement)
+        reserve.hold()
+        return cursor
 
     def files(self) -> dict[str, str]:
         """The file of each open database that has one, by schema name."""
