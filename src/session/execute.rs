@@ -146,7 +146,7 @@ impl Keeper {
         Ok(outcome)
     }
 
-    /// Adds to `outcome` what the cell did to a session's files.
+    /// Adds to `outcome` what the cell did to a session's files, and has those files flushed.
     pub(super) fn note_activity(
         &self,
         outcome: &mut Outcome,
@@ -155,6 +155,7 @@ impl Keeper {
         activity: &Activity,
     ) {
         const MAX_ARTIFACTS: usize = 50;
+        activity.written().for_each(|path| self.flush_soon(workspace, path));
         let mut written = activity.artifacts();
         let sized = written.by_ref().filter_map(|path| {
             Some(Artifact {

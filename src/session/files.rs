@@ -7,7 +7,9 @@ use super::lifecycle::unknown_session;
 use super::{Caller, Code, Keeper, Page, Refusal, Result, quoted};
 use crate::runtime::Language;
 use crate::store::{SessionId, Token};
-use crate::workspace::{Entry, Errno, FileError, Kind, PathError, Workspace, WorkspacePath};
+use crate::workspace::{
+    Entry, Errno, FileError, GuestPath, Kind, PathError, Workspace, WorkspacePath,
+};
 
 /// A file in a workspace, with what is needed to read it as a resource.
 #[derive(Debug, Clone)]
@@ -101,6 +103,11 @@ impl Keeper {
             work(&session.workspace, &session.record.token)
         })
         .await
+    }
+
+    /// Has one of a session's own files flushed, with its name, before the next checkpoint is.
+    pub(super) fn flush_soon(&self, workspace: &Workspace, path: &GuestPath) {
+        workspace.on_host(path).inspect(|file| self.store.sync_soon(file));
     }
 
     /// One level of a folder, with the size of each file.
@@ -219,8 +226,11 @@ impl Keeper {
         append: bool,
     ) -> Result<Artifact> {
         let path = file_path(path)?;
+        let keeper = self.clone();
         self.change(caller, session_id, move |workspace, token| {
-            match workspace.write(&path, &bytes, append) {
+            let written = workspace.write(&path, &bytes, append);
+            keeper.flush_soon(workspace, &path.in_guest());
+            match written {
                 Ok(size) => Ok(Artifact { token: token.clone(), path, size }),
                 Err(FileError::Refused(limit)) => Err(limit.into()),
                 Err(FileError::Failed(errno)) => Err(failed(&path, errno)),

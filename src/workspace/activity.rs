@@ -21,6 +21,11 @@ impl Activity {
         self.written.keys().filter_map(WorkspacePath::of)
     }
 
+    /// The same in any folder.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &GuestPath> {
+        self.written.keys()
+    }
+
     pub(super) fn note_written(&mut self, path: &GuestPath, identity: Option<u64>) {
         if self.written.get(path) != Some(&identity) {
             self.note_gone(path);

@@ -12,9 +12,10 @@ use super::errno::unless_absent;
 use super::escapes::to_host;
 use super::files::open_regular;
 use super::quota::Quota;
-use super::routes::{Access, Location};
+use super::routes::{Access, Location, OWN_ROUTES};
 use super::{
-    Errno, Exceeded, FileLimits, Stat, Usage, WorkspacePath, permissions, walk, when_free,
+    Errno, Exceeded, FileLimits, GuestPath, Stat, Usage, WorkspacePath, permissions, walk,
+    when_free,
 };
 
 pub(super) const WORKSPACE_AREA: &str = "workspace";
@@ -75,6 +76,14 @@ impl Workspace {
     /// Makes the quota count the files again, after another process has had them.
     pub(crate) fn recount(&self) {
         self.quota.forget();
+    }
+
+    /// Where the host keeps `path`, if that is one of the session's own files.
+    pub(crate) fn on_host(&self, path: &GuestPath) -> Option<PathBuf> {
+        let in_area = |(at, area, _): &(&str, &str, Access)| {
+            Some(self.root.join(area).join(to_host(path.below(&GuestPath::known(*at))?)))
+        };
+        OWN_ROUTES.iter().find_map(in_area)
     }
 
     pub(super) fn identity(&self) -> io::Result<u64> {

@@ -29,6 +29,11 @@ pub(crate) enum Undone<'a> {
     Unknown,
 }
 
+/// Every copy of a bundle has the same library, and a session may be run from any of them.
+fn is_in_library(path: &GuestPath) -> bool {
+    path.below(&GuestPath::known("/usr")).is_some()
+}
+
 pub(super) fn stale_notice(path: &GuestPath) -> String {
     let name = if path.as_str().starts_with(HELD) { "An unlinked file" } else { path.as_str() };
     format!(
@@ -118,7 +123,8 @@ impl Files {
             };
             let now = found.map(Stamp::from).filter(|now| {
                 let changed = (now.size, now.modified) != (then.size, then.modified);
-                (copied || now.identity == then.identity) && !(changed && must_not_change(&file))
+                let is_same = copied || now.identity == then.identity;
+                is_in_library(&file.path) || (is_same && !(changed && must_not_change(&file)))
             });
             match (now, self.table.get(fd)) {
                 (Some(now), Ok(Descriptor::File(file))) => file.stamp = now,

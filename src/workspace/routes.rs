@@ -11,6 +11,7 @@ use cap_std::fs::Dir;
 
 use super::escapes::{from_host, to_host};
 use super::folder::{HELD_AREA, PACKAGES_AREA, TMP_AREA, WORKSPACE_AREA};
+use super::path::WORKSPACE;
 use super::{
     BadName, Device, Entry, Errno, GuestPath, Kind, Mount, check_names, if_present, unescape,
 };
@@ -18,6 +19,14 @@ use super::{
 /// Where open files go when they are unlinked. No guest can name it, since every path that a
 /// guest gives resolves to one that begins with a slash.
 pub(super) const HELD: &str = "held:";
+
+/// Each of a session's own folders: where guests see it, its name on the host, and their access.
+pub(super) const OWN_ROUTES: [(&str, &str, Access); 4] = [
+    (WORKSPACE, WORKSPACE_AREA, Access::Counted),
+    ("/tmp", TMP_AREA, Access::Counted),
+    ("/packages", PACKAGES_AREA, Access::ReadOnly),
+    (HELD, HELD_AREA, Access::Counted),
+];
 
 const DEVICES: [(&str, Device); 4] = [
     ("/dev/null", Device::Null),
@@ -66,14 +75,8 @@ pub(super) struct Location<'a> {
 
 impl Routes {
     pub(super) fn new(root: PathBuf, mounts: impl IntoIterator<Item = Mount>) -> Self {
-        let own = [
-            (GuestPath::workspace(), WORKSPACE_AREA, Access::Counted),
-            (GuestPath::known("/tmp"), TMP_AREA, Access::Counted),
-            (GuestPath::known("/packages"), PACKAGES_AREA, Access::ReadOnly),
-            (GuestPath::known(HELD), HELD_AREA, Access::Counted),
-        ];
-        let own = own.into_iter().map(|(at, area, access)| Route {
-            at,
+        let own = OWN_ROUTES.into_iter().map(|(at, area, access)| Route {
+            at: GuestPath::known(at),
             access,
             area: Some(area),
             dir: OnceCell::new(),

@@ -170,6 +170,7 @@ fn damage_is_named_setup_mends_it_and_old_sessions_keep_their_own_runtime() {
     let file = |end: &str| {
         files_below(&home.path("runtimes"))
             .into_iter()
+            .filter(|file| !file.starts_with(home.path("runtimes/working")))
             .find(|file| file.to_string_lossy().ends_with(end))
             .unwrap()
     };
@@ -290,12 +291,14 @@ fn prune_removes_only_what_nothing_uses() {
     assert_eq!(listing(), wanted);
 
     // With the installed bundle gone, only the stored session speaks for its compiled code.
-    let is_bundle = |file: &&std::path::PathBuf| file.ends_with("module.wasm");
+    let working = home.path("runtimes/working");
+    let is_bundle =
+        |file: &&std::path::PathBuf| file.ends_with("module.wasm") && !file.starts_with(&working);
     fs::remove_dir_all(wanted.iter().find(is_bundle).unwrap().parent().unwrap()).unwrap();
     let prune = || succeed(&mut offline(&home, &["setup", "--prune"]));
     let compiled = || files_below(&home.path("runtimes/compiled")).len();
     prune();
-    assert_eq!(compiled(), 2);
+    assert_eq!((compiled(), working.read_dir().unwrap().count()), (2, 1));
     fs::rename(home.path("state/sessions"), home.path("aside")).unwrap();
     fs::rename(home.path("runtimes/compiled"), home.path("shared")).unwrap();
     symlink(home.path("shared"), home.path("runtimes/compiled")).unwrap();
@@ -304,7 +307,7 @@ fn prune_removes_only_what_nothing_uses() {
     fs::remove_file(home.path("runtimes/compiled")).unwrap();
     fs::rename(home.path("shared"), home.path("runtimes/compiled")).unwrap();
     prune();
-    assert_eq!(compiled(), 0);
+    assert_eq!((compiled(), working.read_dir().unwrap().count()), (0, 0));
     fs::rename(home.path("aside"), home.path("state/sessions")).unwrap();
     assert_eq!(old.on(&serve_offline(&home)).out("console.log(n * 7)"), "42");
 }

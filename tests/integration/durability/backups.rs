@@ -264,3 +264,29 @@ fn a_server_whose_folder_is_deleted_begins_a_whole_new_one() {
     gone.server.session("node").out("1");
     assert_eq!(home.path("state/runtimes").read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn a_library_file_stays_open_when_its_session_runs_from_another_copy_of_the_runtime() {
+    let own = OwnRuntimes::new();
+    let session = own.serve("state").session("node");
+    session.out("var fs = require('fs'), fd = fs.openSync('/usr/local/lib/cellkeep/main.js')");
+    session.server.close();
+    // Held, so that the new copy cannot get the same inodes.
+    fs::rename(own.0.path("runtimes/working"), own.0.path("old copies")).unwrap();
+    let read = "console.log(fs.readSync(fd, Buffer.alloc(9)))";
+    assert_eq!(session.on(&own.serve("state")).out(read), "9");
+}
+
+#[test]
+fn setup_finds_damage_in_a_working_copy_that_left_no_trace() {
+    let own = OwnRuntimes::new();
+    own.serve("state").session("node").out("1");
+    let image = own.image_in("runtimes/working");
+    let (whole, modified) =
+        (fs::read(&image).unwrap(), image.metadata().unwrap().modified().unwrap());
+    fs::write(&image, vec![0; whole.len()]).unwrap();
+    File::open(&image).unwrap().set_modified(modified).unwrap();
+    succeed(own.0.command(&["setup", "node"]).env("CELLKEEP_RUNTIMES", own.0.path("runtimes")));
+    own.serve("state").session("node").out("1");
+    assert!(fs::read(&image).unwrap() == whole);
+}
