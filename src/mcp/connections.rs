@@ -21,9 +21,10 @@ use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+
+use crate::session::Descriptors;
 
 /// Connections that may wait to be accepted. The system may allow fewer.
 const BACKLOG: u32 = 4096;
@@ -51,21 +52,25 @@ pub(super) async fn listen(name: &str) -> io::Result<TcpListener> {
 /// What all connections share.
 pub(super) struct Connections {
     routes: Router,
-    places: Arc<Semaphore>,
+    descriptors: Arc<Descriptors>,
     idle: Duration,
     stop: CancellationToken,
 }
 
 impl Connections {
-    pub(super) fn new(routes: Router, most: u64, idle: Duration, stop: CancellationToken) -> Self {
-        let most = usize::try_from(most).unwrap_or(usize::MAX).min(Semaphore::MAX_PERMITS);
-        Self { routes, places: Arc::new(Semaphore::new(most)), idle, stop }
+    pub(super) fn new(
+        routes: Router,
+        descriptors: Arc<Descriptors>,
+        idle: Duration,
+        stop: CancellationToken,
+    ) -> Self {
+        Self { routes, descriptors, idle, stop }
     }
 
     /// Serves until told to stop, and then until the calls in progress have been answered.
     pub(super) async fn serve(self, listener: TcpListener) {
         let (shared, open) = (Arc::new(self), TaskTracker::new());
-        let next = async || (shared.places.clone().acquire_owned().await, listener.accept().await);
+        let next = async || (shared.descriptors.for_connection().await, listener.accept().await);
         while let Some((place, accepted)) = shared.stop.run_until_cancelled(next()).await {
             match accepted {
                 Ok((stream, _)) => {
@@ -83,11 +88,6 @@ impl Connections {
         open.wait().await;
     }
 
-    fn is_crowded(&self) -> bool {
-        // The loop above holds one place while it waits for a client.
-        self.places.available_permits() == 0
-    }
-
     async fn serve_one(self: Arc<Self>, stream: TcpStream) {
         let _ = stream.set_nodelay(true);
         let usage = Arc::new(Usage::default());
@@ -97,7 +97,7 @@ impl Connections {
             async move {
                 let response = TowerToHyperService::new(shared.routes.clone()).call(request).await;
                 response.map(|mut response| {
-                    if shared.is_crowded() {
+                    if shared.descriptors.are_scarce() {
                         let close = HeaderValue::from_static("close");
                         response.headers_mut().insert(header::CONNECTION, close);
                     }
@@ -119,7 +119,7 @@ impl Connections {
                 }
                 () = tokio::time::sleep(IDLE_CHECK_INTERVAL) => {
                     let allowed =
-                        if self.is_crowded() { self.idle.min(IDLE_WHEN_CROWDED) } else { self.idle };
+                        if self.descriptors.are_scarce() { self.idle.min(IDLE_WHEN_CROWDED) } else { self.idle };
                     if usage.idle_for() >= allowed {
                         return;
                     }

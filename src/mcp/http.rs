@@ -20,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::Server;
 use super::connections::{self, Connections};
-use crate::session::DescriptorShares;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// Time for the replies to cancelled calls to be written.
@@ -80,8 +79,7 @@ pub(crate) async fn serve_http(
         .layer(middleware::from_fn(read_small_body));
     tracing::info!("listening on http://{address}/mcp");
 
-    let most = DescriptorShares::of_this_process().connections;
-    let connections = Connections::new(routes, most, settings.idle, stop.clone());
+    let connections = Connections::new(routes, keeper.descriptors(), settings.idle, stop.clone());
     let mut serving = tokio::spawn(connections.serve(listener));
     stop.cancelled().await;
     let drained = tokio::time::timeout(settings.drain, &mut serving).await.is_ok();

@@ -1,31 +1,65 @@
 //! Shares out the process's file descriptors, so that a crowd of calls waits and does not fail.
 
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
 /// The most that one running cell holds: its lock and log, the session's four folders, its cache of
 /// four open files, and a few more in the middle of a file call.
-const FOR_A_CELL: u64 = 13;
+const FOR_A_CELL: u32 = 13;
 /// The same for a file tool, a fork or a snapshot.
 const FOR_FILE_WORK: u64 = 6;
+/// More than any system lets a process have.
+const UNLIMITED: u64 = 1 << 28;
 
-/// How many of each may be under way at once. An eighth of the descriptors is left for the rest.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct DescriptorShares {
-    pub(super) cells: u64,
-    pub(super) file_work: u64,
-    pub(crate) connections: u64,
+/// Descriptors that have been set aside. Dropping this gives them back.
+pub(crate) struct Allowance {
+    _permits: [Option<OwnedSemaphorePermit>; 2],
 }
 
-impl DescriptorShares {
-    pub(crate) fn of_this_process() -> Self {
+pub(crate) struct Descriptors {
+    /// Single descriptors, for cells and connections.
+    pool: Arc<Semaphore>,
+    /// Fewer than the pool holds, so that the calls which come on them can run.
+    connections: Arc<Semaphore>,
+    /// Apart from the pool, so that files can be read and sessions stopped however many cells run.
+    file_work: Arc<Semaphore>,
+}
+
+impl Descriptors {
+    pub(super) fn of_this_process() -> Self {
         let limit = cfg_select! {
             unix => rustix::process::getrlimit(rustix::process::Resource::Nofile).current,
             _ => None::<u64>,
         };
-        let limit = limit.unwrap_or(u64::MAX);
+        let limit = limit.unwrap_or(UNLIMITED).min(UNLIMITED);
+        // Of 1,024, this leaves 32 for the process itself, and lets 64 cells run.
+        let (pool, file_work) = (limit * 59 / 64, limit * 3 / 64);
+        let pool = pool.max(4 * u64::from(FOR_A_CELL));
+        let permits = |count: u64| Arc::new(Semaphore::new(count.max(1).try_into().unwrap_or(1)));
         Self {
-            cells: (limit / 2 / FOR_A_CELL).max(1),
-            file_work: (limit / 8 / FOR_FILE_WORK).max(1),
-            connections: (limit / 4).max(1),
+            pool: permits(pool),
+            connections: permits(pool / 4 * 3),
+            file_work: permits(file_work / FOR_FILE_WORK),
         }
+    }
+
+    pub(super) async fn for_cell(&self) -> Allowance {
+        Allowance { _permits: [self.pool.clone().acquire_many_owned(FOR_A_CELL).await.ok(), None] }
+    }
+
+    pub(super) async fn for_file_work(&self) -> Allowance {
+        Allowance { _permits: [self.file_work.clone().acquire_owned().await.ok(), None] }
+    }
+
+    pub(crate) async fn for_connection(&self) -> Allowance {
+        let place = self.connections.clone().acquire_owned().await.ok();
+        Allowance { _permits: [place, self.pool.clone().acquire_owned().await.ok()] }
+    }
+
+    /// Whether a cell or a new connection may be waiting for descriptors.
+    pub(crate) fn are_scarce(&self) -> bool {
+        self.connections.available_permits() == 0 || self.pool.available_permits() == 0
     }
 }
 

@@ -100,6 +100,10 @@ impl Keeper {
                     }
                 }
             }
+            if let Some((_, first)) = outcomes.first_mut() {
+                // They stay for the next cell too, whose code is what depends on them.
+                first.notices.extend(keeper.store.notices(&lock).unwrap_or_default());
+            }
             reply.send(Ok(outcomes));
             Ok(())
         })
@@ -182,7 +186,10 @@ impl Keeper {
         let tracked = self.work.token();
         let turn = async {
             ticket.reached().await?;
-            ticket.cancellation.unless(self.running.clone().acquire_owned()).await
+            let room = async {
+                (self.running.clone().acquire_owned().await, self.descriptors.for_cell().await)
+            };
+            ticket.cancellation.unless(room).await
         };
         let running = within(patience, turn).await?;
         let Ticket { call, work: place, cancellation, waiting, .. } = ticket;

@@ -231,9 +231,9 @@ impl Keeper {
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (keeper, tracked) = (self.clone(), self.work.token());
-        let permit = self.file_work.clone().acquire_owned().await;
+        let allowance = self.descriptors.for_file_work().await;
         let task = tokio::task::spawn_blocking(move || {
-            let _held = (permit, tracked);
+            let _held = (allowance, tracked);
             work(&keeper)
         });
         task.await.map_err(|_| Refusal::panicked())?

@@ -28,12 +28,13 @@ impl Keeper {
         if matches!(job.task, Task::Inspect) {
             return;
         }
-        if !self.closing.is_cancelled() {
+        // The reply to a cell that was cancelled may never be read.
+        if !self.closing.is_cancelled() && !outcome.cancelled {
             match self.store.take_notices(lock) {
                 Ok(notices) => drop(outcome.notices.splice(..0, notices)),
                 Err(error) => tracing::warn!("cannot read the notices of {session}: {error}"),
             }
-        } else if outcome.cancelled {
+        } else if self.closing.is_cancelled() && outcome.cancelled {
             let keeps_variables = matches!(job.task, Task::Cell { .. })
                 && matches!(outcome.session, Some((_, SessionState::Kept)));
             let changed = if keeps_variables { "variables and files" } else { "files" };

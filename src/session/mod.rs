@@ -39,7 +39,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use conversations::{Identity, Lease, Marker};
-pub(crate) use descriptors::{DescriptorShares, raise_descriptor_limit};
+pub(crate) use descriptors::{Descriptors, raise_descriptor_limit};
 pub(crate) use files::{Artifact, workspace_path};
 pub(crate) use inventory::{Holding, Inventory, Standing};
 pub(crate) use job::{Job, Options, Watch, language_named};
@@ -108,7 +108,7 @@ pub(crate) struct Keeper {
     runs: runs::Runs,
     arrivals: arrivals::Arrivals,
     running: Arc<Semaphore>,
-    file_work: Arc<Semaphore>,
+    descriptors: Arc<Descriptors>,
     waiting: Arc<Semaphore>,
     /// Work that must end before the process does, checkpoints above all.
     work: TaskTracker,
@@ -128,7 +128,6 @@ impl Keeper {
                 usize::try_from(count).unwrap_or(usize::MAX).min(Semaphore::MAX_PERMITS),
             ))
         };
-        let shares = DescriptorShares::of_this_process();
         let keeper = Arc::new(Self {
             runtimes: Runtimes::new(
                 Arc::new(engine),
@@ -143,8 +142,8 @@ impl Keeper {
             unbound: Mutex::default(),
             runs: runs::Runs::default(),
             arrivals: arrivals::Arrivals::default(),
-            running: permits(settings.limits.running_cells.min(shares.cells)),
-            file_work: permits(shares.file_work),
+            running: permits(settings.limits.running_cells),
+            descriptors: Arc::new(Descriptors::of_this_process()),
             waiting: permits(settings.limits.waiting_cells),
             work: TaskTracker::new(),
             closing: CancellationToken::new(),
@@ -182,6 +181,10 @@ impl Keeper {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub(crate) fn descriptors(&self) -> Arc<Descriptors> {
+        self.descriptors.clone()
     }
 
     pub(crate) fn store(&self) -> &Store {

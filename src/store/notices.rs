@@ -24,7 +24,16 @@ impl Store {
         self.put(&folder.join(format!("{now:020}-{}", random_hex::<4>()?)), &notice)
     }
 
-    /// Gives the notices, oldest first, and deletes them.
+    /// The notices, oldest first.
+    pub(crate) fn notices(&self, session: &SessionLock) -> Result<Vec<String>, StoreError> {
+        let folder = self.notices_folder(&session.id);
+        names(&folder)?
+            .iter()
+            .filter_map(|name| read_hint(&folder.join(name)).transpose())
+            .collect()
+    }
+
+    /// Gives the notices, and deletes them.
     pub(crate) fn take_notices(&self, session: &SessionLock) -> Result<Vec<String>, StoreError> {
         let (folder, mut notices) = (self.notices_folder(&session.id), Vec::new());
         for name in names(&folder)? {

@@ -226,7 +226,7 @@ fn a_crowd_of_calls_waits_for_descriptors_and_none_fails() {
     let server =
         Http::spawn(crate::support::under_ulimit("-n 256", &Http::command(&home, "", "error")));
     // Idle connections take every place first.
-    let _idle: Vec<_> = (0..100).map(|_| server.connect()).collect();
+    let _idle: Vec<_> = (0..200).map(|_| server.connect()).collect();
     let code = "const fs = require('fs'); fs.writeFileSync('f', 'x'); fs.readFileSync('f', 'utf8')";
     std::thread::scope(|scope| {
         for chat in 0..400 {

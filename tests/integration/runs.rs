@@ -120,6 +120,7 @@ fn runs_that_an_exit_cut_short_are_told_once_in_any_language_and_to_a_fork() {
     session.server.close();
 
     let resumed = session.on(&home.serve(&[]));
+    resumed.call("session_inspect", json!({})).has("notice", "was cut short");
     let fork = resumed.sibling(resumed.call("session_fork", json!({})));
     for session in [resumed.clone(), fork.speaking("node")] {
         session

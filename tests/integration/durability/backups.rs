@@ -13,6 +13,8 @@ use crate::support::{
     Home, Pending, Reply, Server, Session, copy_folder, eventually, files_below, runtimes, succeed,
 };
 
+type Change = fn(&Path);
+
 /// A session whose log holds a million sevens, mapped into its memory and flushed.
 fn with_mapped_array(home: &Home) -> Session {
     let session = home.serve(&[]).session("python3");
@@ -84,8 +86,7 @@ fn a_compaction_gives_no_good_checksum_to_damage_that_left_no_trace() {
 
 #[test]
 fn a_log_written_again_between_cells_loses_nothing() {
-    let touch: fn(&Path) =
-        |log| File::open(log).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let touch: Change = |log| File::open(log).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     for change in [copy_over_itself, replace_with_a_copy, touch] {
         let home = Home::new();
         let session = with_mapped_array(&home);
@@ -98,7 +99,7 @@ fn a_log_written_again_between_cells_loses_nothing() {
 
 #[test]
 fn a_log_disturbed_under_a_cell_fails_that_cell_alone() {
-    let changes: [(fn(&Path), bool); 4] = [
+    let changes: [(Change, bool); 4] = [
         (cut, false),
         (change_a_seven, false),
         (copy_over_itself, true),
@@ -194,7 +195,7 @@ fn an_image_that_is_written_under_a_server_ends_one_cell_and_is_made_again() {
     let own = OwnRuntimes::new();
     let session = own.serve("state").session("node");
     session.out("var y = 41, fs = require('fs')");
-    let zeros: fn(&Path) = |image| {
+    let zeros: Change = |image| {
         File::options().write(true).open(image).unwrap().write_all_at(&[0; 4 << 20], 0).unwrap()
     };
     for change in [cut, copy_over_itself, zeros] {
