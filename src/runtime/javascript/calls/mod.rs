@@ -15,6 +15,7 @@ pub(super) use self::files::read_file;
 pub(super) use self::resolve::Resolvers;
 use super::quickjs::{Fault, Handle, Outcome, QuickJs, well_formed};
 use super::{intl, memory, source};
+use crate::sandbox::catch_panic;
 
 pub(super) type Function = (&'static str, fn(&mut Call<'_, '_, '_>) -> Outcome<Reply>);
 
@@ -156,7 +157,7 @@ pub(super) fn dispatch(
     list: u32,
 ) -> Outcome<u32> {
     let name = &*js.guest.bytes(name.0, name.1)?;
-    let Some((_, function)) =
+    let Some((name, function)) =
         FUNCTIONS.into_iter().flatten().find(|(known, _)| known.as_bytes() == name)
     else {
         return Err(Fault::error("ERR_INVALID_STATE", "the host has no such function"));
@@ -166,7 +167,14 @@ pub(super) fn dispatch(
         .map(|index| js.word(list.wrapping_add(4 * index)).map(Handle))
         .collect::<wasmtime::Result<_>>()?;
     let mut call = Call { js, arguments, held: 0 };
-    let reply = function(&mut call);
+    // The engine's functions run guest code, which a panic leaves half done: that must roll back.
+    let reply = if engine::FUNCTIONS.iter().any(|(known, _)| known == name) {
+        function(&mut call)
+    } else {
+        catch_panic(|| function(&mut call)).unwrap_or_else(|cause| {
+            Err(Fault::error("ERR_INTERNAL_ASSERTION", format!("{name} failed: {cause}")))
+        })
+    };
     if call.held > UNCOUNTED_BYTES {
         let _ = js.guest.reserve_for_host(0)?;
     }

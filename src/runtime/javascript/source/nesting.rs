@@ -3,9 +3,11 @@
 //! and refused or given a stack that is certain to be enough.
 
 use std::collections::HashSet;
+use std::panic::resume_unwind;
 use std::thread;
 
 use super::Problem;
+use crate::sandbox::catch_panic;
 
 const DEEPEST_BRACKETS: usize = 1000;
 /// How many tokens the parser may read, counting each reading, beyond two for each byte.
@@ -34,11 +36,10 @@ pub(super) fn guarded<T: Send>(
         return Err(too_much(0));
     }
     thread::scope(|scope| {
+        // A panic is caught where it happens, so that it is not printed, and passed on as it was.
+        let work = || catch_panic(work).unwrap_or_else(|cause| resume_unwind(Box::new(cause)));
         let worker = thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
-        worker
-            .map_err(|_| too_much(0))?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        worker.map_err(|_| too_much(0))?.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
 }
 
