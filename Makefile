@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade
+.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -26,6 +26,10 @@ test-install: build $(TOOLS)/installed
 # Holds today's binary to each release in tests/upgrade/releases.txt. It needs the whole git history.
 test-upgrade: build $(TOOLS)/installed
 	$(TOOLS)/bin/python -m pytest -q tests/upgrade
+
+# Cuts the power under, and fills, ext4 file systems in loop devices. On Linux, as root or with sudo.
+test-disks: build
+	cargo test --release --locked --test integration -- --ignored durability::disks::
 
 wheel: $(MATURIN)/installed
 	$(MATURIN)/bin/python packaging/package.py wheel
