@@ -22,6 +22,10 @@ pub(super) struct Serve {
     /// Put calls that carry no id or marker into one AI session of this name
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     session: Option<String>,
+    /// Let calls that carry no id or marker share one new session. For hosts that start a server
+    /// for each chat
+    #[arg(long, conflicts_with = "http")]
+    remember: bool,
     /// The groups of tools to offer [default: all]
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
     tools: Vec<Group>,
@@ -43,9 +47,14 @@ impl Serve {
     pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, Failure> {
         let config = self.config()?;
         let settings = config.settings()?;
+        if config.remember && self.http.is_some() {
+            return Err("`remember` cannot be used with --http, where it would put all clients in one session".into());
+        }
+        let remember = config.remember;
         let http = self.http.map(|address| http_settings(address, config.http)).transpose()?;
         raise_descriptor_limit();
-        let keeper = Keeper::open(Settings { single_client: http.is_none(), ..settings })?;
+        let keeper =
+            Keeper::open(Settings { single_client: http.is_none(), remember, ..settings })?;
         keeper.warm();
         let server = Server::new(keeper, &config.tools, &config.markers);
         match http {
@@ -58,6 +67,7 @@ impl Serve {
     /// The file's settings, with the flags over them.
     fn config(&self) -> Result<Config, Failure> {
         let mut config = self.bounds.config()?;
+        config.remember |= self.remember;
         config.allow_install |= self.allow_install;
         config.session = self.session.clone().or(config.session);
         config.http.token_file = self.token_file.clone().or(config.http.token_file);

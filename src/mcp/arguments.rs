@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::tool::Definition;
 use crate::session::{Refusal, Result, quoted};
 
-/// Also drops nulls, which stand for absent arguments, and turns `5.0` into `5` where that is wanted.
+/// Also drops what stands for an argument that is left out, and gives each value its schema's type.
 pub(super) fn check(tool: &Definition, arguments: &mut JsonObject) -> Result<()> {
     let (name, schema) = (&tool.listed.name, &tool.listed.input_schema);
     let none = JsonObject::new();
@@ -17,7 +17,14 @@ pub(super) fn check(tool: &Definition, arguments: &mut JsonObject) -> Result<()>
     };
     for (argument, value) in arguments.iter_mut() {
         match known.get(argument) {
-            Some(property) if !value.is_null() => check_value(argument, value, property)?,
+            Some(property) => {
+                convert(value, property);
+                if property["nullable"] == true && is_filler(value, property) {
+                    value.take();
+                } else if !value.is_null() {
+                    check_value(argument, value, property)?;
+                }
+            }
             None if !tool.tolerated.contains(&argument.as_str()) => {
                 return Err(Refusal::invalid(
                     format!("{name} has no argument {}.", quoted(argument)),
@@ -42,7 +49,24 @@ pub(super) fn check(tool: &Definition, arguments: &mut JsonObject) -> Result<()>
     }
 }
 
-fn check_value(argument: &str, value: &mut Value, property: &Value) -> Result<()> {
+/// Under a strict schema a model must send every argument, and sends these for the unwanted ones.
+fn is_filler(value: &Value, property: &Value) -> bool {
+    *value == "" || (value.as_f64() == Some(0.0) && property["type"] != "string")
+}
+
+/// Reads a number, a boolean or a list that was sent as text, and takes `5.0` for `5`.
+fn convert(value: &mut Value, property: &Value) {
+    if let Some(text) = value.as_str() {
+        let read = match property["type"].as_str() {
+            Some("boolean") => {
+                text.trim().to_ascii_lowercase().parse::<bool>().ok().map(Value::from)
+            }
+            Some("integer" | "number") => serde_json::from_str(text).ok().filter(Value::is_number),
+            Some("array") => serde_json::from_str(text).ok().filter(Value::is_array),
+            _ => None,
+        };
+        *value = read.unwrap_or_else(|| value.take());
+    }
     if property["type"] == "integer"
         && let Some(whole) = value
             .as_f64()
@@ -51,6 +75,9 @@ fn check_value(argument: &str, value: &mut Value, property: &Value) -> Result<()
     {
         *value = whole.into();
     }
+}
+
+fn check_value(argument: &str, value: &Value, property: &Value) -> Result<()> {
     let (fits, wanted) = match (property["enum"].as_array(), property["type"].as_str()) {
         (Some(choices), _) => {
             (choices.contains(value), format!("one of {}", Value::from(choices.clone())))

@@ -8,19 +8,21 @@ use rmcp::model::{ProgressNotificationParam, ProgressToken};
 use rmcp::{Peer, RoleServer};
 use tokio_util::sync::CancellationToken;
 
-use super::reply::Image;
-use crate::session::{Caller, Identity, Keeper, Result, Watch};
+use super::hosts::Host;
+use crate::sandbox::Captured;
+use crate::session::{Caller, Identity, Keeper, Picture, Result, Watch};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Call {
     pub(super) keeper: Arc<Keeper>,
     pub(super) identity: Identity,
+    pub(super) host: Host,
     pub(super) cancel: CancellationToken,
     /// Present if the client asked for progress.
     pub(super) progress: Option<(Peer<RoleServer>, ProgressToken)>,
     /// They follow the reply's text.
-    pub(super) images: Mutex<Vec<Image>>,
+    pub(super) images: Mutex<Vec<Picture>>,
 }
 
 impl Call {
@@ -30,7 +32,7 @@ impl Call {
     }
 
     pub(super) fn attach(&self, bytes: Vec<u8>, mime: &'static str) {
-        self.images.lock().push(Image { bytes, mime });
+        self.images.lock().push(Picture::new(bytes, mime));
     }
 
     /// Waits for `work`, and meanwhile tells the client of a setup that it waits for and of any
@@ -51,6 +53,10 @@ impl Call {
                 .chain(Some(watch.output.take_news()).filter(|news| !news.is_empty()))
             {
                 sent += 1.0;
+                // In JSON, a byte takes at most six.
+                let most = self.keeper.settings().limits.reply_bytes() / 8;
+                let message =
+                    if message.len() > most { Captured::of(&message, most).text } else { message };
                 // A client that has gone away is noticed by the transport.
                 let _ = peer
                     .notify_progress(

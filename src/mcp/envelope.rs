@@ -6,6 +6,7 @@ use rmcp::model::ErrorCode;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 
+use super::hosts::Host;
 use super::reply::Reply;
 use crate::session::Refusal;
 
@@ -32,8 +33,8 @@ impl Envelope {
             ),
             "Send a large file in parts, with session_write_file and `append`.",
         );
-        if self.method == "tools/call" && !self.id.is_null() {
-            return json!({"jsonrpc": "2.0", "id": self.id, "result": Reply::refusal(&refusal).into_result(Vec::new())});
+        if self.method == "tools/call" && self.has_id() {
+            return json!({"jsonrpc": "2.0", "id": self.id, "result": Reply::refusal(&refusal).into_result(Vec::new(), Host::default())});
         }
         self.error(ErrorCode::INVALID_REQUEST, &refusal.to_string())
     }
@@ -43,7 +44,7 @@ impl Envelope {
         if !error.is_data() {
             return Some(self.error(
                 ErrorCode::PARSE_ERROR,
-                &format!("The line is not JSON that can be read: {error}."),
+                &format!("The message is not JSON that can be read: {error}."),
             ));
         }
         let is_notification = self.id.is_null()
@@ -51,13 +52,23 @@ impl Envelope {
         (!is_notification).then(|| {
             self.error(
                 ErrorCode::INVALID_REQUEST,
-                "The line is not one JSON-RPC 2.0 request or notification.",
+                "The message is not one JSON-RPC 2.0 request or notification.",
             )
         })
     }
 
     fn error(self, code: ErrorCode, message: &str) -> Value {
-        json!({"jsonrpc": "2.0", "id": self.id, "error": {"code": code, "message": message}})
+        let error = json!({"code": code, "message": message});
+        // JSON-RPC would have null for an id that could not be read, but MCP's schema has none.
+        if self.has_id() {
+            json!({"jsonrpc": "2.0", "id": self.id, "error": error})
+        } else {
+            json!({"jsonrpc": "2.0", "error": error})
+        }
+    }
+
+    fn has_id(&self) -> bool {
+        self.id.is_string() || self.id.is_i64() || self.id.is_u64()
     }
 }
 

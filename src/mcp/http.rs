@@ -19,13 +19,17 @@ use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
 use super::Server;
+use super::clients::{self, Clients};
 use super::connections::{self, Connections};
+use super::cors;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 /// Time for the replies to cancelled calls to be written.
 const LAST_REPLIES: Duration = Duration::from_secs(2);
 /// The largest body that is read before its request is checked.
 const SMALL_BODY: usize = 64 << 10;
+
+pub(super) type Service = StreamableHttpService<Server, NeverSessionManager>;
 
 /// Deliberately not `Debug`, so that the token cannot reach a log.
 pub(crate) struct HttpSettings {
@@ -58,23 +62,26 @@ pub(crate) async fn serve_http(
         .chain(settings.allowed_hosts);
     let origins =
         LOOPBACK.map(|host| format!("http://{host}:*")).into_iter().chain(settings.allowed_origins);
+    let largest_message = keeper.settings().limits.message_bytes();
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_allowed_hosts(hosts)
         .with_allowed_origins(origins)
-        .with_max_request_body_bytes(keeper.settings().limits.message_bytes());
+        .with_max_request_body_bytes(largest_message);
     let mcp = StreamableHttpService::new(
         move || Ok(server.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     );
     let routes = Router::new()
-        .route_service("/mcp", mcp)
+        .route_service("/mcp", mcp.clone())
+        .route_layer(middleware::from_fn_with_state(Clients::new(largest_message), clients::follow))
         .route_layer(middleware::from_fn_with_state(
             digest(settings.token.as_bytes()),
             require_token,
         ))
+        .route_layer(middleware::from_fn_with_state(mcp, cors::allow_origins))
         .route("/health", get("ok\n"))
         .layer(middleware::from_fn(read_small_body));
     tracing::info!("listening on http://{address}/mcp");

@@ -2,8 +2,12 @@
 
 mod arguments;
 mod call;
+mod clients;
 mod connections;
+mod cors;
 mod envelope;
+mod figures;
+mod hosts;
 mod http;
 mod instructions;
 #[cfg(test)]

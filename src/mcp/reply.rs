@@ -6,19 +6,35 @@ use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::session::{Refusal, Result};
+use super::hosts::Host;
+use crate::session::{Limits, Picture, Refusal, Result};
 
 /// The fields that are given as `null`. Any other is left out when it does not apply.
 pub(super) const NULLABLE: [&str; 3] = ["next_cursor", "next_offset", "label"];
+
+/// More than the JSON-RPC around a reply takes, with an id of any usual length.
+pub(super) const ENVELOPE_BYTES: usize = 512;
 
 pub(super) struct Reply {
     fields: JsonObject,
     is_refusal: bool,
 }
 
-pub(super) struct Image {
-    pub(super) bytes: Vec<u8>,
-    pub(super) mime: &'static str,
+/// The bytes of a message that `text` takes in a reply's field: once as JSON, and once as JSON
+/// within the JSON of the text block.
+pub(super) fn bytes_in_message(text: &str) -> usize {
+    let cost = |byte| match byte {
+        b'"' | b'\\' => 6,
+        b'\n' | b'\r' | b'\t' | 8 | 12 => 5,
+        ..b' ' => 13,
+        _ => 2,
+    };
+    text.bytes().map(cost).sum()
+}
+
+/// The bytes of a message that are left for the long texts in its reply.
+pub(super) fn room_for_text(limits: &Limits) -> usize {
+    limits.reply_bytes() / 8 * 7
 }
 
 impl Reply {
@@ -42,7 +58,26 @@ impl Reply {
         Self { fields, is_refusal: true }
     }
 
-    pub(super) fn into_result(self, images: Vec<Image>) -> CallToolResult {
+    /// Adds a field, unless it is there.
+    pub(super) fn add(&mut self, name: &str, value: Value) {
+        self.fields.entry(name).or_insert(value);
+    }
+
+    pub(super) fn add_notice(&mut self, sentence: &str) {
+        let notice = self.fields.entry("notice").or_insert(Value::Null);
+        *notice =
+            notice.as_str().map_or(sentence.into(), |text| format!("{text} {sentence}")).into();
+    }
+
+    /// The size of its message, without images.
+    pub(super) fn message_bytes(&self) -> usize {
+        let text = serde_json::to_string(&self.fields).unwrap_or_default();
+        let escaped = text.bytes().filter(|byte| matches!(byte, b'"' | b'\\')).count();
+        2 * text.len() + escaped + ENVELOPE_BYTES
+    }
+
+    pub(super) fn into_result(self, images: Vec<Picture>, host: Host) -> CallToolResult {
+        let is_structured = images.is_empty() || !host.hides_images_behind_structure;
         let object = Value::from(self.fields);
         let images = images
             .into_iter()
@@ -54,7 +89,7 @@ impl Reply {
         } else {
             CallToolResult::success(content)
         };
-        result.structured_content = Some(object);
+        result.structured_content = is_structured.then_some(object);
         result
     }
 }

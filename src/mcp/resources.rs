@@ -11,8 +11,9 @@ use rmcp::model::{
 };
 use serde_json::json;
 
-use crate::session::{Artifact, Code, Identity, Keeper, Refusal, Result, quoted};
 use crate::workspace::escape;
+use super::reply::ENVELOPE_BYTES;
+use crate::session::{Artifact, Code, Identity, Keeper, Refusal, Result, Settings, quoted};
 
 const PREFIX: &str = "cellkeep://files/";
 const ESCAPED: &AsciiSet =
@@ -107,6 +108,18 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
         Ok(text) => ResourceContents::text(text, uri),
         Err(binary) => ResourceContents::blob(BASE64_STANDARD.encode(binary.as_bytes()), uri),
     };
+    let Settings { limits, single_client, .. } = keeper.settings();
+    let message_bytes =
+        || serde_json::to_vec(&contents).map_or(0, |json| json.len()) + ENVELOPE_BYTES;
+    if *single_client && message_bytes() >= limits.reply_bytes() {
+        return Err(Refusal::exhausted(
+            format!(
+                "The file would take over {} MiB to send (the limit `reply_mb`).",
+                limits.reply_mb
+            ),
+            "Read it in parts with session_read_file.",
+        ));
+    }
     let mut result = ReadResourceResult::new(vec![contents.with_mime_type(mime(&file))]);
     (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
     Ok(result)

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::reply::NULLABLE;
 
 pub(super) const AI_SESSION_ID: &str = "ai_session_id";
+pub(super) const SESSION_ID: &str = "session_id";
 
 pub(super) fn input<T: JsonSchema>(in_conversation: bool) -> JsonObject {
     let derived = derive::<T>(SchemaSettings::draft2020_12());
@@ -33,7 +34,14 @@ pub(super) fn input<T: JsonSchema>(in_conversation: bool) -> JsonObject {
             json!({"type": "string", "description": "If you started one"}),
         );
     }
-    object(properties, derived.get("required").cloned())
+    let required = derived.get("required").cloned();
+    for (name, property) in &mut properties {
+        // smolagents takes every argument as required unless it has this, which is OpenAPI's word.
+        if !required.iter().filter_map(Value::as_array).flatten().any(|one| one == name) {
+            property["nullable"] = true.into();
+        }
+    }
+    object(properties, required)
 }
 
 /// Requires only `ok`, since some clients check refusals against it too.

@@ -4,23 +4,27 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::task::Poll;
 
+use axum::http::request::Parts;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest,
     CustomResult, ErrorCode, Implementation, JsonObject, ListPromptsResult,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
 use super::call::Call;
+use super::clients::HttpCall;
+use super::hosts::Host;
 use super::reply::Reply;
-use super::schema::AI_SESSION_ID;
+use super::schema::{AI_SESSION_ID, SESSION_ID};
 use super::tool::Definition;
-use super::{Group, arguments, instructions, resources, tools};
+use super::{Group, arguments, figures, instructions, resources, tools};
 use crate::session::{Identity, Keeper, Marker, Place, Refusal, quoted};
 
 /// A request's place in the order of arrival, put on it by a transport that has such an order.
@@ -38,12 +42,12 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn new(keeper: Arc<Keeper>, groups: &[Group], markers: &[String]) -> Self {
-        Self {
-            tools: tools::all(&keeper.settings().limits).into(),
-            keeper,
-            groups: groups.into(),
-            markers: markers.into(),
+        let mut tools = tools::all(&keeper.settings().limits);
+        // Some hosts never show the model the instructions, so the first tool says the same.
+        if let Some(first) = tools.first_mut().and_then(|tool| tool.listed.description.as_mut()) {
+            first.to_mut().push_str(&instructions::circumstances(keeper.settings()));
         }
+        Self { tools: tools.into(), keeper, groups: groups.into(), markers: markers.into() }
     }
 
     fn marker(&self, meta: &JsonObject) -> Option<Marker> {
@@ -71,7 +75,25 @@ impl Server {
         arguments::check(tool, &mut arguments)?;
         call.identity.ai_session_id =
             arguments.remove(AI_SESSION_ID).and_then(|id| id.as_str().map(String::from));
-        (tool.run)(arguments, call).await
+        let names_no_session = !arguments.contains_key(SESSION_ID);
+        let mut reply = (tool.run)(arguments, call).await?;
+        if names_no_session
+            && tool.takes(SESSION_ID)
+            && let Some(id) = self.keeper.remembered_for(&call.identity)
+        {
+            reply.add(SESSION_ID, id.to_string().into());
+        }
+        let limits = &self.keeper.settings().limits;
+        if reply.message_bytes() >= limits.reply_bytes() {
+            return Err(Refusal::exhausted(
+                format!(
+                    "The call was carried out, but its reply would be over {} MiB (the limit `reply_mb`).",
+                    limits.reply_mb
+                ),
+                "Ask for less at a time, as with a smaller page_size.",
+            ));
+        }
+        Ok(reply)
     }
 }
 
@@ -126,10 +148,23 @@ impl ServerHandler for Server {
                 None,
             ));
         };
+        let http = context
+            .extensions
+            .get::<Parts>()
+            .and_then(|head| head.extensions.get::<Arc<HttpCall>>());
+        let named = context.client_info().and_then(|client| Host::named(&client.name));
+        // From this revision on, an HTTP client cancels by closing its connection, which rmcp tells.
+        let cancels_by_closing = context
+            .protocol_version()
+            .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
         let mut call = Call {
             keeper: self.keeper.clone(),
             identity: Identity { ai_session_id: None, marker: self.marker(&context.meta) },
-            cancel: context.ct.clone(),
+            host: named.or(http.and_then(|http| http.host)).unwrap_or_default(),
+            cancel: http
+                .filter(|_| !cancels_by_closing)
+                .map_or(&context.ct, |http| &http.cancel)
+                .clone(),
             progress: context.meta.get_progress_token().map(|token| (context.peer.clone(), token)),
             images: Mutex::default(),
         };
@@ -138,10 +173,10 @@ impl ServerHandler for Server {
             surviving(self.run(tool, request.arguments.unwrap_or_default(), &mut call)),
         )
         .await;
-        Ok(reply
-            .unwrap_or_else(|refusal| Reply::refusal(&refusal))
-            .into_result(call.images.into_inner())
-            .into())
+        let mut reply = reply.unwrap_or_else(|refusal| Reply::refusal(&refusal));
+        let images = std::mem::take(call.images.get_mut());
+        let images = figures::fit(&mut reply, images, &call).await;
+        Ok(reply.into_result(images, call.host).into())
     }
 
     async fn list_resources(

@@ -75,6 +75,10 @@ pub(super) struct Definition {
 }
 
 impl Definition {
+    pub(super) fn takes(&self, argument: &str) -> bool {
+        self.listed.input_schema.get("properties").is_some_and(|all| all.get(argument).is_some())
+    }
+
     pub(super) fn of<T: Tool>(limits: &Limits) -> Self {
         let (destructive, idempotent) = match T::EFFECT {
             Effect::Reads => (false, true),

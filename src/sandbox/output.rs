@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stream {
@@ -11,7 +12,7 @@ pub(crate) enum Stream {
 }
 
 /// Text that may have lost its middle.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Captured {
     pub(crate) text: String,
     /// The size of the whole, if some of it was cut.
@@ -29,6 +30,25 @@ impl Captured {
         ends.push(text.as_bytes());
         ends.total = ends.total.max(whole.unwrap_or(0));
         ends.captured()
+    }
+
+    /// Cuts the costliest of `texts` until their `cost` together is within `room`. Gives whether it
+    /// cut any.
+    pub(crate) fn cut_together(
+        texts: &mut [&mut Self],
+        room: usize,
+        cost: fn(&str) -> usize,
+    ) -> bool {
+        let mut has_cut = false;
+        while texts.iter().map(|text| cost(&text.text)).sum::<usize>() > room
+            && let Some(text) = texts.iter_mut().max_by_key(|text| cost(&text.text))
+        {
+            // Each end keeps so little that the old note of a cut, near the middle, goes too.
+            let whole = text.cut_from.unwrap_or(text.text.len() as u64);
+            **text = Self::of_ends(&text.text, Some(whole), text.text.len() / 3 * 2);
+            has_cut = true;
+        }
+        has_cut
     }
 }
 
@@ -68,6 +88,12 @@ impl Output {
             Stream::Stdout => buffers.stdout.captured(),
             Stream::Stderr => buffers.stderr.captured(),
         }
+    }
+
+    /// How much has been written to both streams.
+    pub(crate) fn total_bytes(&self) -> u64 {
+        let buffers = self.0.lock();
+        buffers.stdout.total + buffers.stderr.total
     }
 
     /// The output since the last call. A character that is only partly written waits for the next.

@@ -23,7 +23,8 @@ pub(super) enum Subject {
     Binding(Fingerprint),
     /// An AI session, by the id that the call gave.
     AiSession(String),
-    DefaultSession(AiSessionId),
+    /// The default of an AI session, or the session that unbound calls share.
+    DefaultSession(Option<AiSessionId>),
     /// The sessions of an AI session, or of none.
     SessionList(Option<AiSessionId>),
 }

@@ -11,8 +11,8 @@ use super::{
     Caller, Code, Keeper, Page, Place, Refusal, Result, SessionInfo, SessionState, quoted,
 };
 use crate::store::{
-    AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionRecord, StoreError,
-    random_hex,
+    AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionId, SessionRecord,
+    StoreError, random_hex,
 };
 use crate::workspace::measure;
 
@@ -133,6 +133,11 @@ impl Keeper {
     async fn after_earlier_calls(&self, identity: &Identity) -> Result<Option<Place>> {
         let place = self.subject(identity).and_then(|subject| self.arrivals.join_if_busy(&subject));
         self.at_front(place).await
+    }
+
+    /// The session that unbound calls share, if this is such a call and there is one.
+    pub(crate) fn remembered_for(&self, identity: &Identity) -> Option<SessionId> {
+        self.remembered.lock().clone().filter(|_| self.subject(identity).is_none())
     }
 
     fn binding(&self, identity: &Identity) -> Option<Fingerprint> {

@@ -50,9 +50,8 @@ impl Keeper {
         session_id: Option<&str>,
         job: &Job,
     ) -> Result<Option<Arc<Handle>>> {
-        let needs_none =
-            session_id.is_none() && caller.owner.is_none() && matches!(job.task, Task::Cell { .. });
-        if needs_none {
+        let has_default = caller.owner.is_some() || self.settings.remember;
+        if session_id.is_none() && !has_default && matches!(job.task, Task::Cell { .. }) {
             return Ok(None);
         }
         self.resolve(caller, session_id, job.language).await.map(Some)
@@ -139,7 +138,7 @@ impl Keeper {
             .serve(&turn, record, lock, reply)
     }
 
-    fn run_without_session(&self, job: &Job, stop: &Arc<Stop>) -> Result<Outcome> {
+    pub(super) fn run_without_session(&self, job: &Job, stop: &Arc<Stop>) -> Result<Outcome> {
         let folder = self.store.scratch()?;
         let workspace =
             Arc::new(Workspace::new(folder.path().into(), self.settings.limits.files()));

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::handle::{COURTESY, Handle, Need};
 use super::lifecycle::unknown_session;
 use super::{Caller, Code, Keeper, Page, Refusal, Result, quoted};
@@ -12,7 +14,7 @@ use crate::workspace::{
 };
 
 /// A file in a workspace, with what is needed to read it as a resource.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Artifact {
     pub(crate) token: Token,
     pub(crate) path: WorkspacePath,

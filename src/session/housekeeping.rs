@@ -66,10 +66,11 @@ impl Keeper {
             return Ok(());
         }
         self.store.sweep_staging()?;
+        self.store.forget_runs(self.ago(self.settings.limits.run_keep_seconds))?;
         Ok(self.store.registry()?.forget_starts(self.ago(self.settings.limits.retry_seconds))?)
     }
 
-    fn ago(&self, count: u64) -> Timestamp {
+    pub(super) fn ago(&self, count: u64) -> Timestamp {
         self.now().checked_sub(seconds(count)).unwrap_or(Timestamp::MIN)
     }
 

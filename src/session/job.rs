@@ -40,6 +40,13 @@ pub(crate) struct Watch {
     pub(crate) setup: Mutex<Option<String>>,
 }
 
+impl Watch {
+    pub(super) fn new(output_limit: usize, followed: bool) -> Arc<Self> {
+        let output = Arc::new(Output::new(output_limit, followed));
+        Arc::new(Self { output, setup: Mutex::new(None) })
+    }
+}
+
 pub(crate) fn language_named(name: &str) -> Result<&'static Language> {
     Language::named(name).map_err(|nearest| {
         Refusal::invalid(
@@ -90,10 +97,7 @@ impl Keeper {
             ("max_output_kb", limits.max_output_kb),
         )?;
         let output_limit = usize::try_from(output_kb << 10).unwrap_or(usize::MAX);
-        let watch = Arc::new(Watch {
-            output: Arc::new(Output::new(output_limit, options.followed)),
-            setup: Mutex::new(None),
-        });
+        let watch = Watch::new(output_limit, options.followed);
         Ok(Job {
             language,
             runtime,

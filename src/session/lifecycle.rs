@@ -75,7 +75,7 @@ impl Keeper {
         let registry = self.store.registry()?;
         self.admit_session(&registry, owner)?;
         registry.publish_session(&record, draft)?;
-        self.remember(&record);
+        self.make_known(&record);
         Ok(record)
     }
 
@@ -107,7 +107,8 @@ impl Keeper {
         Ok(())
     }
 
-    fn remember(&self, record: &SessionRecord) {
+    /// Lets this process's client list an unbound session.
+    fn make_known(&self, record: &SessionRecord) {
         if record.owner.is_none() && self.settings.single_client {
             self.unbound.lock().insert(record.listing_key());
         }
@@ -139,7 +140,7 @@ impl Keeper {
         else {
             return Ok(None);
         };
-        self.remember(&record);
+        self.make_known(&record);
         Ok(Some(
             self.handles
                 .lock()
@@ -161,6 +162,9 @@ impl Keeper {
         let id = match (session_id, owner) {
             (Some(text), _) => SessionId::parse(text).ok_or_else(|| unknown_session(text))?,
             (None, Some(owner)) => self.default_session(caller, owner, language).await?,
+            (None, None) if self.settings.remember => {
+                self.remembered_session(caller, language).await?
+            }
             (None, None) => {
                 return Err(Refusal::invalid(
                     "`session_id` is missing, and this call belongs to no AI session that could supply one.",
@@ -177,10 +181,28 @@ impl Keeper {
         owner: &AiSessionId,
         language: &'static Language,
     ) -> Result<SessionId> {
-        let (subject, theirs) = (Subject::DefaultSession(owner.clone()), owner.clone());
+        let (subject, theirs) = (Subject::DefaultSession(Some(owner.clone())), owner.clone());
         let find = || self.live_default(owner).ok().flatten();
         let make = move |keeper: &Self| keeper.make_default(&theirs, language);
         let (id, place) = self.find_or_make(subject, find, make).await?;
+        caller.hold(place);
+        Ok(id)
+    }
+
+    async fn remembered_session(
+        self: &Arc<Self>,
+        caller: &Caller,
+        language: &'static Language,
+    ) -> Result<SessionId> {
+        let live =
+            |keeper: &Self| keeper.remembered.lock().clone().filter(|id| keeper.store.is_live(id));
+        let make = move |keeper: &Self| {
+            let id = live(keeper)
+                .map_or_else(|| keeper.create(None, language.name, None).map(|made| made.id), Ok)?;
+            Ok(keeper.remembered.lock().insert(id).clone())
+        };
+        let (id, place) =
+            self.find_or_make(Subject::DefaultSession(None), || live(self), make).await?;
         caller.hold(place);
         Ok(id)
     }
@@ -225,9 +247,8 @@ impl Keeper {
         count: usize,
     ) -> Result<Page<SessionInfo>> {
         let owner = caller.owner.clone();
-        let subjects = owner.clone().map(Subject::DefaultSession).into_iter();
-        let subjects = subjects.chain([Subject::SessionList(owner.clone())]);
-        let places: Vec<_> = subjects.map(|subject| self.arrivals.join_if_busy(&subject)).collect();
+        let subjects = [Subject::DefaultSession, Subject::SessionList];
+        let places = subjects.map(|subject| self.arrivals.join_if_busy(&subject(owner.clone())));
         caller.let_later_calls_pass();
         for place in places {
             self.at_front(place).await?;
@@ -252,7 +273,10 @@ impl Keeper {
                     self.store.default_session(owner).ok().flatten(),
                 )
             }
-            None => (Box::new(successors(unbound_after(after), |key| unbound_after(key))), None),
+            None => (
+                Box::new(successors(unbound_after(after), |key| unbound_after(key))),
+                self.remembered.lock().clone(),
+            ),
         };
         let ids = keys.filter_map(|key| SessionRecord::id_in(&key));
         // One damaged record must not hide the others. It is reported when its session is used.

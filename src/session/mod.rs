@@ -19,8 +19,10 @@ mod lifecycle;
 mod line;
 mod outcome;
 mod packages;
+mod pictures;
 mod refusal;
 mod resident;
+mod run_reports;
 mod runs;
 mod settings;
 mod snapshots;
@@ -46,8 +48,10 @@ pub(crate) use job::{Job, Options, Watch, language_named};
 pub(crate) use lifecycle::{Page, SessionInfo};
 pub(crate) use line::{Line, Place};
 pub(crate) use outcome::{Outcome, SessionState, Verdict};
+pub(crate) use pictures::Picture;
 pub(crate) use refusal::{Code, Refusal, quoted};
-pub(crate) use runs::Run;
+pub(crate) use run_reports::{RunResult, RunState};
+pub(crate) use runs::Printed;
 pub(crate) use settings::{Limits, Settings, VAST};
 
 use crate::runtime::{Language, Runtime, Runtimes};
@@ -105,6 +109,8 @@ pub(crate) struct Keeper {
     handles: Mutex<HashMap<SessionId, Arc<handle::Handle>>>,
     /// The listing keys of the unbound sessions that this process has started or been given.
     unbound: Mutex<BTreeSet<String>>,
+    /// The session of unbound calls that name none, with the setting `remember`.
+    remembered: Mutex<Option<SessionId>>,
     runs: runs::Runs,
     arrivals: arrivals::Arrivals,
     running: Arc<Semaphore>,
@@ -140,6 +146,7 @@ impl Keeper {
             resident,
             handles: Mutex::default(),
             unbound: Mutex::default(),
+            remembered: Mutex::default(),
             runs: runs::Runs::default(),
             arrivals: arrivals::Arrivals::default(),
             running: permits(settings.limits.running_cells),

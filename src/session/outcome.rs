@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Artifact, Job};
 use crate::runtime::{Completion, Variable};
@@ -17,7 +17,7 @@ const ABORTED: i32 = 134;
 const MAX_DRIVER_NOTICES: usize = 8;
 const MAX_NOTICE_BYTES: usize = 1024;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Verdict {
     #[serde(rename = "OK")]
     Finished,
@@ -31,7 +31,7 @@ pub(crate) enum Verdict {
     OutOfMemory,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SessionState {
     Kept,
@@ -39,7 +39,8 @@ pub(crate) enum SessionState {
     Reset,
 }
 
-#[derive(Debug, Clone)]
+/// Part of the stored format, as the result of a background run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub(crate) verdict: Verdict,
     pub(crate) exit_code: i32,
@@ -47,6 +48,7 @@ pub(crate) struct Outcome {
     pub(crate) stdout: Captured,
     pub(crate) stderr: Captured,
     pub(crate) result: Option<Captured>,
+    #[serde(with = "in_base64")]
     pub(crate) figures: Vec<Vec<u8>>,
     pub(crate) variables: Vec<Variable>,
     /// The time that the code was allowed, and the time that it took.
@@ -141,5 +143,35 @@ impl Outcome {
 
     pub(crate) fn is_ok(&self) -> bool {
         matches!(self.verdict, Verdict::Finished | Verdict::OutputCut)
+    }
+
+    /// Cuts the outputs further, until their `cost` together is within `room`.
+    pub(crate) fn cut_to(&mut self, room: usize, cost: fn(&str) -> usize) {
+        let mut texts = Vec::from_iter(
+            [&mut self.stdout, &mut self.stderr].into_iter().chain(&mut self.result),
+        );
+        if Captured::cut_together(&mut texts, room, cost) {
+            self.notices
+                .push("The output was cut to fit in one reply (the limit `reply_mb`).".into());
+            if self.verdict == Verdict::Finished {
+                self.verdict = Verdict::OutputCut;
+            }
+        }
+    }
+}
+
+mod in_base64 {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub(super) fn serialize<S: Serializer>(all: &[Vec<u8>], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(all.iter().map(|bytes| BASE64_STANDARD.encode(bytes)))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<Vec<Vec<u8>>, D::Error> {
+        let texts = Vec::<String>::deserialize(input)?;
+        texts.iter().map(|text| BASE64_STANDARD.decode(text).map_err(de::Error::custom)).collect()
     }
 }

@@ -2,14 +2,14 @@
 
 use std::io::{self, ErrorKind};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::SessionState;
 use crate::sandbox::Reason;
 use crate::store::StoreError;
 use crate::workspace::Exceeded;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Code {
     Validation,
@@ -22,7 +22,7 @@ pub(crate) enum Code {
     Internal,
 }
 
-#[derive(Debug, Clone, Serialize, thiserror::Error)]
+#[derive(Debug, Clone, Serialize, Deserialize, thiserror::Error)]
 #[error("{error} {remedy}")]
 pub(crate) struct Refusal {
     pub(crate) code: Code,

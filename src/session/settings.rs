@@ -17,6 +17,8 @@ pub(crate) struct Settings {
     pub(crate) mounts: Vec<Mount>,
     /// The AI session of calls that name none and carry no marker.
     pub(crate) named_session: Option<String>,
+    /// Whether unbound calls that name no session share one, which this process makes.
+    pub(crate) remember: bool,
     /// Whether unbound calls all come from one client, as over stdio, so that they may list the
     /// sessions that other unbound calls made.
     pub(crate) single_client: bool,
@@ -38,6 +40,7 @@ impl Settings {
             limits: Limits::default(),
             mounts: Vec::new(),
             named_session: None,
+            remember: false,
             single_client: true,
             allow_install: false,
             portable: false,
@@ -119,6 +122,10 @@ limits! {
     max_output_kb = 1024 in 1..=65536,
     /// Images in one reply.
     images = 8 in 0..=1000,
+    /// A reply that has images, which are shrunk to fit. Some hosts refuse 1,000,000 bytes.
+    image_reply_kb = 976 in 16..=1_048_576,
+    /// Any reply, and over stdio a resource. The TypeScript SDK ends its connection at the default.
+    reply_mb = 10 in 1..=1024,
     /// One message from the client.
     message_mb = 16 in 1..=1024,
     /// The code of one cell.
@@ -162,6 +169,14 @@ impl Limits {
 
     pub(crate) fn message_bytes(&self) -> usize {
         usize::try_from(self.message_mb << 20).unwrap_or(usize::MAX)
+    }
+
+    pub(crate) fn reply_bytes(&self) -> usize {
+        usize::try_from(self.reply_mb << 20).unwrap_or(usize::MAX)
+    }
+
+    pub(crate) fn image_reply_bytes(&self) -> usize {
+        usize::try_from(self.image_reply_kb << 10).unwrap_or(usize::MAX)
     }
 
     pub(super) fn files(&self) -> FileLimits {

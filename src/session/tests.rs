@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
@@ -98,9 +99,9 @@ async fn heartbeats_calls_and_running_cells_renew_the_lease() {
 
     bench.keeper.cancel_run(&caller, &run).await.unwrap();
     bench.pass(3599);
-    assert!(bench.keeper.run(&caller, &run).is_ok());
+    assert!(bench.keeper.inspect_run(&caller, &run, Duration::ZERO).await.is_ok());
     bench.pass(1);
-    assert!(bench.keeper.run(&caller, &run).is_err());
+    assert!(bench.keeper.inspect_run(&caller, &run, Duration::ZERO).await.is_err());
 }
 
 #[tokio::test]
@@ -196,7 +197,7 @@ async fn write_the_fixture() {
     keeper.end_conversation(&ended, false).await.unwrap();
     // Copied in the middle of a cell, as a kill would leave it.
     keeper.submit(&caller, None, bench.job("spin 0")).await.unwrap();
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    tokio::time::sleep(Duration::from_secs(1)).await;
     let copy = tempfile::tempdir().unwrap();
     copy_tree(&bench.folder.path().join("state"), copy.path()).unwrap();
     keeper.close().await;

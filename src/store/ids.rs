@@ -63,6 +63,11 @@ id!(AiSessionId, is_word_and_hex);
 id!(SnapshotId, is_hex);
 id!(RunId, is_hex);
 id!(
+    /// Names a process by its folder in `staging/`.
+    ProcessId,
+    is_hex
+);
+id!(
     /// Lets its holder read one workspace. It tells nothing of the session's id.
     Token,
     is_hex

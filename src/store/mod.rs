@@ -12,6 +12,7 @@ mod mending;
 mod notices;
 mod records;
 mod registry;
+mod runs;
 mod sessions;
 mod snapshots;
 mod staging;
@@ -28,6 +29,7 @@ pub(crate) use checkpoint::{Found, Log, LogError, Memory, OpenLog, Saved, State,
 pub(crate) use conversations::{Conversation, Fingerprint};
 pub(crate) use ids::{AiSessionId, RunId, SessionId, SnapshotId, Token, random_hex};
 pub(crate) use registry::{Counted, Registry};
+pub(crate) use runs::{FoundRun, RunRecord};
 pub(crate) use sessions::{Keep, SessionLock, SessionRecord};
 pub(crate) use snapshots::Snapshot;
 
@@ -40,6 +42,7 @@ const FORMAT: u32 = 1;
 const FORMAT_MARK: &str = "format-";
 const SESSIONS: &str = "sessions";
 const RUNTIMES: &str = "runtimes";
+const RUNS: &str = "runs";
 const AI_SESSIONS: &str = "ai-sessions";
 const ENDED: &str = "ended";
 const BINDINGS: &str = "bindings";
@@ -108,7 +111,7 @@ impl Store {
         }
         let others = ["kept", "locks", "retries", "staging"];
         for folder in
-            [AI_SESSIONS, BINDINGS, ENDED, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
+            [AI_SESSIONS, BINDINGS, ENDED, RUNS, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
         {
             if !found.iter().any(|name| name == folder) {
                 create_private_folder(&root.join(folder))?;

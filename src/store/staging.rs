@@ -3,12 +3,14 @@
 //! Each process has a folder of its own and holds a lock beside it, so that what a dead process
 //! left can be told from what a live one is building.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
+use super::ids::ProcessId;
 use super::{Store, StoreError, lock, names};
 use crate::workspace::{FileVersion, if_present, rename};
 
@@ -51,6 +53,22 @@ impl Store {
         let lock = lock::acquire_briefly_held(&folder.with_extension("lock"))?;
         fs::create_dir(&folder)?;
         Ok(own.insert((folder, lock)).0.clone())
+    }
+
+    pub(super) fn process_id(&self) -> Result<ProcessId, StoreError> {
+        let folder = self.staging_folder()?;
+        let id = folder.file_name().and_then(|name| ProcessId::parse(name.to_str()?));
+        Ok(id.ok_or(io::Error::from(io::ErrorKind::InvalidFilename))?)
+    }
+
+    /// Whether that process still holds the lock of its folder.
+    pub(super) fn is_alive(&self, process: &ProcessId) -> io::Result<bool> {
+        let lock = self.root.join("staging").join(process).with_extension("lock");
+        match if_present(File::open(lock))?.map(|lock| lock.try_lock_shared()) {
+            None | Some(Ok(())) => Ok(false),
+            Some(Err(TryLockError::WouldBlock)) => Ok(true),
+            Some(Err(TryLockError::Error(error))) => Err(error),
+        }
     }
 
     /// Keeps a sweep from taking a lock file between its creation and its locking.

@@ -150,7 +150,7 @@ pub(crate) enum PathError {
 }
 
 /// A path within a workspace, relative to it. The empty path is the workspace itself.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct WorkspacePath(String);
 

@@ -1,5 +1,7 @@
 //! `serve --http`, on loopback.
 
+mod cancelling;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, ChildStderr, Command, Stdio};
@@ -168,7 +170,11 @@ fn host_and_origin_are_checked() {
 fn bad_bodies_are_answered_and_large_ones_are_taken_up_to_the_limit() {
     let home = Home::new();
     let server = Http::start(&home, "[limits]\nmessage_mb = 5");
-    assert!((400..500).contains(&server.authorised(&[], "not json").0));
+    for (body, code) in [("not json", -32700), ("[]", -32600), (r#"{"id": 1.5}"#, -32600)] {
+        let (status, answer) = server.authorised(&[], body);
+        let answer: Value = serde_json::from_str(&answer).unwrap();
+        assert_eq!((status, &answer["error"]["code"], answer.get("id")), (400, &json!(code), None));
+    }
     assert_eq!(
         server.authorised(&[], &format!("{PING}{}", " ".repeat((5 << 20) - PING.len()))).0,
         200
@@ -262,5 +268,36 @@ fn an_idle_or_stalled_connection_is_closed_and_one_that_waits_for_its_call_is_no
     for mut stream in streams {
         stream.set_read_timeout(Some(crate::support::PATIENCE)).unwrap();
         stream.read_to_end(&mut Vec::new()).unwrap();
+    }
+}
+
+#[test]
+fn a_browser_on_an_allowed_origin_is_let_in_and_one_on_another_is_not() {
+    let home = Home::new();
+    let server = Http::start(&home, "allowed_origins = ['https://app.example:443']");
+    for (origin, is_allowed) in [("https://app.example", true), ("https://other.example", false)] {
+        let preflight = Http::agent()
+            .options(&server.url)
+            .header("Origin", origin)
+            .header("Access-Control-Request-Method", "POST")
+            .header("Access-Control-Request-Headers", "authorization,content-type")
+            .call()
+            .unwrap();
+        let without_token =
+            Http::agent().post(&server.url).header("Origin", origin).send(PING).unwrap();
+        assert_eq!(
+            (preflight.status().as_u16(), without_token.status().as_u16()),
+            (if is_allowed { 204 } else { 403 }, 401)
+        );
+        let header = |response: &ureq::http::Response<_>, name| {
+            response
+                .headers()
+                .get(format!("access-control-{name}"))
+                .map(|value| value.to_str().unwrap().to_owned())
+        };
+        let if_allowed = |value: &str| is_allowed.then(|| value.to_owned());
+        assert_eq!(header(&preflight, "allow-headers"), if_allowed("authorization,content-type"));
+        assert_eq!(header(&preflight, "allow-origin"), if_allowed(origin));
+        assert_eq!(header(&without_token, "allow-origin"), if_allowed(origin));
     }
 }

@@ -12,6 +12,7 @@ mod file_calls;
 mod file_names;
 mod files;
 mod host_errors;
+mod hosts;
 mod http;
 mod isolation;
 mod javascript;

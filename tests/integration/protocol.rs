@@ -14,7 +14,7 @@ fn tools(flags: &[&str]) -> Value {
 fn the_tool_list_is_small_and_plain() {
     let (all, core) = (tools(&[]), tools(&["--tools", "core"]));
     assert!(
-        all.to_string().len() < 24_000 && core.to_string().len() < 9_000,
+        all.to_string().len() < 24_000 && core.to_string().len() < 11_000,
         "{} and {}",
         all.to_string().len(),
         core.to_string().len()
@@ -37,6 +37,11 @@ fn the_tool_list_is_small_and_plain() {
             tool["name"] != "start_ai_session" && tool["name"] != "list_languages"
         );
         assert!(properties.values().all(|property| property["type"].is_string()), "{tool}");
+        for (name, property) in properties {
+            let is_required =
+                tool["inputSchema"]["required"].to_string().contains(&format!("{name:?}"));
+            assert_eq!(property["nullable"] == true, !is_required, "{name} in {tool}");
+        }
         for rejected in ["\"$ref\"", "\"$schema\"", "\"const\"", "\"format\"", "\"null\"", "Of\""] {
             assert!(!tool.to_string().contains(rejected), "{rejected} in {tool}");
         }
@@ -61,7 +66,7 @@ fn a_wrong_argument_is_refused_by_name() {
     for (wrong, named) in [
         (json!({"code": null}), "`code` is missing"),
         (json!({"code": 5}), "`code` must be a string"),
-        (json!({"timeout": "5"}), "`timeout` must be a number"),
+        (json!({"timeout": "5 s"}), "`timeout` must be a number"),
         (json!({"max_memory_mb": -1}), "`max_memory_mb` must be a whole number"),
         (json!({"max_output_kb": 1.5}), "`max_output_kb`"),
         (json!({"ai_session_id": 7}), "`ai_session_id` must be a string"),
@@ -90,9 +95,9 @@ fn every_bad_line_is_answered_and_the_server_goes_on() {
     let answers: Vec<_> = server
         .unprompted()
         .iter()
-        .map(|answer| (answer["id"].clone(), answer["error"]["code"].as_i64().unwrap()))
+        .map(|answer| (answer.get("id").cloned(), answer["error"]["code"].as_i64().unwrap()))
         .collect();
-    assert_eq!(answers, [-32700, -32700, -32700, -32600, -32600].map(|code| (Value::Null, code)));
+    assert_eq!(answers, [-32700, -32700, -32700, -32600, -32600].map(|code| (None, code)));
 
     for params in [
         r#"{"name":"execute_code","arguments":{"code":"\ud800"}}"#,

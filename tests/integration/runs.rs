@@ -48,15 +48,13 @@ fn a_cancelled_run_has_stopped_when_the_answer_comes() {
 }
 
 #[test]
-fn a_run_is_refused_at_once_if_it_could_never_start_and_is_unknown_elsewhere() {
-    let home = Home::new();
-    let session = home.serve(&[]).session("python3");
+fn a_run_is_refused_at_once_if_it_could_never_start() {
+    let session = Session::start("python3");
     session
         .call("run_submit", json!({"language": "go", "code": ""}))
         .refused("runtime_unavailable", "go");
     let run = submit(&session, "1 / 0");
     inspect_until(&session.server, &run, "state", "finished").verdict("RTE");
-    home.serve(&[]).call("run_inspect", run).refused("validation", "process that started it");
 }
 
 #[test]
@@ -130,4 +128,93 @@ fn runs_that_an_exit_cut_short_are_told_once_in_any_language_and_to_a_fork() {
     }
     let next = resumed.run("q");
     assert_eq!((next.text("result"), next.text("notice")), ("1", ""));
+}
+
+fn waiting(run: &Value, seconds: f64) -> Value {
+    json!({"run_id": run["run_id"], "wait": seconds})
+}
+
+#[test]
+fn any_server_follows_a_run_waits_for_it_and_gives_the_same_result_later() {
+    let home = Home::new();
+    let (session, other) = (home.serve(&[]).session("python3"), home.serve(&[]));
+    let code = format!(
+        "import matplotlib.pyplot as plt; plt.plot([1]); open('made', 'w').close()\n{UNTIL_GO}"
+    );
+    let run = submit(&session, &code);
+    inspect_until(&other, &run, "stdout", "early\n");
+    for server in [&session.server, &other] {
+        assert_eq!(server.call("run_inspect", waiting(&run, 0.1)).text("state"), "running");
+        let stranger = server.with_meta(json!({"threadId": "another"}));
+        stranger.call("run_inspect", run.clone()).refused("validation", "no run");
+        stranger.call("run_cancel", run.clone()).refused("validation", "no run");
+    }
+    let waits =
+        [&session.server, &other].map(|server| server.begin("run_inspect", waiting(&run, 600.0)));
+    session.write("go", "");
+    let [here, elsewhere] = waits.map(|wait| wait.reply().verdict("OK"));
+    assert_eq!((here.images().len(), here.each("artifacts_created", "path")), (1, vec!["made"]));
+    session.server.close();
+    let later = home.serve(&[]).call("run_inspect", run.clone());
+    assert!(here.raw == elsewhere.raw && here.raw == later.raw);
+
+    session.on(&other).call("session_stop", json!({})).ok();
+    other.call("run_inspect", run).refused("validation", "no run");
+}
+
+#[test]
+fn any_server_cancels_a_run() {
+    let home = Home::new();
+    let (session, other) = (home.serve(&[]).session("python3"), home.serve(&[]));
+    let (running, queued) =
+        (submit(&session, &format!("y = 1\n{UNTIL_GO}")), submit(&session, "y = 2"));
+    inspect_until(&other, &running, "stdout", "early\n");
+    for run in [queued, running] {
+        for is_first in [true, false] {
+            let reply = other.call("run_cancel", run.clone());
+            assert_eq!((&reply["cancelled"], reply.text("state")), (&json!(is_first), "cancelled"));
+        }
+    }
+    assert_eq!(session.on(&other).out("print(y)"), "1");
+}
+
+#[test]
+fn a_run_whose_server_has_gone_is_cancelled_and_says_why() {
+    for (is_killed, why) in [(true, "was killed"), (false, "server stopped")] {
+        let home = Home::new();
+        let (session, other) = (home.serve(&[]).session("python3"), home.serve(&[]));
+        let without_session = json!({"language": "py", "code": UNTIL_GO, "timeout": 600});
+        let without_session = session.server.call("run_submit", without_session)["run_id"].clone();
+        let runs = [submit(&session, UNTIL_GO), json!({"run_id": without_session})];
+        runs.iter().for_each(|run| drop(inspect_until(&other, run, "stdout", "early\n")));
+        let queued = submit(&session, "1");
+        let waits = runs.map(|run| other.begin("run_inspect", waiting(&run, 600.0)));
+        if is_killed {
+            session.server.kill();
+        } else {
+            session.server.close();
+        }
+        for wait in waits {
+            wait.reply().has("state", "cancelled").has("notice", why).has("stdout", "early");
+        }
+        other
+            .call("run_inspect", waiting(&queued, 600.0))
+            .has("state", "cancelled")
+            .has("notice", why);
+    }
+}
+
+#[test]
+fn stored_runs_are_deleted_when_their_time_is_up() {
+    let home = Home::new();
+    let session = home.serve(&[]).session("node");
+    let run = submit(&session, "1");
+    session.server.call("run_submit", json!({"language": "node", "code": "1"})).ok();
+    session.server.call("run_inspect", waiting(&run, 600.0)).verdict("OK");
+    session.server.close();
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    let server = home.serve(&["--limit", "run_keep_seconds=1"]);
+    server.call("run_inspect", run).refused("validation", "no run");
+    let folders = [home.path("state/runs"), home.contents(&session).with_file_name("runs")];
+    eventually(|| folders.iter().all(|folder| folder.read_dir().unwrap().count() == 0));
 }

@@ -14,7 +14,7 @@ from PIL import Image
 from . import current, host
 from .patching import replace
 
-_LONGEST_SIDE = 2000
+LONGEST_SIDE = 2000
 """In pixels. Models' providers refuse, or shrink, larger images."""
 
 _MOST_BYTES = 3 << 20
@@ -81,20 +81,20 @@ def _send(encode: Callable[[], bytes]) -> None:
 
 
 def _render(figure: Figure) -> bytes:
-    dpi = min(figure.dpi, _LONGEST_SIDE / max(figure.get_size_inches()))
+    dpi = min(figure.dpi, LONGEST_SIDE / max(figure.get_size_inches()))
     png = io.BytesIO()
     with mpl.rc_context({"savefig.transparent": False}):
         figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight")
     # The tight box grows to hold labels, however far outside the figure they lie.
     with Image.open(png) as image:
-        fits = max(image.size) <= _LONGEST_SIDE and png.getbuffer().nbytes <= _MOST_BYTES
+        fits = max(image.size) <= LONGEST_SIDE and png.getbuffer().nbytes <= _MOST_BYTES
         return png.getvalue() if fits else _encode(image)
 
 
 def _encode(image: Image.Image) -> bytes:
     if image.mode not in ("1", "L", "LA", "I;16", "P", "RGB", "RGBA"):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    scale = min(1, _LONGEST_SIDE / max(image.size))
+    scale = min(1, LONGEST_SIDE / max(image.size))
     while True:
         png = io.BytesIO()
         size = tuple(max(1, round(side * scale)) for side in image.size)

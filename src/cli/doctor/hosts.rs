@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::api::folders::{self, RUNTIMES_VARIABLE, STATE_VARIABLE};
+use super::environment::{self, PASSWORD};
 use crate::cli::{Failure, shell_word};
 
 #[derive(Serialize)]
 pub(super) struct Host {
     pub(super) name: &'static str,
-    pub(super) place: &'static str,
+    pub(super) place: String,
     pub(super) text: String,
 }
 
@@ -25,46 +25,55 @@ pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Fai
     if let Some(config) = config {
         args.extend(["--config".into(), text(config)?]);
     }
-    // Hosts do not pass on the shell's environment.
-    let (mut env, mut line) = (Map::new(), "claude mcp add".to_owned());
-    for variable in [STATE_VARIABLE, RUNTIMES_VARIABLE] {
-        if let Some(folder) = folders::given(variable).as_deref().map(text).transpose()? {
-            line += &format!(" --env {}", shell_word(&format!("{variable}={folder}")));
-            env.insert(variable.into(), folder.into());
+    let env = environment::to_pass_on()?;
+    // These hosts start a server for each chat, and mark none.
+    let remembering = [&args[..], &["--remember".into()]].concat();
+    let entry = |args: &[String], more: Value| {
+        let mut entry = json!({"command": command, "args": args});
+        let env = (!env.is_empty()).then(|| ("env".to_owned(), json!(env)));
+        if let (Some(entry), Value::Object(more)) = (entry.as_object_mut(), more) {
+            entry.extend(env.into_iter().chain(more));
         }
+        json!({"cellkeep": entry})
+    };
+
+    let mut line = "claude mcp add".to_owned();
+    for (name, value) in &env {
+        line += &format!(" --env {}", shell_word(&format!("{name}={value}")));
     }
     // `--env` takes any number of values, so another flag must stand between it and the name.
     line += " --transport stdio --scope user cellkeep --";
-    for word in std::iter::once(&command).chain(&args) {
+    for word in std::iter::once(&command).chain(&remembering) {
         line += &format!(" {}", shell_word(word));
     }
-    let mut plain =
-        Map::from_iter([("command".into(), command.into()), ("args".into(), args.into())]);
-    plain.extend((!env.is_empty()).then(|| ("env".into(), Value::from(env))));
-    let typed: Map<_, _> =
-        [("type".into(), "stdio".into())].into_iter().chain(plain.clone()).collect();
-    let host = |name, place, text| Host { name, place, text };
+    let has_password = env.values().any(|value| value.contains(PASSWORD));
+    let caution = if has_password { format!(", with {PASSWORD} filled in") } else { String::new() };
+    let host = |name, place, text| Host { name, place: format!("{place}{caution}"), text };
+    let typed = entry(&args, json!({"type": "stdio"}));
+    // Without this, `codex exec` cancels every call.
+    let approved = entry(&args, json!({"default_tools_approval_mode": "approve"}));
     Ok(vec![
         host(
             "Claude Desktop",
             "Add to claude_desktop_config.json (Settings, Developer, Edit Config), and restart",
-            format!("{:#}", json!({"mcpServers": {"cellkeep": plain}})),
+            format!("{:#}", json!({"mcpServers": entry(&args, json!({}))})),
         ),
         host("Claude Code", "Run", line),
         host(
             "VS Code",
             "Add to .vscode/mcp.json, or to the mcp.json of your profile",
-            format!("{:#}", json!({"servers": {"cellkeep": typed}})),
+            format!("{:#}", json!({"servers": typed})),
         ),
-        host(
-            "Cursor",
-            "Add to ~/.cursor/mcp.json",
-            format!("{:#}", json!({"mcpServers": {"cellkeep": typed}})),
-        ),
+        host("Cursor", "Add to ~/.cursor/mcp.json", format!("{:#}", json!({"mcpServers": typed}))),
         host(
             "Codex",
             "Add to ~/.codex/config.toml",
-            toml::to_string(&json!({"mcp_servers": {"cellkeep": plain}}))?.trim_end().into(),
+            toml::to_string(&json!({"mcp_servers": approved}))?.trim_end().into(),
+        ),
+        host(
+            "Gemini CLI",
+            "Add to ~/.gemini/settings.json",
+            format!("{:#}", json!({"mcpServers": entry(&remembering, json!({}))})),
         ),
     ])
 }

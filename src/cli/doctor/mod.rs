@@ -1,6 +1,7 @@
 //! `cellkeep doctor`.
 
 mod checks;
+mod environment;
 mod hosts;
 
 use std::fmt::Write;

@@ -63,9 +63,7 @@ impl Tool for StartAiSession {
     }
 
     async fn call(self, call: &Call) -> Result<Begun> {
-        // Models that fill every field send empty texts, which must not make two starts alike.
-        let [key, workflow] = [&self.session_key, &self.workflow_id]
-            .map(|text| text.as_deref().filter(|text| !text.is_empty()));
+        let (key, workflow) = (self.session_key.as_deref(), self.workflow_id.as_deref());
         let (lease, reused) =
             call.keeper.start_conversation(call.identity.marker.as_ref(), key, workflow).await?;
         Ok(Begun { lease: lease.into(), reused, notice: "Pass this ai_session_id on every call." })

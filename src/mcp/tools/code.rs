@@ -43,6 +43,11 @@ impl Conditions {
         followed: bool,
     ) -> Result<Job> {
         let Self { timeout, max_memory_mb, max_output_kb, .. } = *self;
+        let usual_kb = call.keeper.settings().limits.output_kb;
+        let max_output_kb = match (max_output_kb, call.host.output_kb) {
+            (0, Some(most)) if most < usual_kb => most,
+            (asked, _) => asked,
+        };
         let options = Options {
             stdin: std::mem::take(&mut self.stdin),
             timeout_seconds: timeout,
@@ -95,10 +100,10 @@ impl Tool for ExecuteCode {
     fn description(limits: &Limits) -> String {
         let Limits { timeout_seconds, max_timeout_seconds, output_kb, max_output_kb, .. } = limits;
         format!(
-            "Run a notebook cell in a sandbox with no network. In a session, variables and files persist between calls, even \
-             after an error, timeout or restart. The last expression comes back as `result`, matplotlib figures as images. \
-             Without session_id it uses the conversation's default session; if there is none, nothing is kept, so call \
-             session_start first. Any language runs in any session, on the same files. Stops after `timeout` \
+            "Execute Python or JavaScript code (also TypeScript, SQL) as a notebook cell: calculate, analyze data (CSV, Excel), \
+             plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib; no network. In a session, variables \
+             and files (in /workspace) persist between calls, even after an error, timeout or restart. The last expression \
+             comes back as `result`, figures as images. Read `notice` if there is one. Stops after `timeout` \
              ({timeout_seconds} s, up to {max_timeout_seconds}); for longer work use run_submit. Output is cut at {output_kb} KiB \
              (max_output_kb up to {max_output_kb}). verdict: OK, OLE (output cut), RTE (error), TLE (time), MLE (memory). \
              session_state rolled_back: variables are as before this cell."

@@ -75,7 +75,7 @@ impl Tool for SessionFiles {
 
     async fn call(self, call: &Call) -> Result<Folder> {
         let (path, after, size) =
-            (workspace_path(&self.path)?, self.paging.after()?, self.paging.size()?);
+            (workspace_path(&self.path)?, self.paging.after()?, self.paging.size());
         let page = call
             .keeper
             .list_files(
@@ -125,7 +125,7 @@ impl Tool for SessionArtifacts {
                 &call.caller().await?,
                 self.session_id.as_deref(),
                 self.paging.after()?,
-                self.paging.size()?,
+                self.paging.size(),
             )
             .await?;
         Ok(Artifacts {

@@ -61,19 +61,13 @@ struct Paging {
 }
 
 impl Paging {
-    fn size(&self) -> Result<usize> {
-        match self.page_size {
-            Some(0) => Err(Refusal::invalid(
-                "`page_size` is 0.",
-                format!("Give 1 to {MAX_PAGE_SIZE}, or leave it out for {PAGE_SIZE}."),
-            )),
-            asked => Ok(asked.unwrap_or(PAGE_SIZE).min(MAX_PAGE_SIZE)),
-        }
+    fn size(&self) -> usize {
+        self.page_size.unwrap_or(PAGE_SIZE).min(MAX_PAGE_SIZE)
     }
 
     /// The key that the page begins after.
     fn after(&self) -> Result<String> {
-        let Some(cursor) = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else {
+        let Some(cursor) = self.cursor.as_deref() else {
             return Ok(String::new());
         };
         let text = BASE64_URL_SAFE_NO_PAD

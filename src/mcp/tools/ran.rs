@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::notice;
 use crate::mcp::call::Call;
+use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::resources;
 use crate::session::{Artifact, Code, Outcome, Refusal, SessionState, Verdict};
 
@@ -60,7 +61,8 @@ impl From<&Artifact> for Made {
 
 impl Ran {
     /// Also attaches the outcome's figures to the call.
-    pub(super) fn of(outcome: Outcome, call: &Call) -> Self {
+    pub(super) fn of(mut outcome: Outcome, call: &Call) -> Self {
+        outcome.cut_to(room_for_text(&call.keeper.settings().limits), bytes_in_message);
         let (ok, timed_out) = (outcome.is_ok(), outcome.verdict == Verdict::OutOfTime);
         let Outcome { verdict, exit_code, stdout, stderr, result, session, artifacts, .. } =
             outcome;

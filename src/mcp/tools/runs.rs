@@ -1,5 +1,7 @@
 //! The tools for cells that run in the background.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +9,11 @@ use super::code::{CODECALC_ONLY, ExecuteCode, RUNS_CODE};
 use super::period;
 use super::ran::Ran;
 use crate::mcp::call::Call;
+use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::sandbox::Stream;
-use crate::session::{Limits, Result, Run};
+use crate::sandbox::Captured;
+use crate::session::{Limits, Printed, Refusal, Result, RunResult, RunState};
+use crate::store::RunRecord;
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct RunStatus {
@@ -21,10 +25,13 @@ pub(super) struct RunStatus {
     deadline: f64,
 }
 
-impl From<&Run> for RunStatus {
-    fn from(run: &Run) -> Self {
-        let state =
-            run.end().map_or("running", |end| if end.cancelled { "cancelled" } else { "finished" });
+impl RunStatus {
+    fn of(run: &RunRecord, state: RunState) -> Self {
+        let state = match state {
+            RunState::Running => "running",
+            RunState::Finished => "finished",
+            RunState::Cancelled => "cancelled",
+        };
         let [started_at, deadline] =
             [run.started_at, run.deadline].map(|time| time.as_duration().as_secs_f64());
         Self {
@@ -49,9 +56,9 @@ impl Tool for RunSubmit {
 
     fn description(limits: &Limits) -> String {
         format!(
-            "Start a cell in the background and return a run_id at once; then poll run_inspect, or run_cancel. For work too \
+            "Start a cell in the background and return a run_id at once; then use run_inspect, or run_cancel. For work too \
              long for execute_code: set `timeout` ({} s unless given, up to {}). The session's other cells wait behind it; \
-             its files stay usable. A run ends with this server process, and is kept {} after its end.",
+             its files stay usable. It is cancelled if this server exits. Its result is kept {}.",
             limits.timeout_seconds,
             limits.max_timeout_seconds,
             period(limits.run_keep_seconds)
@@ -62,13 +69,16 @@ impl Tool for RunSubmit {
         let job = self.0.job(call, false)?;
         let run = call.keeper.submit(&call.caller().await?, self.0.session_id(), job).await?;
         // However quick the cell, its result is for run_inspect to give.
-        Ok(RunStatus { state: "running", ..RunStatus::from(&*run) })
+        Ok(RunStatus::of(&run, RunState::Running))
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RunInspect {
     run_id: String,
+    /// Seconds to wait for the end
+    #[serde(default)]
+    wait: f64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -96,33 +106,30 @@ impl Tool for RunInspect {
     type Output = RunReport;
 
     fn description(_: &Limits) -> String {
-        "Look at a run from run_submit, without waiting. `state` is running (with the output so far), finished or cancelled \
+        "Look at a run from run_submit, or wait for it. `state` is running (with the output so far), finished or cancelled \
          (with execute_code's reply). Can be repeated."
             .into()
     }
 
     async fn call(self, call: &Call) -> Result<RunReport> {
-        let run = call.keeper.run(&call.caller().await?, &self.run_id)?;
-        let status = RunStatus::from(&*run);
-        match run
-            .end()
-            .filter(|_| status.state != "running")
-            .map(|end| (&end.result, end.cancelled))
-        {
-            Some((Ok(outcome), _)) => {
-                Ok(RunReport { status, so_far: None, ran: Some(Ran::of(outcome.clone(), call)) })
+        let limits = &call.keeper.settings().limits;
+        let longest = limits.max_timeout_seconds.max(limits.timeout_seconds) as f64;
+        let wait = Duration::try_from_secs_f64(self.wait.min(longest)).map_err(|_| {
+            Refusal::invalid(format!("`wait` is {}.", self.wait), "Give 0 or more seconds.")
+        })?;
+        let report = call.keeper.inspect_run(&call.caller().await?, &self.run_id, wait).await?;
+        let status = RunStatus::of(&report.record, report.state);
+        match report.result {
+            RunResult::Ran(outcome) => {
+                Ok(RunReport { status, so_far: None, ran: Some(Ran::of(*outcome, call)) })
             }
-            Some((Err(refusal), false)) => Err(refusal.clone()),
-            Some((Err(_), true)) | None => {
-                let [stdout, stderr] =
-                    [Stream::Stdout, Stream::Stderr].map(|stream| run.watch.output.so_far(stream));
+            RunResult::Refused(refusal) => Err(refusal),
+            RunResult::Partial { printed: Printed { mut stdout, mut stderr }, notice } => {
+                let mut streams = [&mut stdout, &mut stderr];
+                Captured::cut_together(&mut streams, room_for_text(limits), bytes_in_message);
                 let output_truncated = stdout.cut_from.or(stderr.cut_from).is_some();
-                let so_far = SoFar {
-                    stdout: stdout.text,
-                    stderr: stderr.text,
-                    output_truncated,
-                    notice: run.watch.setup.lock().take(),
-                };
+                let so_far =
+                    SoFar { stdout: stdout.text, stderr: stderr.text, output_truncated, notice };
                 Ok(RunReport { status, so_far: Some(so_far), ran: None })
             }
         }
@@ -154,8 +161,9 @@ impl Tool for RunCancel {
     }
 
     async fn call(self, call: &Call) -> Result<Cancelled> {
-        let (run, cancelled) = call.keeper.cancel_run(&call.caller().await?, &self.run_id).await?;
-        let RunStatus { run_id, state, .. } = RunStatus::from(&*run);
+        let (report, cancelled) =
+            call.keeper.cancel_run(&call.caller().await?, &self.run_id).await?;
+        let RunStatus { run_id, state, .. } = RunStatus::of(&report.record, report.state);
         Ok(Cancelled { run_id, cancelled, state })
     }
 }

@@ -122,7 +122,7 @@ impl Tool for SessionList {
 
     async fn call(self, call: &Call) -> Result<Sessions> {
         let page =
-            call.keeper.sessions(&call.caller().await?, self.0.after()?, self.0.size()?).await?;
+            call.keeper.sessions(&call.caller().await?, self.0.after()?, self.0.size()).await?;
         Ok(Sessions {
             sessions: page.items.into_iter().map(Summary::from).collect(),
             next_cursor: cursor(page.next),

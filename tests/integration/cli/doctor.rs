@@ -76,6 +76,7 @@ fn each_hosts_configuration_starts_the_server_from_an_awkward_path() {
     let parsed = |host| serde_json::from_str::<Value>(text(host)).unwrap();
     for entry in [
         &parsed("Claude Desktop")["mcpServers"],
+        &parsed("Gemini CLI")["mcpServers"],
         &parsed("Cursor")["mcpServers"],
         &parsed("VS Code")["servers"],
         &toml::from_str::<Value>(text("Codex")).unwrap()["mcp_servers"],
@@ -94,13 +95,45 @@ fn each_hosts_configuration_starts_the_server_from_an_awkward_path() {
     {
         let script = format!("claude() {{ printf '%s\\n' \"$@\"; }}; {}", text("Claude Code"));
         let words = crate::support::succeed(Command::new("sh").args(["-c", &script]));
+        assert!(words.starts_with("mcp\nadd\n--env\n"), "{words}");
         assert!(
-            words.starts_with(&format!("mcp\nadd\n--env\nCELLKEEP_STATE={}\n", state.display())),
+            words.contains(&format!("\n--env\nCELLKEEP_STATE={}\n", state.display())),
             "{words}"
         );
         assert!(
-            words.ends_with(&format!("cellkeep\n--\n{}\nserve\n", binary.display())),
+            words.ends_with(&format!("cellkeep\n--\n{}\nserve\n--remember\n", binary.display())),
             "{words}"
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn each_entry_carries_the_folders_mirrors_and_clients_of_this_shell_and_no_password() {
+    let home = Home::new();
+    for client in ["pip", "npm"] {
+        fs::create_dir_all(home.path("tools")).unwrap();
+        fs::write(home.path("tools").join(client), "").unwrap();
+    }
+    let path = format!("{}:{}", home.path("unrelated").display(), home.path("tools").display());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cellkeep"));
+    command.arg("doctor").env_clear().env("XDG_DATA_HOME", home.path("data")).env("PATH", path);
+    command.env("PIP_INDEX_URL", "https://me:hunter2@mirror.example/simple").env("UNRELATED", "1");
+    command.env("HOME", home.path("")).env("npm_config_registry", "https://mirror.example/npm");
+    let (_, report) = examine(&mut command);
+    let desktop = named(&report["hosts"], "Claude Desktop");
+    let entry: Value = serde_json::from_str(desktop["text"].as_str().unwrap()).unwrap();
+    let expected = json!({
+        "CELLKEEP_RUNTIMES": home.path("data/cellkeep/runtimes"),
+        "CELLKEEP_STATE": home.path("data/cellkeep/state"),
+        "PATH": format!("{}:/usr/bin:/bin", home.path("tools").display()),
+        "PIP_INDEX_URL": "https://me:YOUR_PASSWORD@mirror.example/simple",
+        "npm_config_registry": "https://mirror.example/npm",
+    });
+    assert_eq!(entry["mcpServers"]["cellkeep"]["env"], expected);
+    for host in report["hosts"].as_array().unwrap() {
+        assert!(host["text"].as_str().unwrap().contains("npm_config_registry"), "{host}");
+        assert!(host["place"].as_str().unwrap().contains("YOUR_PASSWORD filled in"), "{host}");
+    }
+    assert!(!report.to_string().contains("hunter2"));
 }
