@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Error, Notebook, Outcome, Result, Variable};
 use crate::runtime::{Language, Task};
 use crate::sandbox::Console;
-use crate::session::{self, Caller, Inventory, Keeper, Options, quoted};
+use crate::session::{self, Caller, Inventory, Keeper, Options, quoted, require_workspace};
 use crate::store::{Keep, SessionRecord};
 
 /// A workspace, and an interpreter for each language that has run in it.
@@ -155,6 +155,7 @@ impl Session {
 
     /// Writes a file in the workspace, in one step and within its quota. Folders are made as needed.
     pub fn write_file(&self, path: &str, contents: impl Into<Vec<u8>>) -> Result<()> {
+        require_workspace(path).map_err(Error::of)?;
         let (path, bytes) = (path.to_owned(), contents.into());
         self.call(|keeper, caller, id| async move {
             keeper.write_file(&caller, Some(&id), &path, bytes, false).await
@@ -164,11 +165,12 @@ impl Session {
 
     /// Reads a whole file from the workspace. No path or link leads out of it.
     pub fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        require_workspace(path).map_err(Error::of)?;
         let path = path.to_owned();
         self.call(|keeper, caller, id| async move {
             keeper.read_file(&caller, Some(&id), &path, 0, u64::MAX).await
         })
-        .map(|(_, bytes)| bytes)
+        .map(|file| file.bytes)
     }
 
     /// Deletes the session, with its variables and files.

@@ -11,9 +11,11 @@ use rmcp::model::{
 };
 use serde_json::json;
 
-use crate::workspace::escape;
 use super::reply::ENVELOPE_BYTES;
-use crate::session::{Artifact, Code, Identity, Keeper, Refusal, Result, Settings, quoted};
+use crate::session::{
+    Artifact, Code, Excerpt, Identity, Keeper, Refusal, Result, Settings, quoted,
+};
+use crate::workspace::escape;
 
 const PREFIX: &str = "cellkeep://files/";
 const ESCAPED: &AsciiSet =
@@ -94,8 +96,9 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
         .unwrap_or_else(|name| escape(name.as_bytes()).into_owned());
     // As base64 it must still fit in a message of the size that we accept ourselves.
     let most = keeper.settings().limits.message_bytes() as u64 / 10 * 7;
-    let (file, bytes) = keeper.read_by_token(token, &path, most).await?;
-    if file.size > most {
+    let Excerpt { bytes, size, artifact, .. } = keeper.read_by_token(token, &path, most).await?;
+    let file = artifact.ok_or_else(malformed)?;
+    if size > most {
         return Err(Refusal::exhausted(
             format!(
                 "The file is {} bytes, and a resource may be {most} (from the limit `message_mb`).",

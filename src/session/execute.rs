@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use super::files::{check_entry_file, workspace_path};
 use super::handle::{Handle, Need, Ticket, within};
 use super::outcome::SessionState;
 use super::turn::Turn;
@@ -13,7 +12,7 @@ use super::{Artifact, Caller, Job, Keeper, Options, Outcome, Place, Refusal, Res
 use crate::runtime::{Language, Task};
 use crate::sandbox::{Reason, Stop, run_on_guest_thread};
 use crate::store::{SessionLock, SessionRecord};
-use crate::workspace::{Activity, Workspace};
+use crate::workspace::{Activity, ClientFiles, Workspace};
 
 /// The way back to a caller. Sending lets the session's next call go on.
 pub(super) struct Reply<T> {
@@ -124,9 +123,7 @@ impl Keeper {
             reply(outcome);
         };
         if let Task::File { path, .. } = &job.task {
-            if self.settings.mounts.iter().all(|mount| path.below(&mount.at).is_none()) {
-                check_entry_file(workspace, &workspace_path(path.as_str())?)?;
-            }
+            self.check_entry_file(workspace, &path.clone().into())?;
             let (mut outcome, activity) = turn.run_once(&*turn.runtime_of(lock)?)?;
             self.note_activity(&mut outcome, record, workspace, &activity);
             reply(outcome);
@@ -159,10 +156,10 @@ impl Keeper {
     ) {
         const MAX_ARTIFACTS: usize = 50;
         activity.written().for_each(|path| self.flush_soon(workspace, path));
-        let mut written = activity.artifacts();
+        let (mut written, files) = (activity.artifacts(), ClientFiles::new(workspace, &[]));
         let sized = written.by_ref().filter_map(|path| {
             Some(Artifact {
-                size: workspace.stat(&path).ok()?.size,
+                size: files.stat(&path.in_guest().into()).ok()?.size,
                 path,
                 token: session.token.clone(),
             })

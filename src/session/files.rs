@@ -1,16 +1,17 @@
-//! A client's access to a session's workspace.
+//! A client's access to the files that a session's code sees.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::editing::{Edit, Edited, LARGEST_FILE};
 use super::handle::{COURTESY, Handle, Need};
 use super::lifecycle::unknown_session;
 use super::{Caller, Code, Keeper, Page, Refusal, Result, quoted};
 use crate::runtime::Language;
 use crate::store::{SessionId, Token};
 use crate::workspace::{
-    Entry, Errno, FileError, GuestPath, Kind, PathError, Workspace, WorkspacePath,
+    ClientFiles, ClientPath, Entry, Errno, FileError, GuestPath, Kind, Workspace, WorkspacePath,
 };
 
 /// A file in a workspace, with what is needed to read it as a resource.
@@ -21,56 +22,97 @@ pub(crate) struct Artifact {
     pub(crate) size: u64,
 }
 
-pub(crate) fn workspace_path(text: &str) -> Result<WorkspacePath> {
-    WorkspacePath::parse(text).map_err(|why| {
-        let code = if why == PathError::Outside { Code::PermissionDenied } else { Code::Validation };
-        Refusal::new(code, format!("The path {} {why}.", quoted(text)), "Give a path relative to the workspace, such as \"data/sales.csv\". Code can reach /tmp and mounts; the file tools cannot.")
+/// Part of a file.
+pub(crate) struct Excerpt {
+    pub(crate) path: ClientPath,
+    pub(crate) bytes: Vec<u8>,
+    /// Of the whole file.
+    pub(crate) size: u64,
+    /// Absent for a file outside the workspace, which is no resource.
+    pub(crate) artifact: Option<Artifact>,
+}
+
+pub(crate) fn client_path(text: &str) -> Result<ClientPath> {
+    ClientPath::parse(text).map_err(|why| {
+        Refusal::invalid(
+            format!("The path {} {why}.", quoted(text)),
+            "Give a path such as \"data/sales.csv\".",
+        )
+    })
+}
+
+/// Refuses a path that code could use, but that a resource's token or the library may not.
+pub(crate) fn require_workspace(text: &str) -> Result<()> {
+    client_path(text)?.in_workspace().map(drop).ok_or_else(|| {
+        Refusal::new(
+            Code::PermissionDenied,
+            format!("The path {} leads out of the workspace.", quoted(text)),
+            "Give a path relative to the workspace, such as \"data/sales.csv\".",
+        )
     })
 }
 
 /// A path that must name a file, which one with a trailing slash cannot.
-fn file_path(text: &str) -> Result<WorkspacePath> {
-    let path = workspace_path(text)?;
-    if text.ends_with('/') { Err(failed(&path, Errno::IsFolder)) } else { Ok(path) }
+fn file_path(text: &str) -> Result<ClientPath> {
+    let path = client_path(text)?;
+    if text.ends_with('/') { Err(failed(text, Errno::IsFolder)) } else { Ok(path) }
 }
 
-fn failed(path: &WorkspacePath, errno: Errno) -> Refusal {
+/// `path` is as the client wrote it.
+fn failed(path: &str, error: impl Into<FileError>) -> Refusal {
     const LIST: &str = "session_files shows what is there.";
-    let (code, what, remedy) = match errno {
-        Errno::NotFound => (Code::Validation, "does not exist in the workspace", LIST),
-        Errno::IsFolder => (
+    let (code, what, remedy) = match error.into() {
+        FileError::Refused(limit) => return limit.into(),
+        FileError::Outside => (
+            Code::PermissionDenied,
+            "leads out of the workspace, and into none of /tmp, /packages and the mounts",
+            "Give a path relative to the workspace, such as \"data/sales.csv\". session_files shows the other folders, at \"/\".",
+        ),
+        FileError::Failed(Errno::NotFound) => (Code::Validation, "does not exist", LIST),
+        FileError::Failed(Errno::IsFolder) => (
             Code::Validation,
             "is a folder, not a file",
             "Name a file. session_files lists a folder, and code can delete one.",
         ),
-        Errno::NotFolder | Errno::Exists => {
+        FileError::Failed(Errno::NotFolder | Errno::Exists) => {
             (Code::Validation, "has a file where a folder is needed", LIST)
         }
-        Errno::NameTooLong | Errno::Invalid => (
+        FileError::Failed(Errno::NameTooLong | Errno::Invalid) => (
             Code::Validation,
             "is too long, or is not a valid name on this system",
             "Choose another name.",
         ),
-        Errno::Access | Errno::NotPermitted | Errno::Loop => (
+        FileError::Failed(Errno::ReadOnly) => {
+            (Code::PermissionDenied, "is in a read-only folder", "Work on a copy in the workspace.")
+        }
+        FileError::Failed(Errno::Access | Errno::NotPermitted | Errno::Loop) => (
             Code::PermissionDenied,
-            "is protected, is a special file, or is a link that leads out of the workspace",
+            "is protected, is a special file, or is a link that leads out of its folder",
             "Use an ordinary file.",
         ),
-        Errno::NoSpace | Errno::Quota | Errno::TooBig => {
-            return std::io::Error::new(std::io::ErrorKind::StorageFull, errno).into();
+        FileError::Failed(Errno::NoSpace | Errno::Quota | Errno::TooBig) => (
+            Code::ResourceExhausted,
+            "could not be written, because its disk is full",
+            "Free some space, for one by deleting files, snapshots or sessions, and try again. What was saved before is intact.",
+        ),
+        FileError::Failed(errno) => {
+            return std::io::Error::other(format!("{}: {errno}", quoted(path))).into();
         }
-        _ => return std::io::Error::other(format!("{}: {errno}", quoted(path.as_str()))).into(),
     };
-    Refusal::new(code, format!("{} {what}.", quoted(path.as_str())), remedy)
+    Refusal::new(code, format!("{} {what}.", quoted(path)), remedy)
 }
 
 impl Keeper {
+    fn files_of<'a>(&self, workspace: &'a Workspace) -> ClientFiles<'a> {
+        ClientFiles::new(workspace, &self.settings.mounts)
+    }
+
     /// Reads from a workspace after the calls before this one, but does not wait out a long cell.
     async fn look<T: Send + 'static>(
         self: &Arc<Self>,
         caller: &Caller,
         session: Arc<Handle>,
-        work: impl FnOnce(&Handle) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Handle, &ClientFiles<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut ticket = self.join_uncounted(Some(&session), Need::Files, caller);
         if tokio::time::timeout(COURTESY, ticket.reached()).await.is_err() {
@@ -84,7 +126,7 @@ impl Keeper {
                 .then(|| session.lock_live(&keeper.store, stop))
                 .transpose()?;
             if keeper.store.is_live(id) {
-                work(&session)
+                work(&session, &keeper.files_of(&session.workspace))
             } else {
                 Err(unknown_session(&id.to_string()))
             }
@@ -92,17 +134,22 @@ impl Keeper {
         .await
     }
 
+    /// Runs `work`, which changes the file at `path`, in its turn and under the session's lock.
     async fn change<T: Send + 'static>(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
-        work: impl FnOnce(&Workspace, &Token) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+        path: &str,
+        work: impl FnOnce(&ClientFiles<'_>, &ClientPath, &str) -> Result<T> + Send + 'static,
+    ) -> Result<(ClientPath, T)> {
+        let (text, path) = (path.to_owned(), file_path(path)?);
         let session = self.resolve(caller, session_id, Language::default()).await?;
         let ticket = self.join(Some(&session), Need::Files, caller)?;
         self.in_turn(ticket, move |keeper, stop| {
             let _lock = session.lock_live(&keeper.store, stop)?;
-            work(&session.workspace, &session.record.token)
+            let done = work(&keeper.files_of(&session.workspace), &path, &text)?;
+            keeper.flush_soon(&session.workspace, path.in_guest());
+            Ok((path, done))
         })
         .await
     }
@@ -117,20 +164,17 @@ impl Keeper {
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
-        path: WorkspacePath,
+        path: &str,
         after: String,
         count: usize,
-    ) -> Result<Page<(Entry, u64)>> {
+    ) -> Result<(ClientPath, Page<(Entry, u64)>)> {
+        let (text, path) = (path.to_owned(), client_path(path)?);
         let session = self.resolve(caller, session_id, Language::default()).await?;
-        self.look(caller, session, move |session| {
-            let (items, more) = session
-                .workspace
-                .page_of_folder(&path, &after, count)
-                .map_err(|errno| failed(&path, errno))?;
-            Ok(Page {
-                next: items.last().filter(|_| more).map(|(last, _)| last.name.clone()),
-                items,
-            })
+        self.look(caller, session, move |_, files| {
+            let (items, more) =
+                files.list(&path, &after, count).map_err(|error| failed(&text, error))?;
+            let next = items.last().filter(|_| more).map(|(last, _)| last.name.clone());
+            Ok((path, Page { next, items }))
         })
         .await
     }
@@ -144,11 +188,11 @@ impl Keeper {
         count: usize,
     ) -> Result<(SessionId, Page<Artifact>)> {
         let session = self.resolve(caller, session_id, Language::default()).await?;
-        self.look(caller, session, move |session| {
+        self.look(caller, session, move |session, _| {
             let (files, more) = session
                 .workspace
                 .page_of_files(&after, count)
-                .map_err(|errno| failed(&WorkspacePath::default(), errno))?;
+                .map_err(|errno| failed(".", errno))?;
             let next = files.last().filter(|_| more).map(|(last, _)| last.to_string());
             let items = files
                 .into_iter()
@@ -167,10 +211,11 @@ impl Keeper {
         path: &str,
         offset: u64,
         count: u64,
-    ) -> Result<(Artifact, Vec<u8>)> {
-        let path = file_path(path)?;
+    ) -> Result<Excerpt> {
+        let path = path.to_owned();
         let session = self.resolve(caller, session_id, Language::default()).await?;
-        self.look(caller, session, move |session| read(session, path, offset, count)).await
+        self.look(caller, session, move |session, files| read(session, files, &path, offset, count))
+            .await
     }
 
     /// Reads from the start of a file: as many bytes as `count` asks for, given the first few.
@@ -180,13 +225,13 @@ impl Keeper {
         session_id: Option<&str>,
         path: &str,
         count: impl FnOnce(&[u8]) -> u64 + Send + 'static,
-    ) -> Result<(Artifact, Vec<u8>)> {
+    ) -> Result<Excerpt> {
         const SIGNATURE_BYTES: u64 = 16;
-        let path = file_path(path)?;
+        let path = path.to_owned();
         let session = self.resolve(caller, session_id, Language::default()).await?;
-        self.look(caller, session, move |session| {
-            let (file, signature) = read(session, path, 0, SIGNATURE_BYTES)?;
-            read(session, file.path, 0, count(&signature))
+        self.look(caller, session, move |session, files| {
+            let signature = read(session, files, &path, 0, SIGNATURE_BYTES)?.bytes;
+            read(session, files, &path, 0, count(&signature))
         })
         .await
     }
@@ -197,14 +242,14 @@ impl Keeper {
         token: &str,
         path: &str,
         count: u64,
-    ) -> Result<(Artifact, Vec<u8>)> {
+    ) -> Result<Excerpt> {
         let unknown = || {
             Refusal::invalid(
                 "No workspace has that token.",
                 "Use a resource URI from a tool's reply. It ends with its session.",
             )
         };
-        let path = file_path(path)?;
+        require_workspace(path)?;
         let record = self
             .store
             .session_of_token(&Token::parse(token).ok_or_else(unknown)?)?
@@ -213,12 +258,16 @@ impl Keeper {
         let known = self.handles.lock().get(&record.id).cloned();
         let (id, session) =
             (record.id.clone(), known.unwrap_or_else(|| Arc::new(Handle::new(self, record))));
+        let path = path.to_owned();
         let found = self
-            .look(&Caller::default(), session, move |session| read(session, path, 0, count))
+            .look(&Caller::default(), session, move |session, files| {
+                read(session, files, &path, 0, count)
+            })
             .await;
         found.map_err(|refusal| if self.store.is_live(&id) { refusal } else { unknown() })
     }
 
+    /// Also gives the file's new size.
     pub(crate) async fn write_file(
         self: &Arc<Self>,
         caller: &Caller,
@@ -226,17 +275,26 @@ impl Keeper {
         path: &str,
         bytes: Vec<u8>,
         append: bool,
-    ) -> Result<Artifact> {
-        let path = file_path(path)?;
-        let keeper = self.clone();
-        self.change(caller, session_id, move |workspace, token| {
-            let written = workspace.write(&path, &bytes, append);
-            keeper.flush_soon(workspace, &path.in_guest());
-            match written {
-                Ok(size) => Ok(Artifact { token: token.clone(), path, size }),
-                Err(FileError::Refused(limit)) => Err(limit.into()),
-                Err(FileError::Failed(errno)) => Err(failed(&path, errno)),
-            }
+    ) -> Result<(ClientPath, u64)> {
+        self.change(caller, session_id, path, move |files, path, text| {
+            files.write(path, &bytes, append).map_err(|error| failed(text, error))
+        })
+        .await
+    }
+
+    pub(crate) async fn edit_file(
+        self: &Arc<Self>,
+        caller: &Caller,
+        session_id: Option<&str>,
+        path: &str,
+        edit: Edit,
+    ) -> Result<(ClientPath, Edited)> {
+        self.change(caller, session_id, path, move |files, path, text| {
+            let failed = |error| failed(text, error);
+            files.check_writable(path).map_err(failed)?;
+            let (contents, _) = files.read(path, 0, LARGEST_FILE as u64 + 1).map_err(failed)?;
+            let (contents, edited) = edit.apply(&quoted(text), &contents)?;
+            files.write(path, &contents, false).map_err(failed).map(|_| edited)
         })
         .await
     }
@@ -246,35 +304,38 @@ impl Keeper {
         caller: &Caller,
         session_id: Option<&str>,
         path: &str,
-    ) -> Result<WorkspacePath> {
-        let path = file_path(path)?;
-        self.change(caller, session_id, move |workspace, _| {
-            workspace.delete(&path).map_err(|errno| failed(&path, errno)).map(|()| path)
-        })
-        .await
+    ) -> Result<ClientPath> {
+        let deleting = self.change(caller, session_id, path, |files, path, text| {
+            files.delete(path).map_err(|error| failed(text, error))
+        });
+        Ok(deleting.await?.0)
+    }
+
+    /// Refuses to run what is not a file, in the words of the file tools.
+    pub(super) fn check_entry_file(&self, workspace: &Workspace, path: &ClientPath) -> Result<()> {
+        let text = path.to_string();
+        match self.files_of(workspace).stat(path).map(|stat| stat.kind) {
+            Ok(Kind::File) if path.is_utf8() => Ok(()),
+            Ok(Kind::File) => Err(Refusal::invalid(
+                format!("The name {} is not UTF-8, so the file cannot be run.", quoted(&text)),
+                "Rename it with code.",
+            )),
+            Ok(_) => Err(failed(&text, Errno::IsFolder)),
+            Err(error) => Err(failed(&text, error)),
+        }
     }
 }
 
 fn read(
     session: &Handle,
-    path: WorkspacePath,
+    files: &ClientFiles<'_>,
+    text: &str,
     offset: u64,
     count: u64,
-) -> Result<(Artifact, Vec<u8>)> {
-    let (bytes, size) =
-        session.workspace.read(&path, offset, count).map_err(|errno| failed(&path, errno))?;
-    Ok((Artifact { token: session.record.token.clone(), path, size }, bytes))
-}
-
-/// Refuses to run what is not a file, in the words of the file tools.
-pub(super) fn check_entry_file(workspace: &Workspace, path: &WorkspacePath) -> Result<()> {
-    match workspace.stat(path).map(|stat| stat.kind) {
-        Ok(Kind::File) if path.is_utf8() => Ok(()),
-        Ok(Kind::File) => Err(Refusal::invalid(
-            format!("The name {} is not UTF-8, so the file cannot be run.", quoted(path.as_str())),
-            "Rename it with code.",
-        )),
-        Ok(_) => Err(failed(path, Errno::IsFolder)),
-        Err(errno) => Err(failed(path, errno)),
-    }
+) -> Result<Excerpt> {
+    let path = file_path(text)?;
+    let (bytes, size) = files.read(&path, offset, count).map_err(|error| failed(text, error))?;
+    let token = session.record.token.clone();
+    let artifact = path.in_workspace().map(|path| Artifact { token, path, size });
+    Ok(Excerpt { path, bytes, size, artifact })
 }

@@ -7,6 +7,7 @@
 mod arrivals;
 mod conversations;
 mod descriptors;
+mod editing;
 mod execute;
 mod files;
 mod handle;
@@ -42,7 +43,8 @@ use tokio_util::task::TaskTracker;
 
 pub(crate) use conversations::{Identity, Lease, Marker};
 pub(crate) use descriptors::{Descriptors, raise_descriptor_limit};
-pub(crate) use files::{Artifact, workspace_path};
+pub(crate) use editing::Edit;
+pub(crate) use files::{Artifact, Excerpt, client_path, require_workspace};
 pub(crate) use inventory::{Holding, Inventory, Standing};
 pub(crate) use job::{Job, Options, Watch, language_named};
 pub(crate) use lifecycle::{Page, SessionInfo};

@@ -145,11 +145,12 @@ async fn a_state_folder_of_format_1_resumes() {
 
         let resumed = bench.run(&caller, None, "write 0").await;
         assert_eq!((resumed.result.unwrap().text, resumed.lost_cells), (LAST_TALLY.into(), 1));
-        let (file, bytes) = keeper.read_file(&caller, None, "tally.txt", 0, 99).await.unwrap();
+        let file = keeper.read_file(&caller, None, "tally.txt", 0, 99).await.unwrap();
+        let (file, bytes) = (file.artifact.unwrap(), file.bytes);
         // The archive does not keep times, so after the lost cell the open file counts as changed.
         assert_eq!(bytes, b"++");
         assert_eq!(
-            keeper.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().1,
+            keeper.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().bytes,
             bytes
         );
 
@@ -165,7 +166,7 @@ async fn a_state_folder_of_format_1_resumes() {
             EARLY_TALLY
         );
         assert_eq!(
-            keeper.read_file(&caller, Some(&early), "tally.txt", 0, 99).await.unwrap().1,
+            keeper.read_file(&caller, Some(&early), "tally.txt", 0, 99).await.unwrap().bytes,
             b"++"
         );
         assert_eq!(keeper.sessions(&caller, String::new(), 9).await.unwrap().items.len(), 2);

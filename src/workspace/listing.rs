@@ -23,7 +23,7 @@ const MOST_NAMES: usize = 400_000;
 const KEPT_FOR: Duration = Duration::from_secs(60);
 
 /// Some files with their sizes, and whether more follow.
-type Page<T> = (Vec<(T, u64)>, bool);
+pub(super) type Page<T> = (Vec<(T, u64)>, bool);
 
 /// A number that any later change to a folder's names will alter, given when it was `modified`.
 /// There is none just after a change, since the file system's clock may not have moved on.
@@ -54,39 +54,34 @@ enum Order {
 struct Reader<'a> {
     workspace: &'a Workspace,
     top: Dir,
-    order: Order,
+}
+
+/// Up to `count` entries of `folder` that sort after `after`. No other folder has the same `key`.
+pub(super) fn page_of_folder(
+    folder: &Dir,
+    key: PathBuf,
+    after: &str,
+    count: usize,
+) -> Result<Page<Entry>, Errno> {
+    let entries = Order::ByName.entries(folder, key, !after.is_empty())?;
+    let rest = &entries[entries.partition_point(|entry| entry.name.as_str() <= after)..];
+    let sized = |entry: &Entry| {
+        Ok(match unless_absent(folder.metadata(to_host(&entry.name)))? {
+            Some(found) => (Entry { kind: found.file_type().into(), ..entry.clone() }, found.len()),
+            None => (entry.clone(), 0),
+        })
+    };
+    Ok((rest.iter().take(count).map(sized).collect::<Result<_, Errno>>()?, rest.len() > count))
 }
 
 impl Workspace {
-    /// Up to `count` entries of a folder that sort after `after`.
-    pub(crate) fn page_of_folder(
-        &self,
-        path: &WorkspacePath,
-        after: &str,
-        count: usize,
-    ) -> Result<Page<Entry>, Errno> {
-        let reader = self.reader(Order::ByName)?;
-        let folder = reader.top.open_dir(to_host(path.as_str()))?;
-        let entries = reader.entries(&folder, path.as_str(), !after.is_empty())?;
-        let rest = &entries[entries.partition_point(|entry| entry.name.as_str() <= after)..];
-        let sized = |entry: &Entry| {
-            Ok(match unless_absent(folder.metadata(to_host(&entry.name)))? {
-                Some(found) => {
-                    (Entry { kind: found.file_type().into(), ..entry.clone() }, found.len())
-                }
-                None => (entry.clone(), 0),
-            })
-        };
-        Ok((rest.iter().take(count).map(sized).collect::<Result<_, Errno>>()?, rest.len() > count))
-    }
-
     /// Up to `count` files at any depth whose paths sort after `after`. Links are not followed.
     pub(crate) fn page_of_files(
         &self,
         after: &str,
         count: usize,
     ) -> Result<Page<WorkspacePath>, Errno> {
-        let reader = self.reader(Order::ByPath)?;
+        let reader = Reader { workspace: self, top: open_area(&self.root, WORKSPACE_AREA)? };
         let mut files = Vec::new();
         // The guest chooses the depth, so this neither recurses nor holds a descriptor a level.
         let mut open = vec![reader.enter(String::new(), after)?];
@@ -119,11 +114,6 @@ impl Workspace {
     pub(crate) fn forget_idle_listings() {
         KEPT.lock().retain(|kept| kept.used.elapsed() < KEPT_FOR);
     }
-
-    fn reader(&self, order: Order) -> Result<Reader<'_>, Errno> {
-        let top = open_area(&self.root, WORKSPACE_AREA)?;
-        Ok(Reader { workspace: self, top, order })
-    }
 }
 
 impl Kept {
@@ -150,16 +140,19 @@ impl Reader<'_> {
     fn enter(&self, path: String, after: &str) -> Result<(String, Arc<[Entry]>, usize), Errno> {
         let name = path.strip_suffix('/').unwrap_or(".");
         let done = after.strip_prefix(&path).unwrap_or("");
-        let entries = self.entries(&self.top.open_dir(to_host(name))?, name, !done.is_empty())?;
+        let (folder, key) = (self.top.open_dir(to_host(name))?, self.workspace.root.join(name));
+        let entries = Order::ByPath.entries(&folder, key, !done.is_empty())?;
         let first = entries.partition_point(|Entry { name, kind }| {
             name.as_str() <= done && !(*kind == Kind::Folder && done.starts_with(name))
         });
         Ok((path, entries, first))
     }
+}
 
+impl Order {
     /// A listing that only begins, and so `resumes` nothing, always reads the folder afresh.
-    fn entries(&self, folder: &Dir, path: &str, resumes: bool) -> Result<Arc<[Entry]>, Errno> {
-        let key = (self.workspace.root.join(path), self.order);
+    fn entries(self, folder: &Dir, key: PathBuf, resumes: bool) -> Result<Arc<[Entry]>, Errno> {
+        let key = (key, self);
         let modified = folder.dir_metadata()?.modified().ok();
         let version = modified.and_then(|time| folder_version(time.into_std()));
         let known = version.filter(|_| resumes).and_then(|now| Kept::find(&key, now));
@@ -171,9 +164,9 @@ impl Reader<'_> {
         Ok(entries)
     }
 
-    fn read(&self, folder: &Dir) -> Result<Arc<[Entry]>, Errno> {
+    fn read(self, folder: &Dir) -> Result<Arc<[Entry]>, Errno> {
         let mut entries = stat::list(folder, Path::new("."))?;
-        if self.order == Order::ByPath {
+        if self == Self::ByPath {
             for Entry { name, kind } in &mut entries {
                 // Some file systems do not give kinds along with names.
                 if *kind == Kind::Other

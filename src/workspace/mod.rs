@@ -2,9 +2,10 @@
 //!
 //! A guest sees one tree, rooted at `/`. Each branch is routed to a `cap_std::fs::Dir`, so no path
 //! and no link leads out of the folder that it began in. [`Files`] is that view for the length of
-//! one cell; [`Workspace`] is the same folder as the file tools see it.
+//! one cell; [`ClientFiles`] is the same tree as the file tools see it.
 
 mod activity;
+mod client_files;
 mod descriptors;
 mod errno;
 mod escapes;
@@ -27,10 +28,11 @@ mod table;
 mod walk;
 
 pub(crate) use activity::Activity;
+pub(crate) use client_files::{ClientFiles, FileError};
 pub(crate) use errno::Errno;
 pub(crate) use escapes::{escape, unescape};
 pub(crate) use files::{Files, OpenMode};
-pub(crate) use folder::{FileError, Workspace};
+pub(crate) use folder::Workspace;
 pub(crate) use host::{
     FileVersion, create_private_folder, flush_all, flush_tree, is_hard_linked, persist,
     real_folder, rename, when_free,
@@ -39,7 +41,7 @@ pub(crate) use listing::folder_version;
 pub(crate) use lookup::Purpose;
 pub(crate) use mount::{Mount, MountSpec};
 pub(crate) use names::{BadName, check_names};
-pub(crate) use path::{GuestPath, PathError, WorkspacePath};
+pub(crate) use path::{ClientPath, GuestPath, WorkspacePath};
 pub(crate) use quota::{Exceeded, FileLimits, Usage};
 pub(crate) use recovery::Undone;
 pub(crate) use spelling::is_stored_as;

@@ -139,8 +139,6 @@ impl fmt::Display for GuestPath {
 /// Why a client's path cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum PathError {
-    #[error("leads out of the workspace")]
-    Outside,
     #[error("is longer than {MAX_PATH} bytes")]
     TooLong,
     #[error("holds a NUL character")]
@@ -149,29 +147,53 @@ pub(crate) enum PathError {
     Name(#[from] BadName),
 }
 
+/// A path as a client gives and is given it: relative if it is in the workspace, else absolute.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct ClientPath(GuestPath);
+
+impl ClientPath {
+    /// `text` may hold the [escapes](super::escapes) that listings give. If it is empty, it is the
+    /// workspace.
+    pub(crate) fn parse(text: &str) -> Result<Self, PathError> {
+        let text = if text.is_empty() { "." } else { text };
+        match GuestPath::workspace().join_bytes(&unescape(text)) {
+            Ok(path) => Ok(check_names(path.0.trim_start_matches('/')).map(|()| Self(path))?),
+            Err(Errno::NameTooLong) => Err(PathError::TooLong),
+            Err(_) => Err(PathError::Nul),
+        }
+    }
+
+    pub(crate) fn in_guest(&self) -> &GuestPath {
+        &self.0
+    }
+
+    pub(crate) fn in_workspace(&self) -> Option<WorkspacePath> {
+        WorkspacePath::of(&self.0)
+    }
+
+    pub(crate) fn is_utf8(&self) -> bool {
+        str::from_utf8(&self.0.to_bytes()).is_ok()
+    }
+}
+
+impl From<GuestPath> for ClientPath {
+    fn from(path: GuestPath) -> Self {
+        Self(path)
+    }
+}
+
+impl fmt::Display for ClientPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.in_workspace().map_or(self.0.0.clone(), |path| path.to_string()).fmt(f)
+    }
+}
+
 /// A path within a workspace, relative to it. The empty path is the workspace itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct WorkspacePath(String);
 
 impl WorkspacePath {
-    /// Reads a client's path, which is relative to the workspace or begins with `/workspace`.
-    /// It may hold the [escapes](super::escapes) that listings give.
-    pub(crate) fn parse(text: &str) -> Result<Self, PathError> {
-        if text.is_empty() {
-            return Ok(Self::default());
-        }
-        match GuestPath::workspace().join_bytes(&unescape(text)) {
-            Ok(path) => {
-                let inside = Self::of(&path).ok_or(PathError::Outside)?;
-                check_names(&inside.0)?;
-                Ok(inside)
-            }
-            Err(Errno::NameTooLong) => Err(PathError::TooLong),
-            Err(_) => Err(PathError::Nul),
-        }
-    }
-
     pub(super) fn of(path: &GuestPath) -> Option<Self> {
         path.below(&GuestPath::workspace()).map(|rest| Self(rest.into()))
     }
@@ -186,10 +208,6 @@ impl WorkspacePath {
         } else {
             GuestPath(format!("{WORKSPACE}/{}", self.0))
         }
-    }
-
-    pub(crate) fn is_utf8(&self) -> bool {
-        str::from_utf8(&unescape(&self.0)).is_ok()
     }
 
     /// The path as text; the workspace itself is `.`.
@@ -209,20 +227,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn client_paths_stay_in_the_workspace() {
+    fn client_paths_are_relative_only_in_the_workspace() {
         for (text, expected) in [
             ("", Ok(".")),
             ("a//b/./c/", Ok("a/b/c")),
             ("/workspace/a/../b", Ok("b")),
             ("/workspace", Ok(".")),
-            ("/workspaces/a", Err(PathError::Outside)),
-            ("a/../../b", Err(PathError::Outside)),
-            ("/tmp/a", Err(PathError::Outside)),
+            ("/workspaces/a", Ok("/workspaces/a")),
+            ("a/../../b", Ok("/b")),
+            ("/tmp/a", Ok("/tmp/a")),
             ("a\0b", Err(PathError::Nul)),
             (&"a/".repeat(MAX_PATH), Err(PathError::TooLong)),
         ] {
             assert_eq!(
-                WorkspacePath::parse(text).map(|path| path.to_string()),
+                ClientPath::parse(text).map(|path| path.to_string()),
                 expected.map(String::from),
                 "{text}"
             );
@@ -267,13 +285,13 @@ mod tests {
             }
             assert_eq!(path.0, format!("/{}", model.join("/")), "{text:?}");
             assert_eq!(GuestPath::root().join(path.as_str()).as_ref(), Ok(&path));
-            match WorkspacePath::parse(&text) {
-                Ok(inside) => assert_eq!(inside.in_guest(), path),
-                Err(why) => {
-                    let is_outside = model.first() != Some(&"workspace");
-                    assert_eq!(why == PathError::Outside, is_outside, "{text:?}");
-                }
-            }
+            let Ok(given) = ClientPath::parse(&text) else {
+                assert!(cfg!(windows), "{text:?}");
+                continue;
+            };
+            assert_eq!(given.in_guest(), &path);
+            let inside = given.in_workspace().map(|inside| inside.in_guest());
+            assert_eq!(inside, (model.first() == Some(&"workspace")).then_some(path), "{text:?}");
         }
     }
 }

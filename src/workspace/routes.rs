@@ -97,6 +97,11 @@ impl Routes {
         routed.min_by_key(|(_, rest)| rest.len())
     }
 
+    /// Whether `path` lies in a routed folder.
+    pub(super) fn covers(&self, path: &GuestPath) -> bool {
+        self.route(path).is_some()
+    }
+
     /// Whether two paths lie in one routed folder.
     pub(super) fn are_together(&self, a: &GuestPath, b: &GuestPath) -> bool {
         self.route(a).zip(self.route(b)).is_some_and(|((a, _), (b, _))| a.at == b.at)

@@ -64,7 +64,7 @@ fn a_bad_write_names_its_cause_and_changes_nothing() {
     write("folder/f/g").refused("validation", "where a folder is needed");
     write("a\0b").refused("validation", "NUL");
     write(&"n".repeat(300)).refused("validation", "too long");
-    for outside in ["../f", "/tmp/f", "/etc/f", "folder/../../f"] {
+    for outside in ["../f", "/usr/local/lib/f", "/etc/f", "folder/../../f"] {
         write(outside).refused("permission_denied", outside);
     }
     session

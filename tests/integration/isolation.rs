@@ -105,9 +105,6 @@ fn a_mount_is_read_only_unless_asked_and_is_seen_by_older_sessions() {
         session.out("t.seek(0); print(t.read(), os.listdir('/out'), os.listdir('/mnt'))"),
         "b'held' ['a.txt'] ['in']"
     );
-    session
-        .call("session_read_file", json!({"path": "/out/a.txt"}))
-        .refused("permission_denied", "mounts");
     session.call("session_stop", json!({})).ok();
     assert_eq!(
         ["in/a.txt", "out/a.txt"].map(|file| fs::read_to_string(home.path(file)).unwrap()),

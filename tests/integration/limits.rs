@@ -25,7 +25,7 @@ fn a_timeout_keeps_the_output_and_tells_how_to_ask_for_longer() {
         ("timeout", "began\n", "kept", &json!(true))
     );
     session.run_with("time.sleep(1.2); x", json!({"timeout": 90})).ok();
-    for timeout in [json!(91), json!(0), json!(-1), json!(1e300)] {
+    for timeout in [json!(91), json!(-1), json!(1e300)] {
         session
             .run_with("1", json!({"timeout": timeout}))
             .refused("validation", "`max_timeout_seconds`");

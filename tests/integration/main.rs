@@ -8,6 +8,7 @@ mod cli;
 mod conversations;
 mod durability;
 mod edge_paths;
+mod editing;
 mod file_calls;
 mod file_names;
 mod files;

@@ -105,7 +105,7 @@ fn a_script_gets_its_arguments_and_the_files_but_not_the_variables() {
     session.call("session_run", json!({"entry_file": "out"})).refused("validation", "`language`");
     session
         .call("session_run", json!({"entry_file": "../x.py"}))
-        .refused("permission_denied", "../x.py");
+        .refused("permission_denied", "/x.py");
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn the_list_is_paged_oldest_first() {
     }
     assert_eq!(listed, ids);
     server.call("session_list", json!({"cursor": "nonsense"})).refused("validation", "nonsense");
-    server.call("session_list", json!({"page_size": 0})).refused("validation", "page_size");
+    server.call("session_list", json!({"page_size": -1})).refused("validation", "page_size");
 }
 
 #[test]

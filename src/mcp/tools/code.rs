@@ -8,9 +8,7 @@ use super::ran::Ran;
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::runtime::{Language, Task};
-use crate::session::{
-    Job, Limits, Options, Refusal, Result, language_named, quoted, workspace_path,
-};
+use crate::session::{Job, Limits, Options, Refusal, Result, client_path, language_named, quoted};
 
 /// codecalc's arguments that mean nothing here.
 pub(super) const CODECALC_ONLY: &[&str] =
@@ -171,17 +169,17 @@ impl Tool for SessionRun {
     type Output = RanFile;
 
     fn description(_: &Limits) -> String {
-        "Run a workspace file as a script in a fresh interpreter. It sees and can change the session's files, but neither \
+        "Run a file (in the workspace, /tmp or a mount) as a script in a fresh interpreter. It sees and can change the session's files, but neither \
          sees nor changes its variables. Write the file with session_write_file first. To build on earlier cells use \
          execute_code, whose limits apply here."
             .into()
     }
 
     async fn call(mut self, call: &Call) -> Result<RanFile> {
-        let path = workspace_path(&self.entry_file)?;
+        let path = client_path(&self.entry_file)?;
         let language = match &self.language {
             Some(name) => language_named(name)?,
-            None => Language::of_file(path.as_str()).ok_or_else(|| {
+            None => Language::of_file(path.in_guest().as_str()).ok_or_else(|| {
                 Refusal::invalid(
                     format!(
                         "The language of {} cannot be told from its extension.",
@@ -194,7 +192,7 @@ impl Tool for SessionRun {
         let job = self.conditions.job(
             call,
             language,
-            Task::File { path: path.in_guest(), args: self.args },
+            Task::File { path: path.in_guest().clone(), args: self.args },
             false,
         )?;
         Ok(RanFile { ran: self.conditions.run(call, job).await?, entry_file: path.to_string() })

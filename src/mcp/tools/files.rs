@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::ran::Made;
 use super::{Paging, cursor, notice};
 use crate::mcp::call::Call;
+use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::resources;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::whole_characters;
-use crate::session::{Limits, Refusal, Result, quoted, workspace_path};
+use crate::session::{Edit, Limits, Refusal, Result, quoted};
 use crate::workspace::{Entry, Kind};
 
 const READ_BYTES: u64 = 64 << 10;
@@ -70,22 +71,13 @@ impl Tool for SessionFiles {
     type Output = Folder;
 
     fn description(_: &Limits) -> String {
-        "List one folder of a session's workspace, with sizes. For every file at any depth use session_artifacts.".into()
+        "List one folder, with sizes: by default the workspace. The file tools also take the paths of /tmp, /packages and mounts. For every file at any depth use session_artifacts.".into()
     }
 
     async fn call(self, call: &Call) -> Result<Folder> {
-        let (path, after, size) =
-            (workspace_path(&self.path)?, self.paging.after()?, self.paging.size());
-        let page = call
-            .keeper
-            .list_files(
-                &call.caller().await?,
-                self.session_id.as_deref(),
-                path.clone(),
-                after,
-                size,
-            )
-            .await?;
+        let (after, size) = (self.paging.after()?, self.paging.size());
+        let (caller, id) = (call.caller().await?, self.session_id.as_deref());
+        let (path, page) = call.keeper.list_files(&caller, id, &self.path, after, size).await?;
         Ok(Folder {
             path: path.to_string(),
             files: page.items.into_iter().map(Listed::from).collect(),
@@ -159,7 +151,7 @@ pub(super) struct Contents {
     encoding: Option<Encoding>,
     truncated: bool,
     next_offset: Option<u64>,
-    resource: String,
+    resource: Option<String>,
     notice: Option<String>,
 }
 
@@ -170,7 +162,7 @@ impl Tool for SessionReadFile {
     type Output = Contents;
 
     fn description(_: &Limits) -> String {
-        "Read a workspace file: max_bytes (64 KiB, up to 4 MiB) from offset; go on from next_offset. Bytes that are not UTF-8 \
+        "Read a file: max_bytes (64 KiB, up to 4 MiB) from offset; go on from next_offset. Bytes that are not UTF-8 \
          come as base64. To just look at a picture set as_image. To analyse a large file use execute_code."
             .into()
     }
@@ -181,13 +173,14 @@ impl Tool for SessionReadFile {
         let offset = if self.as_image { 0 } else { self.offset };
         let (caller, id) = (call.caller().await?, self.session_id.as_deref());
         let taken = wanted.max(LONGEST_CHARACTER);
-        let (file, bytes) = if offset == 0 {
+        let file = if offset == 0 {
             // A picture is sent whole.
             let count = move |start: &[u8]| image_type(start).map_or(taken, |_| MAX_READ_BYTES);
             call.keeper.read_file_by_kind(&caller, id, &self.path, count).await?
         } else {
             call.keeper.read_file(&caller, id, &self.path, offset, taken).await?
         };
+        let bytes = file.bytes;
         let image = image_type(&bytes).filter(|_| offset == 0);
         let is_shown = image.is_some() && file.size <= MAX_READ_BYTES;
         if self.as_image && !is_shown {
@@ -202,8 +195,14 @@ impl Tool for SessionReadFile {
             ));
         }
         let mut notices = Vec::new();
-        let (content, encoding, used) =
-            encode(&bytes, wanted, offset + (bytes.len() as u64) < file.size, self.encoding);
+        let more_follow = offset + (bytes.len() as u64) < file.size;
+        let (mut content, mut encoding, mut used) =
+            encode(&bytes, wanted, more_follow, self.encoding);
+        let room = room_for_text(&call.keeper.settings().limits);
+        while bytes_in_message(&content) > room {
+            (content, encoding, used) =
+                encode(&bytes, used as u64 / 4 * 3, more_follow, self.encoding);
+        }
         if encoding != self.encoding && !self.as_image {
             notices.push("The bytes are not UTF-8, so `content` is base64.".into());
         }
@@ -217,7 +216,7 @@ impl Tool for SessionReadFile {
             call.attach(bytes, mime);
         }
         let (content, encoding) = (!self.as_image).then_some((content, encoding)).unzip();
-        let (path, resource) = (file.path.to_string(), resources::uri(&file));
+        let (path, resource) = (file.path.to_string(), file.artifact.as_ref().map(resources::uri));
         Ok(Contents {
             path,
             size: file.size,
@@ -289,7 +288,7 @@ impl Tool for SessionWriteFile {
 
     fn description(limits: &Limits) -> String {
         format!(
-            "Write a workspace file for execute_code to use, making its folders. Replaces an existing file unless append. Send \
+            "Write a file for execute_code to use, making its folders. Replaces an existing file unless append. Send \
              binary data as base64, and a file over {} MiB in parts. A session holds {} MiB.",
             limits.message_mb * 5 / 8,
             limits.workspace_mb
@@ -307,7 +306,7 @@ impl Tool for SessionWriteFile {
                 )
             })?;
         }
-        let file = call
+        let (path, size) = call
             .keeper
             .write_file(
                 &call.caller().await?,
@@ -317,7 +316,48 @@ impl Tool for SessionWriteFile {
                 self.append,
             )
             .await?;
-        Ok(Written { path: file.path.to_string(), size: file.size })
+        Ok(Written { path: path.to_string(), size })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SessionEditFile {
+    path: String,
+    old_text: String,
+    new_text: String,
+    #[serde(default)]
+    replace_all: bool,
+    session_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Replaced {
+    path: String,
+    replaced: usize,
+    notice: Option<&'static str>,
+}
+
+impl Tool for SessionEditFile {
+    const NAME: &str = "session_edit_file";
+    const GROUP: Group = Group::Core;
+    const EFFECT: Effect = Effect::MayDestroy { idempotent: false };
+    type Output = Replaced;
+
+    fn description(_: &Limits) -> String {
+        "Edit a text file: replace old_text, which must match exactly and once unless replace_all, with new_text. Keeps \
+         every other byte. For a new file use session_write_file."
+            .into()
+    }
+
+    async fn call(self, call: &Call) -> Result<Replaced> {
+        let Self { path, old_text, new_text, replace_all, session_id } = self;
+        let (caller, edit) = (call.caller().await?, Edit { old_text, new_text, replace_all });
+        let (path, edited) =
+            call.keeper.edit_file(&caller, session_id.as_deref(), &path, edit).await?;
+        let notice = edited.converted_line_ends.then_some(
+            "The file's lines end in CRLF, so the texts' line ends were taken as CRLF too.",
+        );
+        Ok(Replaced { path: path.to_string(), replaced: edited.replaced, notice })
     }
 }
 
@@ -340,7 +380,7 @@ impl Tool for SessionDeleteFile {
     type Output = Deleted;
 
     fn description(_: &Limits) -> String {
-        "Delete one workspace file for good. Not for a folder (use execute_code) or a whole session (session_stop).".into()
+        "Delete one file for good. Not for a folder (use execute_code) or a whole session (session_stop).".into()
     }
 
     async fn call(self, call: &Call) -> Result<Deleted> {

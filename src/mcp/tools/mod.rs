@@ -33,6 +33,7 @@ pub(super) fn all(limits: &Limits) -> Vec<Definition> {
         Definition::of::<files::SessionArtifacts>,
         Definition::of::<files::SessionReadFile>,
         Definition::of::<files::SessionWriteFile>,
+        Definition::of::<files::SessionEditFile>,
         Definition::of::<files::SessionDeleteFile>,
         Definition::of::<languages::ListLanguages>,
         Definition::of::<state::SessionInspect>,

@@ -11,7 +11,6 @@ use crate::mcp::tool::{Effect, Group, Tool};
 use crate::runtime::Variable;
 use crate::session::{Caller, Limits, Refusal, Result, SessionInfo, language_named};
 use crate::store::Snapshot;
-use crate::workspace::WorkspacePath;
 
 const MAX_VARIABLES: usize = 500;
 const MAX_SUMMARY: usize = 400;
@@ -100,11 +99,11 @@ impl Tool for SessionInspect {
 async fn filled(call: &Call, caller: &Caller, session: SessionInfo) -> Started {
     let id = session.record.id.to_string();
     // The session exists whether or not it can be listed, and the caller must learn its id.
-    let page = call
-        .keeper
-        .list_files(caller, Some(&id), WorkspacePath::default(), String::new(), PAGE_SIZE)
-        .await;
-    Started::of(session, page.into_iter().flat_map(|page| page.items).map(Listed::from).collect())
+    let page = call.keeper.list_files(caller, Some(&id), "", String::new(), PAGE_SIZE).await;
+    Started::of(
+        session,
+        page.into_iter().flat_map(|(_, page)| page.items).map(Listed::from).collect(),
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
