@@ -79,10 +79,10 @@ open('broken.png', 'wb').write(open('large.png', 'rb').read()[:500_000])",
 #[test]
 fn codex_gets_its_charts_without_structured_content_and_others_with() {
     let server = Server::start(&[]);
+    let named =
+        |name: &str| json!({"io.modelcontextprotocol/clientInfo": {"name": name, "version": "1"}});
     let result = |name: &str, code: &str| {
-        let host = server.with_meta(
-            json!({"io.modelcontextprotocol/clientInfo": {"name": name, "version": "1"}}),
-        );
+        let host = server.with_meta(named(name));
         host.begin("execute_code", json!({"language": "py", "code": code})).message().unwrap()["result"].take()
     };
     let chart = result("codex-mcp-client", CHART);
@@ -96,6 +96,10 @@ fn codex_gets_its_charts_without_structured_content_and_others_with() {
 
     let printed = |name| Reply::of(result(name, "print('1' * 50_000)")).text("stdout").len();
     assert_eq!((printed("claude-code") >> 10, printed("another")), (16, 50_001));
+    let session = server.session("go");
+    session.write("f", "1".repeat(50_000));
+    let codex = session.on(&server.with_meta(named("codex-mcp-client")));
+    assert_eq!(codex.call("session_read_file", json!({"path": "f"}))["next_offset"], 16 << 10);
 }
 
 #[test]

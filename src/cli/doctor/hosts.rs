@@ -50,8 +50,9 @@ pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Fai
     let caution = if has_password { format!(", with {PASSWORD} filled in") } else { String::new() };
     let host = |name, place, text| Host { name, place: format!("{place}{caution}"), text };
     let typed = entry(&args, json!({"type": "stdio"}));
-    // Without this, `codex exec` cancels every call.
-    let approved = entry(&args, json!({"default_tools_approval_mode": "approve"}));
+    // Otherwise `codex exec` cancels every call, and Codex gives up on a long cell before we do.
+    let approved =
+        entry(&args, json!({"default_tools_approval_mode": "approve", "tool_timeout_sec": 3700}));
     Ok(vec![
         host(
             "Claude Desktop",

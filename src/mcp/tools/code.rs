@@ -42,10 +42,8 @@ impl Conditions {
     ) -> Result<Job> {
         let Self { timeout, max_memory_mb, max_output_kb, .. } = *self;
         let usual_kb = call.keeper.settings().limits.output_kb;
-        let max_output_kb = match (max_output_kb, call.host.output_kb) {
-            (0, Some(most)) if most < usual_kb => most,
-            (asked, _) => asked,
-        };
+        let shortened = Some(call.host.text_kb(usual_kb)).filter(|kb| *kb < usual_kb);
+        let max_output_kb = shortened.filter(|_| max_output_kb == 0).unwrap_or(max_output_kb);
         let options = Options {
             stdin: std::mem::take(&mut self.stdin),
             timeout_seconds: timeout,

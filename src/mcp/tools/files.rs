@@ -15,7 +15,7 @@ use crate::sandbox::whole_characters;
 use crate::session::{Edit, Limits, Refusal, Result, quoted};
 use crate::workspace::{Entry, Kind};
 
-const READ_BYTES: u64 = 64 << 10;
+const READ_KB: u64 = 64;
 /// The most that one read gives, and the largest image that hosts take.
 const MAX_READ_BYTES: u64 = 4 << 20;
 /// A smaller read might not hold one character, and so could not move on.
@@ -168,8 +168,11 @@ impl Tool for SessionReadFile {
     }
 
     async fn call(self, call: &Call) -> Result<Contents> {
-        let wanted =
-            if self.max_bytes == 0 { READ_BYTES } else { self.max_bytes.min(MAX_READ_BYTES) };
+        let wanted = if self.max_bytes == 0 {
+            call.host.text_kb(READ_KB) << 10
+        } else {
+            self.max_bytes.min(MAX_READ_BYTES)
+        };
         let offset = if self.as_image { 0 } else { self.offset };
         let (caller, id) = (call.caller().await?, self.session_id.as_deref());
         let taken = wanted.max(LONGEST_CHARACTER);
