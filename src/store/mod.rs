@@ -42,7 +42,6 @@ const FORMAT: u32 = 1;
 const FORMAT_MARK: &str = "format-";
 const SESSIONS: &str = "sessions";
 const RUNTIMES: &str = "runtimes";
-const RUNS: &str = "runs";
 const AI_SESSIONS: &str = "ai-sessions";
 const ENDED: &str = "ended";
 const BINDINGS: &str = "bindings";
@@ -111,7 +110,7 @@ impl Store {
         }
         let others = ["kept", "locks", "retries", "staging"];
         for folder in
-            [AI_SESSIONS, BINDINGS, ENDED, RUNS, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
+            [AI_SESSIONS, BINDINGS, ENDED, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
         {
             if !found.iter().any(|name| name == folder) {
                 create_private_folder(&root.join(folder))?;

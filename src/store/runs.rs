@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::ProcessId;
 use super::records::{read_hint, read_record};
-use super::{AiSessionId, RUNS, RunId, SessionId, Store, StoreError, names};
+use super::{AiSessionId, RunId, SessionId, Store, StoreError, names};
 use crate::workspace::{if_present, persist};
 
+const RUNS: &str = "runs";
 const OUTPUT: &str = "output.json";
 const END: &str = "end.json";
 const CANCEL: &str = "cancel";
@@ -57,6 +58,7 @@ impl Store {
     /// Records that this process has taken the run.
     pub(crate) fn begin_run(&self, record: &RunRecord) -> Result<(), StoreError> {
         let stored = Stored { record: record.clone(), process: self.process_id()? };
+        fs::create_dir_all(self.root.join(RUNS))?;
         // First, so that the folder is never there without a record by which to delete it.
         self.put(&self.run_record(&record.id), &stored)?;
         let folder = self.run_folder(record);
