@@ -53,6 +53,8 @@ pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Fai
     // Otherwise `codex exec` cancels every call, and Codex gives up on a long cell before we do.
     let approved =
         entry(&args, json!({"default_tools_approval_mode": "approve", "tool_timeout_sec": 3700}));
+    // Otherwise `gemini --prompt` never offers the model a tool that runs code.
+    let trusted = entry(&remembering, json!({"trust": true, "timeout": 3_700_000}));
     Ok(vec![
         host(
             "Claude Desktop",
@@ -74,7 +76,7 @@ pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Fai
         host(
             "Gemini CLI",
             "Add to ~/.gemini/settings.json",
-            format!("{:#}", json!({"mcpServers": entry(&remembering, json!({}))})),
+            format!("{:#}", json!({"mcpServers": trusted})),
         ),
     ])
 }

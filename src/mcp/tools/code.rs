@@ -94,14 +94,14 @@ impl Tool for ExecuteCode {
     type Output = Ran;
 
     fn description(limits: &Limits) -> String {
-        let Limits { timeout_seconds, max_timeout_seconds, output_kb, max_output_kb, .. } = limits;
+        let Limits { timeout_seconds, max_timeout_seconds, max_output_kb, .. } = limits;
         format!(
-            "Execute Python or JavaScript code (also TypeScript, SQL) as a notebook cell: calculate, analyze data (CSV, Excel), \
-             plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib; no network. In a session, variables \
-             and files (in /workspace) persist between calls, even after an error, timeout or restart. The last expression \
-             comes back as `result`, figures as images. Read `notice` if there is one. Stops after `timeout` \
-             ({timeout_seconds} s, up to {max_timeout_seconds}); for longer work use run_submit. Output is cut at {output_kb} KiB \
-             (max_output_kb up to {max_output_kb}). verdict: OK, OLE (output cut), RTE (error), TLE (time), MLE (memory). \
+            "Run Python code, run JavaScript, or execute TypeScript or SQL, as a notebook cell in a code interpreter: calculate, \
+             analyze data (CSV, Excel), plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib; no network. \
+             In a session, variables and files (in /workspace) persist between calls, even after an error, timeout or restart. \
+             The last expression comes back as `result`, figures as images. Read `notice` if there is one. Stops after `timeout` \
+             ({timeout_seconds} s, up to {max_timeout_seconds}); for longer work use run_submit. Long output is cut \
+             (max_output_kb, up to {max_output_kb}). verdict: OK, OLE (output cut), RTE (error), TLE (time), MLE (memory). \
              session_state rolled_back: variables are as before this cell."
         )
     }
