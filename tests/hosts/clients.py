@@ -163,6 +163,11 @@ exec {shlex.quote(str(BINARY))} "$@"
 def converse(client: Client, folder: Path, script: dict[str, Call]) -> Conversation:
     (folder / "home").mkdir(exist_ok=True)
     (folder / "project").mkdir()
+    (folder / "tmp").mkdir()
     launch = client(folder)
-    launch.environment |= {"HOME": str(folder / "home"), "PATH": make_path(folder)}
+    launch.environment |= {
+        "HOME": str(folder / "home"),
+        "TMPDIR": str(folder / "tmp"),
+        "PATH": make_path(folder),
+    }
     return isolated.run(folder, launch, script)

@@ -35,6 +35,8 @@ SCRIPT = {
     "write": Call("session_write_file", {"path": "a.py", "content": "print('old text')"}),
     "edit": Call("session_edit_file", {"path": "a.py", "old_text": "old ", "new_text": ""}),
     "read": Call("session_read_file", {"path": "a.py"}),
+    "write much": cell("open('b.txt', 'w').write('123456789 ' * 9000)"),
+    "read much": Call("session_read_file", {"path": "b.txt"}),
     "run file": Call("session_run", {"entry_file": "a.py"}),
     "files": Call("session_files", {}),
     "variables": Call("session_inspect", {}),
@@ -113,6 +115,14 @@ def test_a_file_is_written_edited_read_and_run(chat: Conversation) -> None:
     assert chat.received["edit"].reply()["replaced"] == 1
     assert chat.received["read"].reply()["content"] == "print('text')"
     assert chat.received["run file"].reply()["stdout"] == "text\n"
+
+
+def test_the_client_cuts_nothing_out_of_a_long_read(client: str, chat: Conversation) -> None:
+    if client == "smolagents-code":
+        pytest.skip("A CodeAgent's code gets the reply, and the model only what that prints.")
+    text = "123456789 " * 9000
+    read = chat.received["read much"].reply()
+    assert read["content"] == text[: read["next_offset"]]
 
 
 def test_tools_work_with_no_arguments(chat: Conversation) -> None:

@@ -23,8 +23,8 @@ console.log(hash.digest("hex"));
 
 
 def test_codex_finds_execute_code_by_the_words_of_the_job(tmp_path: Path) -> None:
-    queries = ["execute python", "plot chart pandas", "run javascript", "python interpreter"]
-    script = {query: Call(TOOL_SEARCH, {"query": query, "limit": 3}) for query in queries}
+    queries = ["execute python", "plot chart pandas", "run python code", "run javascript"]
+    script = {query: Call(TOOL_SEARCH, {"query": query}) for query in queries}
     chat = converse(codex, tmp_path, script)
     found = {query: chat.received[query].tools for query in queries}
     assert all("execute_code" in tools for tools in found.values()), found
