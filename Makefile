@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks
+.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -30,6 +30,10 @@ test-upgrade: build $(TOOLS)/installed
 # Cuts the power under, and fills, ext4 file systems in loop devices. On Linux, as root or with sudo.
 test-disks: build
 	cargo test --release --locked --test integration -- --ignored durability::disks::
+
+# Drives real hosts and frameworks with a scripted model, on Linux. `make test-hosts HOSTS="-k codex"` runs one.
+test-hosts: build
+	tests/hosts/run $(HOSTS)
 
 wheel: $(MATURIN)/installed
 	$(MATURIN)/bin/python packaging/package.py wheel

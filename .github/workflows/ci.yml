@@ -57,7 +57,7 @@ jobs:
         run: |
           # Ubuntu otherwise keeps a plain user from making the offline test's network namespace.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          make lint test test-upgrade test-install
+          make lint test test-disks test-upgrade test-install
       - name: Lint and test
         if: runner.os != 'Linux'
         run: |

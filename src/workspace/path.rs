@@ -285,9 +285,9 @@ mod tests {
             }
             assert_eq!(path.0, format!("/{}", model.join("/")), "{text:?}");
             assert_eq!(GuestPath::root().join(path.as_str()).as_ref(), Ok(&path));
-            let Ok(given) = ClientPath::parse(&text) else {
-                assert!(cfg!(windows), "{text:?}");
-                continue;
+            let given = match ClientPath::parse(&text) {
+                Err(PathError::Name(_)) if cfg!(windows) => continue,
+                parsed => parsed.unwrap(),
             };
             assert_eq!(given.in_guest(), &path);
             let inside = given.in_workspace().map(|inside| inside.in_guest());
