@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts
+.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -34,6 +34,11 @@ test-disks: build
 # Drives real hosts and frameworks with a scripted model, on Linux. `make test-hosts HOSTS="-k codex"` runs one.
 test-hosts: build
 	tests/hosts/run $(HOSTS)
+
+# Slow, on x86-64 Linux. Needs micromamba, or NATIVE_PYTHON. `SWEEP="--group stats"` runs one part.
+test-integers: build
+	$(CELLKEEP) setup python
+	PYTHONPATH=tests/python python3 -B -m sweep $(CELLKEEP) --folder target/sweep $(SWEEP)
 
 wheel: $(MATURIN)/installed
 	$(MATURIN)/bin/python packaging/package.py wheel

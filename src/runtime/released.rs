@@ -10,7 +10,7 @@ use super::rewrite::Rewrite;
 use super::{python, ruby};
 
 /// Raise this when the corrections change, so that these modules are compiled again.
-const REVISION: u64 = 1;
+const REVISION: u64 = 2;
 
 /// A module as the setup of an earlier release made it.
 pub(super) struct Released {

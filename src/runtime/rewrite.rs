@@ -158,6 +158,11 @@ impl<'a> Rewrite<'a> {
 
     /// A function's original code. Its offsets count from the start of the module.
     pub(super) fn body(&self, function: u32) -> Result<&FunctionBody<'a>> {
+        // A second edit of the original would drop the first.
+        wasmtime::ensure!(
+            !self.replaced.contains_key(&function),
+            "function {function} is already edited"
+        );
         match function
             .checked_sub(self.imported_functions)
             .and_then(|defined| self.bodies.get(defined as usize))

@@ -84,7 +84,8 @@ impl Outcome {
             }
             Completion {
                 exit_code,
-                out_of_memory: matches!(ended, Ended::Crashed(_)),
+                // It counts only if memory was refused. Ruby then exits, where others crash.
+                out_of_memory: matches!(ended, Ended::Crashed(_) | Ended::Exited(_)),
                 ..Completion::default()
             }
         });

@@ -76,3 +76,23 @@ fn a_read_only_mount_shows_its_modes_and_is_not_writable() {
     let ask = "puts File.open('/data/f', &:stat).mode.to_s(8), File.writable?('/data/f')";
     assert_eq!(session.speaking("ruby").out(ask), "100604\nfalse");
 }
+
+#[test]
+fn javascript_gives_a_new_file_the_mode_that_was_asked_for() {
+    let code = "const fs = require('fs');
+        fs.writeFileSync('secret', '', { mode: 0o600 }); fs.writeFileSync('secret', '', { mode: 0o644 });
+        fs.closeSync(fs.openSync('program', 'w', '700')); await fs.promises.open('handle', 'a', 0o400);
+        await new Promise(done => fs.createWriteStream('stream', { mode: 0o600 }).end(done));
+        fs.mkdirSync('one', 0o700); fs.mkdirSync('two/three', { recursive: true, mode: 0o700 });
+        const made = ['secret', 'program', 'handle', 'stream', 'one', 'two', 'two/three', fs.mkdtempSync('t')];
+        console.log(...made.map(name => (fs.statSync(name).mode & 0o777).toString(8)))";
+    assert_eq!(Session::start("node").out(code), "600 700 400 600 700 700 700 700");
+}
+
+#[test]
+fn a_mask_that_python_leaves_in_force_is_told_once() {
+    let session = Session::start("python3");
+    assert_eq!(session.run("import os; os.umask(os.umask(0))").text("notice"), "");
+    session.run("os.umask(0o077)").has("notice", "The umask is 077");
+    assert_eq!(session.run("1").text("notice"), "");
+}

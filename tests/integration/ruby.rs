@@ -300,3 +300,12 @@ fn local_time_follows_tz() {
     session.run("ENV['TZ'] = 'Mars/Olympus'; Time.now.hour").has("notice", "not a known time zone");
     assert_eq!(session.out("ENV.delete('TZ'); puts Time.at(0)"), "1970-01-01 00:00:00 +0000");
 }
+
+#[test]
+fn processor_time_leaves_out_sleep() {
+    let code = "used = -> { Process.times.utime }
+        before = used.(); sleep 0.5; slept = used.()
+        nil until used.() > slept
+        p slept - before < 0.4, before < 100";
+    assert_eq!(start().out(code), "true\ntrue");
+}

@@ -186,3 +186,26 @@ def test_the_commands_find_what_was_stored(new: Cellkeep, stored: Stored) -> Non
     kept = Path(new.output("sessions", "path", "--kept", stored.kept_workspace).strip())
     assert (kept / "report.txt").read_text() == "Ålesund, 3"
     assert new.output("run", "--session", NAME, "-l", "js", "-c", "console.log(owner)") == "name\n"
+
+
+@pytest.mark.parametrize(
+    ("language", "cell"),
+    [
+        ("python3", "import os, shutil; shutil.rmtree('', True); print(os.path.exists(''))"),
+        ("ruby", "require 'fileutils'; FileUtils.rm_rf(''); puts File.exist?('')"),
+    ],
+)
+def test_an_old_session_no_longer_takes_the_empty_path_for_its_folder(
+    restored: Session, cell: str
+) -> None:
+    before = restored.call("session_artifacts")["artifacts"]
+    assert restored.out(cell).lower() == "false"
+    assert before and restored.call("session_artifacts")["artifacts"] == before
+
+
+@pytest.mark.parametrize("language", ["python3"])
+def test_an_old_session_recovers_from_filling_its_memory(restored: Session) -> None:
+    fill = "big = []\nwhile True: big.append(str(len(big)) * 3)"
+    assert restored.run(fill, max_memory_mb=250)["verdict"] == "MLE"
+    assert restored.run("del big", max_memory_mb=250)["verdict"] == "OK"
+    assert_takes_step(restored, 2)

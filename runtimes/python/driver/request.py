@@ -9,6 +9,7 @@ import numpy as np
 
 from . import cells, current, errors, figures, host, imports, interrupts, reserve, sql, streams
 from . import variables as variable_list
+from .compat import permissions
 
 # The host shows at most 1 MiB of a result, from its two ends.
 _LONGEST_RESULT = 4 << 20
@@ -37,6 +38,7 @@ def serve(encoded: bytes) -> bytes:
         _serve_sql(request, completion)
     else:
         _serve_python(request, completion)
+        permissions.report_mask()
     streams.mend()
     if current.notices:
         completion["notices"] = current.notices.copy()

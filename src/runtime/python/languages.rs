@@ -57,8 +57,8 @@ pub(in crate::runtime) const PYTHON: Language = Language {
             "pandas is version 3. Parquet works through read_parquet and to_parquet, without pyarrow.",
             "Open matplotlib figures come back as images and are then closed. Chinese, Japanese, \
              Hindi and Thai labels need a font file in the workspace or a mount.",
-            "Memory is 32-bit: under 2 GiB an array, 4 GiB in all. Integers default to int64, but \
-             np.intp and a few index results, such as cluster labels, are int32.",
+            "Memory is 32-bit: under 2 GiB an array, 4 GiB in all. Integers, indices and counts are \
+             int64, but np.intp has 32 bits and sys.maxsize is 2**31 - 1: use math.inf for infinity.",
             "numpy gives no floating-point warnings, errstate cannot raise, and NaN cast to an \
              integer is 0: check with np.isfinite.",
             "Local time is UTC until os.environ['TZ'] and time.tzset() change it. The only locale is C.",

@@ -24,8 +24,13 @@ pub(in crate::runtime) const RELEASED: Released = Released {
         (88_450, "fstat"),
         (89_061, "malloc"),
         (89_030, "strlen"),
+        (3758, "_PyList_AppendTakeRef"),
+        (1588, "_PyList_AppendTakeRefListResize"),
+        (2208, "PyObject_SelfIter"),
+        (2172, "_Py_DecRef"),
+        (2171, "_Py_Dealloc"),
     ],
-    mend,
+    mend: |module, age| mend(module, age).and_then(|()| super::memory_patches::apply(module)),
 };
 
 pub(super) fn mend(module: &mut Rewrite<'_>, age: Age) -> Result<()> {

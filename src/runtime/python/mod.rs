@@ -47,7 +47,7 @@ impl Runtime for Python {
     }
 
     fn protocol(&self) -> u32 {
-        1
+        2
     }
 
     fn launch(&self) -> Launch {

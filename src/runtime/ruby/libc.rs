@@ -7,7 +7,7 @@ use wasm_encoder::{BlockType, Function, ValType};
 use wasmtime::Result;
 
 use super::word;
-use crate::runtime::editor::code;
+use crate::runtime::editor::{Editor, code};
 use crate::runtime::libc::{self, Age, FIND_PATH, Libc};
 use crate::runtime::released::Released;
 use crate::runtime::rewrite::Rewrite;
@@ -55,6 +55,21 @@ pub(super) fn mend(module: &mut Rewrite<'_>, age: Age) -> Result<()> {
     libc::give_permissions(module, &look_up(21_038_404), &look_up(21_029_128))?;
     libc::check_access(module)?;
     add_chmod(module)
+}
+
+/// `clock`, and so `Process.times` and `Benchmark`, gave the time since boot, sleep included.
+pub(super) fn read_the_processor_clock(module: &mut Rewrite<'_>) -> Result<()> {
+    const MONOTONIC_CLOCK: i32 = 1;
+    const PROCESS_CLOCK: i32 = 2;
+    const TIME_AT_BOOT: u32 = 1;
+    Editor::open(module, "__clock")?
+        .replace(
+            &code!(.i32_const(MONOTONIC_CLOCK).i64_const(0)),
+            &code!(.i32_const(PROCESS_CLOCK).i64_const(0)),
+        )?
+        .replace(&code!(.local_get(TIME_AT_BOOT).i64_sub()), &[])?
+        .save(module);
+    Ok(())
 }
 
 /// `chmod` and `fchmod` only failed.

@@ -83,7 +83,7 @@ impl Runtime for Ruby {
     }
 
     fn protocol(&self) -> u32 {
-        1
+        2
     }
 
     fn launch(&self) -> Launch {
@@ -108,6 +108,7 @@ impl Runtime for Ruby {
         signals::connect(&mut rewrite)?;
         unwinding::mend(&mut rewrite)?;
         libc::mend(&mut rewrite, Age::New)?;
+        libc::read_the_processor_clock(&mut rewrite)?;
         time_zone::connect(&mut rewrite)?;
         Ok(rewrite.finish())
     }

@@ -9,12 +9,15 @@ import os
 import stat
 from typing import Any
 
+from .. import current
 from ..patching import replace
+from . import system
 
 _PERMISSIONS_ADVICE = 255
 _USUAL_MASK = 0o022
 
 _open, _mkdir = os.open, os.mkdir
+_reported_mask = _USUAL_MASK
 
 
 def install() -> None:
@@ -25,6 +28,18 @@ def install() -> None:
         os.supports_dir_fd.add(function)
     os.supports_fd.add(_chmod)
     vars(os)["fchmod"] = fchmod
+
+
+def report_mask() -> None:
+    """Say so once if a cell leaves a mask that the built-in `open` will not obey."""
+    global _reported_mask
+    mask = system.mask
+    if mask not in (_USUAL_MASK, _reported_mask):
+        current.notify(
+            f"The umask is {mask:03o}, but here it applies only to os.open and os.mkdir: "
+            "use os.chmod on a file that open() makes."
+        )
+    _reported_mask = mask
 
 
 def fchmod(fd: int, mode: int) -> None:
@@ -62,7 +77,7 @@ def _open_file(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None =
         with contextlib.suppress(OSError):
             made = stat.S_IMODE(os.fstat(fd).st_mode)
             # The host's own mask still holds: only those who may read the file may run it.
-            wanted = (made | (made & 0o444) >> 2) & mode & ~_mask()
+            wanted = (made | (made & 0o444) >> 2) & mode & ~system.mask
             if wanted != made:
                 fchmod(fd, wanted)
     return fd
@@ -70,13 +85,7 @@ def _open_file(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None =
 
 def _make_folder(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
     _mkdir(path, mode, dir_fd=dir_fd)
-    if mode != 0o777 or _mask() != _USUAL_MASK:
+    if mode != 0o777 or system.mask != _USUAL_MASK:
         with contextlib.suppress(OSError):
             made = stat.S_IMODE(os.stat(path, dir_fd=dir_fd).st_mode)
-            _chmod(path, made & mode & ~_mask(), dir_fd=dir_fd)
-
-
-def _mask() -> int:
-    mask = os.umask(_USUAL_MASK)
-    os.umask(mask)
-    return mask
+            _chmod(path, made & mode & ~system.mask, dir_fd=dir_fd)

@@ -14,11 +14,11 @@ _UNKNOWN = {"fstatvfs", "getloadavg", "statvfs"}
 _USER = 0
 """The owner that WASI reports for every file. pytest checks that it owns its temporary folder."""
 
-_mask = 0o022
+mask = 0o022
 
 
 def install() -> None:
-    """Add a user, owners and a file mode mask, none of which affects anything."""
+    """Add a user and owners, which affect nothing, and a file mode mask."""
     identities = dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: _USER)
     vars(os).update(identities, umask=_umask, getlogin=lambda: os.environ["USER"])
     # `tarfile` restores owners when it believes that it is root.
@@ -27,9 +27,9 @@ def install() -> None:
     vars(shutil)["disk_usage"] = _refuse_disk_usage
 
 
-def _umask(mask: int) -> int:
-    global _mask
-    previous, _mask = _mask, mask & 0o777
+def _umask(new: int, /) -> int:
+    global mask
+    previous, mask = mask, new & 0o777
     return previous
 
 

@@ -19,7 +19,7 @@ use super::{Call, Function, Reply, read_file};
 use crate::runtime::javascript::Scratch;
 use crate::runtime::javascript::quickjs::{Fault, Outcome};
 use crate::sandbox::{Cell, Guest};
-use crate::workspace::{GuestPath, Kind, with_slashes};
+use crate::workspace::{Errno, GuestPath, Kind, with_slashes};
 
 const LONGEST_NAME: usize = 4096;
 const LARGEST_MANIFEST: u64 = 4 << 20;
@@ -156,6 +156,9 @@ impl KnownFiles {
                 Fact::Manifest(bytes)
             }
             Ok((Kind::File, _)) => Fact::File,
+            Err(errno @ (Errno::TooManyOpen | Errno::Io | Errno::NoMemory)) => {
+                return Err(errno.into());
+            }
             _ => Fact::Absent,
         };
         learned.bytes += name.len() + 256;

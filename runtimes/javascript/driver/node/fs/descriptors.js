@@ -3,6 +3,7 @@
 import { codedError, invalidValue } from "../../errors/codes.js";
 import { host } from "../../host.js";
 import { encodingOf, findEncoding, joinBytes } from "../encodings.js";
+import { making } from "./modes.js";
 import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
 
 /**
@@ -154,9 +155,11 @@ function parseFlags(flags) {
   );
 }
 
-/** @param {unknown} name @param {string | number} flags */
-export const open = (name, flags) =>
-  onName("open", nameOf(name), (file) => host.open(file, parseFlags(flags)));
+/** @param {unknown} name @param {string | number} flags @param {unknown} [mode] */
+export const open = (name, flags, mode) =>
+  onName("open", nameOf(name), (file) =>
+    making(file, mode, () => host.open(file, parseFlags(flags))),
+  );
 
 /** @param {number} fd */
 export const close = (fd) => attempt("close", () => host.close(fd));
@@ -173,11 +176,17 @@ const STANDARD = {
 export const descriptorOf = (file) =>
   typeof file === "number" ? file : (file?.fd ?? STANDARD[nameOf(file)]);
 
-/** @template T @param {unknown} file @param {string | number} flags @param {(fd: number) => T} action */
-export function withFile(file, flags, action) {
+/**
+ * @template T
+ * @param {unknown} file
+ * @param {string | number} flags
+ * @param {(fd: number) => T} action
+ * @param {unknown} [mode] For a file that this makes.
+ */
+export function withFile(file, flags, action, mode) {
   const given = descriptorOf(file);
   if (given !== undefined) return action(given);
-  const fd = open(file, flags);
+  const fd = open(file, flags, mode);
   borrowed.push(fd);
   try {
     return action(fd);

@@ -1,6 +1,6 @@
 // The synchronous operations on a file's contents.
 
-import { expectInteger, invalidType, invalidValue } from "../../errors/codes.js";
+import { expectInteger, invalidType } from "../../errors/codes.js";
 import { host } from "../../host.js";
 import { bufferOrText } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
@@ -19,6 +19,7 @@ import {
   withFile,
   writeAll,
 } from "./descriptors.js";
+import { modeOf } from "./modes.js";
 import { nameOf } from "./names.js";
 import { Stats } from "./stats.js";
 
@@ -51,20 +52,13 @@ function rangeOf(buffer, rest) {
 
 /** @param {unknown} file @param {unknown} data @param {unknown} options @param {string} usualFlag */
 function store(file, data, options, usualFlag) {
-  const { encoding, flag = usualFlag } = optionsOf(options);
+  const { encoding, flag = usualFlag, mode } = optionsOf(options);
   const bytes = bytesOf(data, encoding);
-  withFile(file, flag, (fd) => writeAll(fd, bytes));
+  withFile(file, flag, (fd) => writeAll(fd, bytes), mode);
 }
 
 /** @param {any} time A Date, or seconds. */
 const milliseconds = (time) => (time instanceof Date ? time.getTime() : Number(time) * 1000);
-
-/** @param {any} mode A number, or its octal digits. */
-function modeOf(mode) {
-  if (typeof mode !== "string") return expectInteger(mode, "mode", 0, 2 ** 32 - 1);
-  if (/^[0-7]+$/.test(mode)) return parseInt(mode, 8);
-  throw invalidValue("mode", mode, "must be a 32-bit unsigned integer or an octal string");
-}
 
 /** @param {string} syscall @param {typeof statOf} look */
 const statter = (syscall, look) => (/** @type {unknown} */ name, /** @type {any} */ options) => {
@@ -78,8 +72,8 @@ const statter = (syscall, look) => (/** @type {unknown} */ name, /** @type {any}
 };
 
 export const fileOperations = {
-  /** @param {unknown} name @param {string | number} [flags] */
-  open: (name, flags) => open(name, flags ?? "r"),
+  /** @param {unknown} name @param {string | number} [flags] @param {unknown} [mode] */
+  open: (name, flags, mode) => open(name, flags ?? "r", mode),
   /** @param {number} fd */
   close: (fd) => close(checked(fd)),
 

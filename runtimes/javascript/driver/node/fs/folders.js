@@ -6,7 +6,7 @@ import { path } from "../path.js";
 import { attempt, linkStatOf, list, onName, onPath, optionsOf, statOf } from "./descriptors.js";
 import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
 import { Dirent } from "./stats.js";
-import { copyTree, ifPresent, makeWithParents, removeTree } from "./trees.js";
+import { copyTree, ifPresent, makeFolder, makeWithParents, removeTree } from "./trees.js";
 
 const NAME_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
@@ -50,8 +50,9 @@ export const folderOperations = {
   /** @param {unknown} given @param {any} [options] */
   mkdir(given, options) {
     const name = nameOf(given);
-    if (!options?.recursive) return onName("mkdir", name, host.mkdir);
-    const first = attempt("mkdir", () => makeWithParents(name), name);
+    const mode = typeof options === "object" ? options?.mode : options;
+    if (!options?.recursive) return onName("mkdir", name, (folder) => makeFolder(folder, mode));
+    const first = attempt("mkdir", () => makeWithParents(name, mode), name);
     return first && shown(first);
   },
 
@@ -63,7 +64,7 @@ export const folderOperations = {
       (byte) => NAME_LETTERS[byte % NAME_LETTERS.length],
     );
     const name = nameOf(prefix) + letters.join("");
-    onName("mkdtemp", name, host.mkdir);
+    onName("mkdtemp", name, (folder) => makeFolder(folder, 0o700));
     return shown(name, encoding);
   },
 

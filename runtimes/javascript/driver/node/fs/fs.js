@@ -169,8 +169,8 @@ for (const [name, operation] of Object.entries({ ...fileOperations, ...folderOpe
 fs.realpath.native = withCallback("nativeRealpath");
 fs.realpathSync.native = nativeRealpath;
 Object.assign(promises, {
-  /** @param {unknown} name @param {string} [flags] */
-  open: async (name, flags) => new FileHandle(await promised("open", name, flags)),
+  /** @param {unknown} name @param {string} [flags] @param {unknown} [mode] */
+  open: async (name, flags, mode) => new FileHandle(await promised("open", name, flags, mode)),
   realpath: promised.bind(undefined, "nativeRealpath"),
   writeFile: writing("writeFile"),
   appendFile: writing("appendFile"),

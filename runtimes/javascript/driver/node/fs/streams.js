@@ -34,7 +34,7 @@ function later(action, done) {
  * @param {Record<string, any>} options
  * @param {string} usualFlags
  */
-function lifecycle(name, { fd, flags, autoClose = true, emitClose, signal }, usualFlags) {
+function lifecycle(name, { fd, flags, mode, autoClose = true, emitClose, signal }, usualFlags) {
   return {
     autoDestroy: autoClose,
     emitClose,
@@ -42,7 +42,7 @@ function lifecycle(name, { fd, flags, autoClose = true, emitClose, signal }, usu
     /** @this {any} @param {Done} done */
     construct(done) {
       later(() => {
-        this.fd = descriptorOf(fd ?? name) ?? open(name, flags ?? usualFlags);
+        this.fd = descriptorOf(fd ?? name) ?? open(name, flags ?? usualFlags, mode);
         this.pending = false;
         this.emit("open", this.fd);
         this.emit("ready");

@@ -8,6 +8,7 @@ import { host } from "../../host.js";
 import { path } from "../path.js";
 import { attempt, linkStatOf, list, onName, statOf } from "./descriptors.js";
 import { fileOperations } from "./files.js";
+import { making } from "./modes.js";
 import { bytesOfName, forHost, shown } from "./names.js";
 
 /** @typedef {import("./descriptors.js").Status} Status */
@@ -22,10 +23,17 @@ export function ifPresent(action) {
   }
 }
 
-/** @param {string} folder @returns {string | undefined} The folder, unless it was there already. */
-function makeIfAbsent(folder) {
+/** @param {string | Uint8Array} folder @param {unknown} [mode] */
+export const makeFolder = (folder, mode) => making(folder, mode, () => host.mkdir(folder));
+
+/**
+ * @param {string} folder
+ * @param {unknown} mode
+ * @returns {string | undefined} The folder, unless it was there already.
+ */
+function makeIfAbsent(folder, mode) {
   try {
-    host.mkdir(forHost(folder));
+    makeFolder(forHost(folder), mode);
     return folder;
   } catch (error) {
     if (Object(error).code !== "EEXIST" || statOf(forHost(folder)).kind !== "directory")
@@ -34,14 +42,18 @@ function makeIfAbsent(folder) {
   }
 }
 
-/** @param {string} folder @returns {string | undefined} The first folder that it made. */
-export function makeWithParents(folder) {
+/**
+ * @param {string} folder
+ * @param {unknown} [mode]
+ * @returns {string | undefined} The first folder that it made.
+ */
+export function makeWithParents(folder, mode) {
   try {
-    return makeIfAbsent(folder);
+    return makeIfAbsent(folder, mode);
   } catch (error) {
     const end = folder.lastIndexOf("/");
     if (Object(error).code !== "ENOENT" || end <= 0) throw error;
-    const [first, last] = [makeWithParents(folder.slice(0, end)), makeIfAbsent(folder)];
+    const [first, last] = [makeWithParents(folder.slice(0, end), mode), makeIfAbsent(folder, mode)];
     return first ?? last;
   }
 }
