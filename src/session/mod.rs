@@ -6,6 +6,7 @@
 
 mod arrivals;
 mod conversations;
+mod defaults;
 mod descriptors;
 mod editing;
 mod execute;

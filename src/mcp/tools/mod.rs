@@ -2,13 +2,15 @@
 
 mod ai_sessions;
 mod code;
-mod files;
 mod languages;
+mod listing;
 mod packages;
 mod ran;
+mod reading;
 mod runs;
 mod sessions;
 mod state;
+mod writing;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::Timestamp;
@@ -29,12 +31,12 @@ pub(super) fn all(limits: &Limits) -> Vec<Definition> {
         Definition::of::<sessions::SessionStart>,
         Definition::of::<sessions::SessionList>,
         Definition::of::<sessions::SessionStop>,
-        Definition::of::<files::SessionFiles>,
-        Definition::of::<files::SessionArtifacts>,
-        Definition::of::<files::SessionReadFile>,
-        Definition::of::<files::SessionWriteFile>,
-        Definition::of::<files::SessionEditFile>,
-        Definition::of::<files::SessionDeleteFile>,
+        Definition::of::<listing::SessionFiles>,
+        Definition::of::<listing::SessionArtifacts>,
+        Definition::of::<reading::SessionReadFile>,
+        Definition::of::<writing::SessionWriteFile>,
+        Definition::of::<writing::SessionEditFile>,
+        Definition::of::<writing::SessionDeleteFile>,
         Definition::of::<languages::ListLanguages>,
         Definition::of::<state::SessionInspect>,
         Definition::of::<state::SessionFork>,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::files::Listed;
+use super::listing::Listed;
 use super::{Paging, cursor, iso};
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::files::Listed;
+use super::listing::Listed;
 use super::sessions::Started;
 use super::{PAGE_SIZE, iso, notice};
 use crate::mcp::call::Call;
