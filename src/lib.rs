@@ -26,9 +26,11 @@
 // Each module uses only those listed after it: `cli`, `api` and `mcp`, `session`, `store`,
 // `runtime`, `sandbox`, `workspace`. `docs/architecture.md` tells how they fit together.
 mod api;
+mod bundle;
 mod cli;
+mod language;
 mod mcp;
-mod runtime;
+mod packages;
 mod sandbox;
 #[cfg(test)]
 mod seeds;

@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use tokio::runtime::Runtime;
 
 use super::{Error, Result, Session, folders};
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::session::{self, Caller, Keeper, Limits, Refusal, Settings, quoted};
 use crate::workspace::MountSpec;
 

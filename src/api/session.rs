@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Notebook, Outcome, Result, Variable};
-use crate::runtime::{Language, Task};
+use crate::bundle::Task;
+use crate::language::Language;
 use crate::sandbox::Console;
 use crate::session::{self, Caller, Inventory, Keeper, Options, quoted, require_workspace};
 use crate::store::{Keep, SessionRecord};

@@ -12,7 +12,8 @@ use super::outbox::{GLANCE, Outbox};
 use super::signals::Signals;
 use super::{Failure, platform};
 use crate::api::{Outcome, Session, Verdict};
-use crate::runtime::{Language, Task};
+use crate::bundle::Task;
+use crate::language::Language;
 use crate::sandbox::{Console, Stop, Stream};
 use crate::workspace::Errno;
 

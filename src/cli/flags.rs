@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Failure;
 use super::config::Config;
 use crate::api::runnable_language;
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::session::VAST;
 use crate::workspace::MountSpec;
 

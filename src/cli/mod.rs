@@ -68,7 +68,7 @@ enum Command {
 /// Nothing else in this crate does either.
 pub fn main() -> ExitCode {
     let _log = Log::start();
-    if let Some(status) = crate::runtime::run_if_child() {
+    if let Some(status) = crate::bundle::run_if_child(&crate::language::Language::runtimes()) {
         return status;
     }
     let cli = Cli::parse();

@@ -10,7 +10,8 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::{Failure, folders};
-use crate::runtime::{Installer, Language, Leftovers, Runtime, Step};
+use crate::bundle::{Installer, Leftovers, Runtime, Step};
+use crate::language::Language;
 use crate::sandbox::{Engine, spawn_guest_thread};
 use crate::session::language_named;
 use crate::store::bundles_in_use;
@@ -120,10 +121,14 @@ fn tidy(engine: &Engine, folder: &Path, state: &Path, prune: bool) -> Result<(),
     let kept = bundles_in_use(state)
         .map_err(|error| format!("cannot read the state folder {}: {error}", state.display()))?;
     if prune {
-        let bytes = Leftovers::prune(engine, folder, &kept, &|step| eprintln!("{step}"))
-            .map_err(|error| format!("{error:#}"))?;
+        let bytes = Leftovers::prune(engine, folder, &Language::runtimes(), &kept, &|step| {
+            eprintln!("{step}")
+        })
+        .map_err(|error| format!("{error:#}"))?;
         eprintln!("removed {} that nothing used", DecimalBytes(bytes));
-    } else if let bytes @ 1.. = Leftovers::find(engine, folder, &kept)?.bytes() {
+    } else if let bytes @ 1.. =
+        Leftovers::find(engine, folder, &Language::runtimes(), &kept)?.bytes()
+    {
         let size = DecimalBytes(bytes);
         eprintln!(
             "{size} in the runtime folder is no longer used; `cellkeep setup --prune` removes it"

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arrivals::Subject;
 use super::conversations::lost_pointer;
 use super::{Caller, Keeper, Result};
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::store::{AiSessionId, SessionId, StoreError};
 
 impl Keeper {

@@ -8,7 +8,7 @@ use super::editing::{Edit, Edited, LARGEST_FILE};
 use super::handle::{COURTESY, Handle, Need};
 use super::lifecycle::unknown_session;
 use super::{Caller, Code, Keeper, Page, Refusal, Result, quoted};
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::store::{SessionId, Token};
 use crate::workspace::{
     ClientFiles, ClientPath, Entry, Errno, FileError, GuestPath, Kind, Workspace, WorkspacePath,

@@ -2,7 +2,7 @@
 //! for that work may never hear how it ended.
 
 use super::{Job, Keeper, Outcome, SessionState, quoted};
-use crate::runtime::Task;
+use crate::bundle::Task;
 use crate::store::{SessionId, SessionLock};
 
 impl Job {

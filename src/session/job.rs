@@ -6,7 +6,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::{Code, Keeper, Refusal, Result, quoted};
-use crate::runtime::{Language, Runtime, Task, Unavailable};
+use crate::bundle::{Runtime, Task, Unavailable};
+use crate::language::Language;
 use crate::sandbox::{Console, Output};
 
 /// What a call may ask for. `None` and 0 mean the default.

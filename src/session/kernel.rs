@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::outcome::SessionState;
 use super::turn::{Ran, Turn, new_seed};
 use super::{Code, Outcome, Refusal, Result};
-use crate::runtime::{Loaded, Task};
+use crate::bundle::{Loaded, Task};
 use crate::sandbox::{BLOCK, Changes, Interpreter, PAGE};
 use crate::store::{
     Found, Log, LogError, Memory, OpenLog, Saved, SessionLock, SessionRecord, State, Store,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::arrivals::Subject;
 use super::handle::{COURTESY, Cancellation, Handle, Need};
 use super::{Caller, Keeper, Refusal, Result, quoted};
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::store::{AiSessionId, Counted, Keep, Registry, SessionId, SessionRecord, Token};
 use crate::workspace::measure;
 

@@ -57,7 +57,8 @@ pub(crate) use run_reports::{RunResult, RunState};
 pub(crate) use runs::Printed;
 pub(crate) use settings::{Limits, Settings, VAST};
 
-use crate::runtime::{Language, Runtime, Runtimes};
+use crate::bundle::{Runtime, Runtimes};
+use crate::language::Language;
 use crate::sandbox::{Engine, MemoryBudget};
 use crate::store::{AiSessionId, SessionId, SessionRecord, Store, StoreError};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Artifact, Job};
-use crate::runtime::{Completion, Variable};
+use crate::bundle::{Completion, Variable};
 use crate::sandbox::{Captured, Cell, Ended, Reason, Stream};
 use crate::store::SessionId;
 

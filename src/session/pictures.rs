@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::handle::Need;
 use super::{Caller, Code, Job, Keeper, Options, Refusal, Result, Watch};
-use crate::runtime::{Language, Task};
+use crate::bundle::Task;
+use crate::language::Language;
 use crate::sandbox::Captured;
 
 const SCRIPT: &str = "__import__('cellkeep.shrinking').shrinking.main()";

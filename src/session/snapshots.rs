@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::handle::{Handle, Need};
 use super::lifecycle::unknown_session;
 use super::{Caller, Keeper, Refusal, Result, SessionInfo, quoted};
-use crate::runtime::Language;
+use crate::language::Language;
 use crate::store::{SessionId, SessionLock, Snapshot, SnapshotId, StoreError};
 use crate::workspace::Usage;
 

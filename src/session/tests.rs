@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Caller, Identity, Keeper, Marker, Options, Outcome, Settings};
-use crate::runtime::Task;
-use crate::runtime::tally::TALLY;
+use crate::bundle::Task;
+use crate::language::tally::TALLY;
 use crate::workspace::copy_tree;
 
 struct Bench {

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::job::unavailable;
 use super::{Code, Job, Keeper, Outcome, Refusal, Result};
-use crate::runtime::{BundleId, Language, Loaded, Request, Unavailable};
+use crate::bundle::{BundleId, Loaded, Request, Unavailable};
+use crate::language::Language;
 use crate::sandbox::{Cell, Ended, Interpreter, StartError, Stop, Stored};
 use crate::store::{SessionLock, random_hex};
 use crate::workspace::{Activity, Files, OpenFiles, Undone, Workspace};

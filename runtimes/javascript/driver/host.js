@@ -1,4 +1,4 @@
-// The functions that the adapter in src/runtime/javascript gives the driver. Stored sessions keep
+// The functions that the adapter in src/language/javascript gives the driver. Stored sessions keep
 // calling them from their old images, so their names and arguments are part of the stored format.
 // One that fails throws an Error whose `code` names the cause. "JSON" results are text.
 

@@ -1,6 +1,6 @@
 """Words of memory through which the interpreter's C code finds things that the driver supplies.
 
-`src/runtime/python/hooks.rs` is the other side, and says what each is for.
+`src/language/python/hooks.rs` is the other side, and says what each is for.
 """
 
 from types import SimpleNamespace

@@ -1,6 +1,6 @@
 """Turns a value of `TZ` into a table that the C library searches for local time.
 
-The table is little-endian. `src/runtime/python/hooks.rs` reads it.
+The table is little-endian. `src/language/python/hooks.rs` reads it.
 
 | Part | Fields |
 |---|---|

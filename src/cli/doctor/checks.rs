@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use crate::api::folders::{RUNTIMES_VARIABLE, STATE_VARIABLE};
 use crate::api::{ErrorKind, Notebook};
+use crate::bundle::Runtime;
 use crate::cli::config::Config;
 use crate::cli::signals::Signals;
 use crate::cli::{Failure, platform, shell_word};
-use crate::runtime::{Language, Runtime};
+use crate::language::Language;
 use crate::sandbox::Engine;
 use crate::session::Settings;
 

@@ -2,7 +2,7 @@
 //! since a stored session's driver may be older than the prompt. Mistakes count as ready.
 
 use super::skeleton::{self, Syntax, is_in_word, skeleton};
-use crate::runtime::Language;
+use crate::language::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Entry {

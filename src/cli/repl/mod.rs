@@ -16,7 +16,8 @@ use super::flags::Attended;
 use super::signals::Signals;
 use super::{Failure, table};
 use crate::api::{Notebook, Session, Verdict, runnable_language};
-use crate::runtime::{Language, Task};
+use crate::bundle::Task;
+use crate::language::Language;
 use crate::workspace::{files_below, sized_files};
 
 const HELP: &str = "\

@@ -9,7 +9,7 @@ use super::entry::{Entry, carries_on, is_blank};
 use crate::cli::Failure;
 use crate::cli::console::{Streams, read_more};
 use crate::cli::outbox::GLANCE;
-use crate::runtime::Language;
+use crate::language::Language;
 
 /// How long an entry that could be finished waits for its next line. The writer may be a program
 /// that is waiting for the answer.

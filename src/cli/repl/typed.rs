@@ -11,7 +11,7 @@ use rustyline::{Config, Context, Editor};
 use super::Source;
 use super::entry::Entry;
 use crate::cli::Failure;
-use crate::runtime::Language;
+use crate::language::Language;
 
 const HISTORY_ENTRIES: usize = 1000;
 

@@ -12,7 +12,7 @@ use super::flags::Attended;
 use super::signals::Signals;
 use super::{Failure, plain};
 use crate::api::{Notebook, Outcome, Session, Verdict};
-use crate::runtime::Task;
+use crate::bundle::Task;
 use crate::workspace::{MountSpec, files_below};
 
 /// The status when cellkeep itself fails, as with `env` and `timeout`. Programs rarely use it.

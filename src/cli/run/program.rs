@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::api::{Session, runnable_language};
+use crate::bundle::Task;
 use crate::cli::Failure;
-use crate::runtime::{Language, Task};
+use crate::language::Language;
 use crate::session::Settings;
 use crate::workspace::{GuestPath, Mount, MountSpec};
 

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::ran::Ran;
+use crate::bundle::Task;
+use crate::language::Language;
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::runtime::{Language, Task};
 use crate::session::{Job, Limits, Options, Refusal, Result, client_path, language_named, quoted};
 
 /// codecalc's arguments that mean nothing here.

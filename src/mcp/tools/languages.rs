@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::mcp::call::Call;
 use crate::mcp::schema::AI_SESSION_ID;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::runtime::Language;
 use crate::session::{Limits, Result};
 
 #[derive(Deserialize, JsonSchema)]

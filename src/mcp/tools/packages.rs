@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{notice, period};
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::runtime::packages::Release;
+use crate::packages::Release;
 use crate::sandbox::Captured;
 use crate::session::{Limits, Result, language_named};
 

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::listing::Listed;
 use super::{Paging, cursor, iso};
+use crate::language::Language;
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::runtime::Language;
 use crate::session::{Limits, Result, SessionInfo, language_named};
 use crate::store::Keep;
 use crate::workspace::GuestPath;

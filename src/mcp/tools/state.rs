@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::listing::Listed;
 use super::sessions::Started;
 use super::{PAGE_SIZE, iso, notice};
+use crate::bundle::Variable;
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::runtime::Variable;
 use crate::session::{Caller, Limits, Refusal, Result, SessionInfo, language_named};
 use crate::store::Snapshot;
 

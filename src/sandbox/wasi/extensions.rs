@@ -1,6 +1,6 @@
 //! What a POSIX library needs and WASI lacks, carried in parts of WASI's calls that are not used.
 //!
-//! A module cannot be given new imports, so `runtime/libc.rs` makes wasi-libc use these. All are
+//! A module cannot be given new imports, so `language/libc.rs` makes wasi-libc use these. All are
 //! part of the stored format.
 
 use super::abi::Call;

@@ -20,7 +20,7 @@ use std::io::{self, BufRead, Write};
 use crc32fast::Hasher;
 
 use super::State;
-use crate::runtime::BundleId;
+use crate::bundle::BundleId;
 use crate::sandbox::{BLOCK, Delta, PAGE, Patch};
 use crate::store::FORMAT;
 

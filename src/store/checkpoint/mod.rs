@@ -22,7 +22,7 @@ pub(crate) use saving::{Memory, Saved};
 use trust::{Trusted, changed_by_another};
 
 use super::{SessionId, SessionLock, Store, StoreError};
-use crate::runtime::BundleId;
+use crate::bundle::BundleId;
 use crate::sandbox::{Machine, Pages, Stored};
 use crate::workspace::{FileVersion, OpenFiles, if_present, rename};
 

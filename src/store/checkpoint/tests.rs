@@ -5,7 +5,7 @@ use std::fs;
 use fastrand::Rng;
 
 use super::{Found, LogError, Memory, OpenLog, Saved, State};
-use crate::runtime::BundleId;
+use crate::bundle::BundleId;
 use crate::sandbox::{BLOCK, Changes, Machine, PAGE, Stop};
 use crate::seeds::seeds;
 use crate::store::{SessionId, SessionLock, Store};

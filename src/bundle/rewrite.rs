@@ -1,0 +1,204 @@
+//! Rewrites an interpreter's module, once, so that all of its state can be saved and restored.
+//!
+//! The data segments are taken out, since memory comes from an image instead, and the mutable
+//! globals are exported. An adapter may also export functions and replace their code.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use wasm_encoder::{CodeSection, ExportKind, ExportSection, RawSection, SectionId};
+use wasmparser::{
+    DataKind, ExternalKind, FunctionBody, KnownCustom, Name, Operator, Parser, Payload, TypeRef,
+    ValType,
+};
+use wasmtime::{Result, bail, ensure};
+
+use crate::sandbox::{BLOCK, STATE_GLOBAL_PREFIX};
+
+pub(crate) struct Rewritten {
+    pub(crate) wasm: Vec<u8>,
+    /// What the data segments would have put in memory.
+    pub(crate) memory: Vec<u8>,
+}
+
+#[derive(Default)]
+pub(crate) struct Rewrite<'a> {
+    wasm: &'a [u8],
+    sections: Vec<(u8, Range<usize>)>,
+    exports: ExportSection,
+    memory: Vec<u8>,
+    imported_functions: u32,
+    bodies: Vec<FunctionBody<'a>>,
+    names: Vec<(u32, &'a str)>,
+    replaced: BTreeMap<u32, Vec<u8>>,
+}
+
+impl<'a> Rewrite<'a> {
+    pub(crate) fn parse(wasm: &'a [u8]) -> Result<Self> {
+        let mut rewrite = Self { wasm, ..Self::default() };
+        for payload in Parser::new(0).parse_all(wasm) {
+            let payload = payload?;
+            if !matches!(
+                payload,
+                Payload::CustomSection(_)
+                    | Payload::DataSection(_)
+                    | Payload::DataCountSection { .. }
+            ) {
+                rewrite.sections.extend(payload.as_section());
+            }
+            rewrite.read(payload)?;
+        }
+        Ok(rewrite)
+    }
+
+    fn read(&mut self, payload: Payload<'a>) -> Result<()> {
+        match payload {
+            Payload::ImportSection(imports) => {
+                for import in imports.into_imports() {
+                    ensure!(
+                        matches!(import?.ty, TypeRef::Func(_)),
+                        "the module imports something other than a function"
+                    );
+                    self.imported_functions += 1;
+                }
+            }
+            Payload::MemorySection(memories) => {
+                ensure!(memories.count() == 1, "the module has more than one memory");
+                for memory in memories {
+                    self.memory = vec![0; usize::try_from(memory?.initial)? * BLOCK];
+                }
+            }
+            Payload::GlobalSection(globals) => {
+                let mut exported = 0;
+                for (index, global) in (0..).zip(globals) {
+                    let global = global?.ty;
+                    if global.mutable {
+                        ensure!(
+                            matches!(global.content_type, ValType::I32 | ValType::I64),
+                            "mutable global {index} is not an integer"
+                        );
+                        self.exports.export(
+                            &format!("{STATE_GLOBAL_PREFIX}{exported}"),
+                            ExportKind::Global,
+                            index,
+                        );
+                        exported += 1;
+                    }
+                }
+            }
+            Payload::ExportSection(exports) => {
+                for export in exports {
+                    let export = export?;
+                    if matches!(export.kind, ExternalKind::Func | ExternalKind::Memory) {
+                        self.exports.export(export.name, export.kind.into(), export.index);
+                    }
+                }
+            }
+            Payload::StartSection { .. } => {
+                bail!("the module has a start function, which would run at every restore")
+            }
+            Payload::CodeSectionEntry(body) => self.bodies.push(body),
+            Payload::DataSection(segments) => {
+                for segment in segments {
+                    let segment = segment?;
+                    // A module that was itself made from a snapshot keeps emptied segments.
+                    if segment.data.is_empty() {
+                        continue;
+                    }
+                    let DataKind::Active { offset_expr, .. } = segment.kind else {
+                        bail!("the module has a passive data segment")
+                    };
+                    let Operator::I32Const { value } = offset_expr.get_operators_reader().read()?
+                    else {
+                        bail!("a data segment has no fixed address")
+                    };
+                    let start = value.cast_unsigned() as usize;
+                    let Some(target) = self.memory.get_mut(start..start + segment.data.len())
+                    else {
+                        bail!("a data segment lies outside memory")
+                    };
+                    target.copy_from_slice(segment.data);
+                }
+            }
+            Payload::CustomSection(section) => {
+                if let KnownCustom::Name(subsections) = section.as_known() {
+                    for subsection in subsections {
+                        if let Name::Function(names) = subsection? {
+                            self.names = names
+                                .into_iter()
+                                .map(|naming| naming.map(|naming| (naming.index, naming.name)))
+                                .collect::<Result<_, _>>()?;
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives names to functions of a module that has no name section.
+    pub(crate) fn with_names(self, names: &[(u32, &'a str)]) -> Self {
+        Self { names: names.to_vec(), ..self }
+    }
+
+    /// The index of the one function that the name section calls `name`.
+    pub(crate) fn function(&self, name: &str) -> Result<u32> {
+        match self.names.iter().filter(|(_, known)| *known == name).collect::<Vec<_>>()[..] {
+            [&(index, _)] => Ok(index),
+            ref found => bail!("the module has {} functions named {name}, not one", found.len()),
+        }
+    }
+
+    pub(crate) fn export(&mut self, name: &str) -> Result<()> {
+        let index = self.function(name)?;
+        self.exports.export(name, ExportKind::Func, index);
+        Ok(())
+    }
+
+    /// A function's original code. Its offsets count from the start of the module.
+    pub(crate) fn body(&self, function: u32) -> Result<&FunctionBody<'a>> {
+        // A second edit of the original would drop the first.
+        wasmtime::ensure!(
+            !self.replaced.contains_key(&function),
+            "function {function} is already edited"
+        );
+        match function
+            .checked_sub(self.imported_functions)
+            .and_then(|defined| self.bodies.get(defined as usize))
+        {
+            Some(body) => Ok(body),
+            None => bail!("function {function} has no code"),
+        }
+    }
+
+    /// Adds zeroed memory that the module's own allocator knows nothing of, and gives its address.
+    pub(crate) fn reserve_memory(&mut self, bytes: u32) -> usize {
+        let address = self.memory.len();
+        self.memory.resize(address + (bytes as usize).next_multiple_of(BLOCK), 0);
+        address
+    }
+
+    /// Replaces a function's locals and code.
+    pub(crate) fn replace_body(&mut self, function: u32, body: Vec<u8>) {
+        self.replaced.insert(function, body);
+    }
+
+    pub(crate) fn finish(self) -> Rewritten {
+        let mut module = wasm_encoder::Module::new();
+        for (id, range) in self.sections {
+            if id == SectionId::Export as u8 {
+                module.section(&self.exports);
+            } else if id == SectionId::Code as u8 {
+                let mut code = CodeSection::new();
+                for (function, body) in (self.imported_functions..).zip(&self.bodies) {
+                    code.raw(self.replaced.get(&function).map_or(body.as_bytes(), Vec::as_slice));
+                }
+                module.section(&code);
+            } else {
+                module.section(&RawSection { id, data: &self.wasm[range] });
+            }
+        }
+        Rewritten { wasm: module.finish(), memory: self.memory }
+    }
+}

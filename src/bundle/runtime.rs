@@ -1,0 +1,155 @@
+//! What an interpreter must provide to be a runtime, and what passes between host and driver.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use wasmtime::{Result, format_err};
+
+use super::archive::Archive;
+use super::manifest::Library;
+use super::released::Released;
+use super::rewrite::Rewritten;
+use crate::sandbox::{Guest, Launch};
+use crate::workspace::GuestPath;
+
+/// Where the guest sees its runtime's library. The driver is in `cellkeep/` there.
+pub(crate) const LIBRARY: &str = "/usr/local/lib";
+/// Room for the JSON of a [`Completion`] whose result is cut to 4 Mi characters, of six bytes each.
+pub(crate) const LARGEST_COMPLETION: u32 = 32 << 20;
+
+/// A pinned interpreter compiled to WASI.
+pub(crate) trait Runtime: Sync {
+    /// The name of its folder under `runtimes/`.
+    fn name(&self) -> &'static str;
+
+    /// Whether it is set up only when asked for by name.
+    fn is_optional(&self) -> bool {
+        false
+    }
+
+    /// Raise this when [`Self::assemble`] or [`Self::boot`] changes, so that installed bundles are
+    /// rebuilt. A change under `runtimes/` is noticed without it.
+    fn revision(&self) -> u32;
+
+    /// The version of what passes between this adapter and its driver. Old sessions keep their old
+    /// driver, so the adapter must go on serving every lower version.
+    fn protocol(&self) -> u32;
+
+    /// Its modules that stored sessions may still hold, and that need corrections.
+    fn released(&self) -> &'static [Released] {
+        &[]
+    }
+
+    fn launch(&self) -> Launch;
+
+    /// Unpacks the library and licences from the pinned packages, and gives the module.
+    fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten>;
+
+    /// Starts the interpreter and its driver. The memory that this leaves is the image.
+    fn boot(&self, guest: &mut Guest<'_>) -> Result<()>;
+
+    /// Serves one request. An error is a trap, and the guest is not used again.
+    fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion>;
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Request<'a> {
+    /// One runtime may serve several languages.
+    pub(crate) language: &'a str,
+    /// Hex digits to reseed with. Given only to an interpreter fresh from the image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) seed: Option<String>,
+    #[serde(flatten)]
+    pub(crate) task: &'a Task,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "task", rename_all = "snake_case")]
+pub(crate) enum Task {
+    Cell {
+        code: String,
+    },
+    /// Run a file as the main program.
+    File {
+        path: GuestPath,
+        args: Vec<String>,
+    },
+    /// Describe the user's variables, and change nothing.
+    Inspect,
+}
+
+impl Task {
+    /// Code that was read from a file may begin with a byte-order mark, which is no part of it.
+    pub(crate) fn without_byte_order_mark(mut self) -> Self {
+        if let Self::Cell { code } = &mut self {
+            code.drain(..code.len() - code.trim_start_matches('\u{feff}').len());
+        }
+        self
+    }
+}
+
+/// The driver's account of a request. User code can forge it, so none of it is trusted or
+/// taken to be short.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Completion {
+    pub(crate) exit_code: i32,
+    /// The last expression, as the language prints it.
+    pub(crate) result: Option<String>,
+    /// The size of the whole result, if the driver has left out its middle.
+    pub(crate) result_bytes: Option<u64>,
+    /// Whether the cell failed for want of memory.
+    pub(crate) out_of_memory: bool,
+    pub(crate) notices: Vec<String>,
+    pub(crate) variables: Vec<Variable>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+    pub(crate) summary: String,
+}
+
+/// A bundle being put together.
+pub(crate) struct Assembly {
+    pub(super) folder: PathBuf,
+    /// Each pinned package's name and verified file.
+    pub(super) packages: Vec<(String, PathBuf)>,
+    pub(super) libraries: Vec<Library>,
+}
+
+impl Assembly {
+    /// A package that `pins.toml` names.
+    pub(crate) fn package(&self, name: &str) -> Result<Archive> {
+        let (_, file) = self
+            .packages
+            .iter()
+            .find(|(pinned, _)| pinned == name)
+            .ok_or_else(|| format_err!("{name} is not pinned"))?;
+        Ok(Archive::at(file))
+    }
+
+    /// A folder that guests will see, read-only, at the path `at`: [`LIBRARY`], or another that
+    /// may lie within it and then takes precedence.
+    pub(crate) fn library(&mut self, at: &str) -> Result<PathBuf> {
+        let at = GuestPath::root().join(at)?;
+        let number = self
+            .libraries
+            .iter()
+            .position(|library| library.at == at)
+            .unwrap_or(self.libraries.len());
+        let folder = format!("library-{number}");
+        if number == self.libraries.len() {
+            std::fs::create_dir(self.folder.join(&folder))?;
+            self.libraries.push(Library { folder: folder.clone(), at });
+        }
+        Ok(self.folder.join(folder))
+    }
+
+    /// The folder for a package's licence files.
+    pub(crate) fn licences(&self, package: impl AsRef<Path>) -> PathBuf {
+        self.folder.join("licences").join(package)
+    }
+}

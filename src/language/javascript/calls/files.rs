@@ -1,0 +1,233 @@
+//! Files and the standard streams.
+
+use serde_json::json;
+
+use super::{Call, Function, Reply, STEP, resolve};
+use crate::language::javascript::quickjs::{Fault, Outcome};
+use crate::sandbox::Cell;
+use crate::workspace::{Errno, Fd, Files, GuestPath, Kind, OpenMode, Purpose, Stat, unescape};
+
+const LONGEST_READ: usize = 16 << 20;
+/// More than any path that the files accept.
+const LONGEST_PATH: u32 = 1 << 16;
+const NANOSECONDS_PER_MS: f64 = 1e6;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    ("write", write),
+    ("read", read),
+    ("open", open),
+    ("close", |call| on_open(call, Files::close).map(|()| Reply::Nothing)),
+    ("sync", |call| on_open(call, Files::sync).map(|()| Reply::Nothing)),
+    ("fstat", |call| describe(on_open(call, Files::stat_open)?)),
+    ("truncate", |call| {
+        let size = call.integer(1)?;
+        on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Reply::Nothing)
+    }),
+    ("stat", |call| describe(on_path(call, Purpose::Find, |files, path| files.stat(path, true))?)),
+    ("lstat", |call| {
+        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, false))?)
+    }),
+    ("readdir", read_folder),
+    ("readlink", |call| {
+        on_path(call, Purpose::Find, |files, path| files.read_link(path)).map(Reply::Bytes)
+    }),
+    ("realpath", |call| {
+        let real = on_path(call, Purpose::Find, |files, path| files.real_path(path))?;
+        Ok(Reply::Bytes(real.to_bytes().into()))
+    }),
+    ("access", |call| {
+        let wanted = call.integer(1)?;
+        on_path(call, Purpose::Find, |files, path| files.check_access(path, wanted))?;
+        Ok(Reply::Nothing)
+    }),
+    ("chmod", |call| {
+        let mode = call.integer(1)?;
+        change(call, Purpose::Find, |files, path| files.set_permissions(path, mode))
+    }),
+    ("fchmod", |call| {
+        let mode = call.integer(1)?;
+        on_open(call, |files, fd| files.set_open_permissions(fd, mode)).map(|()| Reply::Nothing)
+    }),
+    ("mkdir", |call| change(call, Purpose::CreateFolder, Files::create_folder)),
+    ("rmdir", |call| change(call, Purpose::RemoveFolder, Files::remove_folder)),
+    ("unlink", |call| change(call, Purpose::RemoveFile, Files::remove_file)),
+    ("rename", |call| {
+        let (root, from, to) = (GuestPath::root(), path_bytes(call, 0)?, path_bytes(call, 1)?);
+        resolve::forget(call.js.guest)?;
+        with_files(call, |files| {
+            let (from, to) = files.resolve_move((&root, &from), (&root, &to))?;
+            files.rename(&from, &to).map(|()| Reply::Nothing)
+        })
+    }),
+    ("utimes", |call| {
+        let nanoseconds = |call: &mut Call<'_, '_, '_>, index| {
+            call.integer::<u64>(index)
+                .map(|milliseconds| Some(milliseconds.saturating_mul(1_000_000)))
+        };
+        let (accessed, modified) = (nanoseconds(call, 1)?, nanoseconds(call, 2)?);
+        change(call, Purpose::Find, |files, path| files.set_times(path, true, accessed, modified))
+    }),
+];
+
+impl From<Errno> for Fault {
+    fn from(errno: Errno) -> Self {
+        Self::error(errno.name(), errno)
+    }
+}
+
+/// A path is a string or, if it is not UTF-8, a `Uint8Array`.
+fn path_bytes(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Vec<u8>> {
+    if call.js.is("qjs_is_string", call.value(index)?)? {
+        return Ok(call.text(index)?.into_bytes());
+    }
+    let (address, length) = call.view(index)?;
+    Ok(call.js.guest.bytes(address, length.min(LONGEST_PATH))?.to_vec())
+}
+
+fn position(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Option<u64>> {
+    Ok(call.integer::<i64>(index)?.try_into().ok())
+}
+
+fn on_open<T>(
+    call: &mut Call<'_, '_, '_>,
+    work: impl FnOnce(&mut Files, Fd) -> Result<T, Errno>,
+) -> Outcome<T> {
+    let fd = Fd(call.integer(0)?);
+    with_files(call, |files| work(files, fd))
+}
+
+fn on_path<T>(
+    call: &mut Call<'_, '_, '_>,
+    purpose: Purpose,
+    work: impl FnOnce(&mut Files, &GuestPath) -> Result<T, Errno>,
+) -> Outcome<T> {
+    let text = path_bytes(call, 0)?;
+    with_files(call, |files| {
+        let path = files.resolve(&GuestPath::root(), &text, purpose)?;
+        work(files, &path)
+    })
+}
+
+fn with_files<T>(
+    call: &mut Call<'_, '_, '_>,
+    work: impl FnOnce(&mut Files) -> Result<T, Errno>,
+) -> Outcome<T> {
+    let files = &mut call.js.guest.cell()?.files;
+    Ok(work(files).inspect_err(|errno| files.explain(*errno))?)
+}
+
+fn change(
+    call: &mut Call<'_, '_, '_>,
+    purpose: Purpose,
+    work: impl FnOnce(&mut Files, &GuestPath) -> Result<(), Errno>,
+) -> Outcome<Reply> {
+    resolve::forget(call.js.guest)?;
+    on_path(call, purpose, work).map(|()| Reply::Nothing)
+}
+
+/// Gives each name as Node shows it, its kind, and if it is not UTF-8 its bytes in hexadecimal.
+fn read_folder(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+    let entries = on_path(call, Purpose::Find, |files, path| files.list(path))?;
+    let mut names: Vec<_> =
+        entries.iter().map(|entry| (unescape(&entry.name), entry.kind)).collect();
+    names.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let rows = names.iter().map(|(name, kind)| {
+        let exact = str::from_utf8(name).is_err().then(|| hex::encode(name));
+        (String::from_utf8_lossy(name), kind_name(*kind), exact)
+    });
+    Reply::json(&rows.collect::<Vec<_>>())
+}
+
+fn open(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+    let flags: u32 = call.integer(1)?;
+    let mode = OpenMode {
+        read: flags & 0o3 != 0o1,
+        write: flags & 0o3 != 0,
+        create: flags & 0o100 != 0,
+        exclusive: flags & 0o200 != 0,
+        truncate: flags & 0o1000 != 0,
+        append: flags & 0o2000 != 0,
+        folder: flags & 0o200_000 != 0,
+        no_follow: flags & 0o400_000 != 0,
+    };
+    if mode.write || mode.create {
+        resolve::forget(call.js.guest)?;
+    }
+    let purpose = if mode.create { Purpose::CreateFile } else { Purpose::Find };
+    Ok(Reply::Number(on_path(call, purpose, |files, path| files.open(path, mode))?.0.into()))
+}
+
+fn read(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+    let (fd, length, position) =
+        (Fd(call.integer(0)?), call.integer::<usize>(1)?, position(call, 2)?);
+    let mut bytes = vec![0; length.min(LONGEST_READ)];
+    let count = call.js.guest.cell()?.read(fd, &mut bytes, position);
+    if count == Err(Errno::Interrupted) {
+        call.check_stop()?;
+    }
+    bytes.truncate(count?);
+    Ok(Reply::Bytes(bytes))
+}
+
+fn write(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+    let (fd, position) = (Fd(call.integer(0)?), position(call, 2)?);
+    if call.js.is("qjs_is_string", call.value(1)?)? {
+        let text = call.text(1)?;
+        call.js.guest.cell()?.write(fd, text.as_bytes(), position)?;
+        return Ok(Reply::Number(text.len() as f64));
+    }
+    let (address, length) = call.view(1)?;
+    for done in (0..length as usize).step_by(16 * STEP) {
+        if done > 0 {
+            call.check_stop()?;
+        }
+        let (bytes, cell) = call.js.guest.bytes_and_cell(address, length)?;
+        let piece = &bytes[done..bytes.len().min(done + 16 * STEP)];
+        cell.write(fd, piece, position.map(|start| start.saturating_add(done as u64)))?;
+    }
+    Ok(Reply::Number(length.into()))
+}
+
+fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::File => "file",
+        Kind::Folder => "directory",
+        Kind::Link => "link",
+        Kind::Device => "device",
+        Kind::Other => "other",
+    }
+}
+
+fn describe(stat: Stat) -> Outcome<Reply> {
+    let milliseconds = |nanoseconds: u64| {
+        (nanoseconds / 1_000_000) as f64 + (nanoseconds % 1_000_000) as f64 / NANOSECONDS_PER_MS
+    };
+    Reply::json(&json!({
+        "kind": kind_name(stat.kind),
+        "size": stat.size,
+        "permissions": stat.permissions,
+        "device": stat.device,
+        "inode": stat.inode,
+        "accessed": milliseconds(stat.accessed),
+        "modified": milliseconds(stat.modified),
+        "created": milliseconds(if stat.created == 0 { stat.modified } else { stat.created }),
+    }))
+}
+
+/// Reads a whole file of at most `limit` bytes, for the host's own use.
+pub(in crate::language::javascript) fn read_file(
+    cell: &mut Cell,
+    path: &GuestPath,
+    limit: u64,
+) -> Result<Vec<u8>, Errno> {
+    let size = cell.files.stat(path, true)?.size;
+    if size > limit {
+        return Err(Errno::TooBig);
+    }
+    let mut bytes = vec![0; size.try_into().map_err(|_| Errno::TooBig)?];
+    let fd = cell.files.open(path, OpenMode { read: true, ..OpenMode::default() })?;
+    let count = cell.read(fd, &mut bytes, None);
+    cell.files.close(fd)?;
+    bytes.truncate(count?);
+    Ok(bytes)
+}

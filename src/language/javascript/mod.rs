@@ -1,0 +1,198 @@
+//! JavaScript and TypeScript on QuickJS, with the parts of Node that scripts use.
+//!
+//! The driver does nearly everything, the event loop included. The host lends it what would be
+//! slow or impossible inside: see [`calls`].
+
+mod calls;
+mod imports;
+mod intl;
+mod memory;
+mod patch;
+mod quickjs;
+mod reserve;
+mod source;
+
+use wasmtime::{Result, format_err};
+
+use self::quickjs::{Evaluation, Fault, Outcome, QuickJs, well_formed};
+use crate::bundle::rewrite::{Rewrite, Rewritten};
+use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
+use crate::bundle::{Assembly, Completion, Request, Runtime};
+use crate::language::{Language, Support};
+use crate::sandbox::{Guest, Launch};
+use crate::workspace::Fd;
+
+const MODULES: &[&str] = &[
+    "assert",
+    "buffer",
+    "crypto",
+    "events",
+    "fs",
+    "fs/promises",
+    "module",
+    "os",
+    "path",
+    "perf_hooks",
+    "process",
+    "querystring",
+    "readline",
+    "stream",
+    "string_decoder",
+    "timers",
+    "url",
+    "util",
+    "zlib",
+];
+
+pub(crate) const NODE: Language = Language {
+    name: "node",
+    aliases: &["js", "javascript", "nodejs"],
+    extensions: &["js", "mjs", "cjs"],
+    support: Some(Support {
+        runtime: &JavaScript,
+        version: "QuickJS-NG 0.18.0, with Node 20's APIs",
+        packages: MODULES,
+        differences: &[
+            "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
+            "A cell ends when no timer or promise job is left, so clear intervals.",
+            "No network, child processes, workers, WebAssembly or native addons; crypto has hashes, HMAC and random values but no ciphers.",
+            "Local time is UTC until process.env.TZ is set, and the default locale is en-US.",
+            "There is no JIT, so tight loops are far slower than in Node, and the engine's error messages are worded differently.",
+        ],
+    }),
+};
+
+pub(super) const TYPESCRIPT: Language = Language {
+    name: "typescript",
+    aliases: &["ts"],
+    extensions: &["ts", "mts", "cts"],
+    support: Some(Support {
+        runtime: &JavaScript,
+        version: "compiled by oxc, on node's runtime",
+        packages: MODULES,
+        differences: &[
+            "Types are removed, not checked. Enums, namespaces and parameter properties work; decorators and JSX do not.",
+            "Otherwise as node.",
+        ],
+    }),
+};
+
+/// The packages that the driver loads, each with what it needs of them.
+const VENDORED: [(&str, &str); 3] =
+    [("events", "events.js"), ("path-browserify", "index.js"), ("readable-stream", "lib/")];
+
+/// What the host keeps for the length of one request.
+#[derive(Default)]
+struct Scratch {
+    resolvers: Option<calls::Resolvers>,
+    pressure: memory::Pressure,
+}
+
+struct JavaScript;
+
+impl Runtime for JavaScript {
+    fn name(&self) -> &'static str {
+        "javascript"
+    }
+
+    fn revision(&self) -> u32 {
+        2
+    }
+
+    fn protocol(&self) -> u32 {
+        2
+    }
+
+    fn launch(&self) -> Launch {
+        // The engine asks whether to stop, through `host_interrupt`, and need not be told.
+        Launch { argv: &[], environment: &[], link: imports::link, interrupt: |_| Ok(()) }
+    }
+
+    fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten> {
+        let packages = assembly.library(LIBRARY)?.join("node_modules");
+        for (name, code) in VENDORED {
+            let package = assembly.package(name)?;
+            package.unpack(&format!("package/{code}"), &packages.join(name).join(code))?;
+            package.unpack("package/LICENSE", &assembly.licences(name).join("LICENSE"))?;
+        }
+        let package = assembly.package("quickjs-wasi")?;
+        package.unpack("package/LICENSE", &assembly.licences("quickjs-wasi").join("LICENSE"))?;
+        Ok(Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish())
+    }
+
+    fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
+        let js = &mut QuickJs::start(guest)?;
+        load_driver(js).map_err(|fault| js.explain(fault))
+    }
+
+    fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
+        let js = &mut QuickJs::new(guest);
+        match serve(js, &serde_json::to_string(request)?) {
+            Ok(json) => Ok(serde_json::from_str(&json)?),
+            // The variables are whole; the driver tidies up when it next has the room.
+            Err(Fault::Thrown) if js.guest.cell()?.shortage.is_some() => {
+                js.discard_exception()?;
+                js.guest.cell()?.write(Fd(2), b"InternalError: out of memory\n", None)?;
+                Ok(Completion { exit_code: 1, out_of_memory: true, ..Completion::default() })
+            }
+            Err(fault) => Err(js.explain(fault)),
+        }
+    }
+}
+
+fn load_driver(js: &mut QuickJs<'_, '_>) -> Outcome<()> {
+    let (global, host) = (js.make("qjs_get_global", ())?, js.make("qjs_new_object", ())?);
+    for name in calls::names() {
+        let function = js.host_function(name)?;
+        js.set(host, name, function)?;
+    }
+    js.set(global, "cellkeepHost", host)?;
+    let main = format!("import '{LIBRARY}/cellkeep/main.js'");
+    let loading = js.evaluate(main.as_bytes(), "boot", Evaluation::Module)?;
+    js.run_jobs()?;
+    if js.guest.call::<u32, i32>("qjs_promise_state", loading.0)? != 1 {
+        let reason = js.make("qjs_promise_result", loading.0)?;
+        return Err(js.throw(reason));
+    }
+    let taking =
+        "(({ cellkeepDriver }) => (delete globalThis.cellkeepDriver, cellkeepDriver))(globalThis)";
+    let driver = js.evaluate(taking.as_bytes(), "boot", Evaluation::Script)?;
+    js.keep_driver(driver)?;
+    Ok(js.guest.call("qjs_run_gc", ())?)
+}
+
+/// Has the driver run a request and then account for it, however the run ended.
+fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> Outcome<String> {
+    let request = js.string(request.as_bytes())?;
+    js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 1)?;
+    let ran = js.call_driver("run", &[request]);
+    js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 0)?;
+    js.free(request)?;
+    memory::end_users_code(js)?;
+    let cause = match ran {
+        Ok(nothing) => Ok((false, nothing)),
+        Err(Fault::Thrown) => js.make("qjs_get_exception", ()).map(|cause| (true, cause)),
+        Err(Fault::Error { message, .. }) => return Err(format_err!("{message}").into()),
+        Err(trap) => return Err(trap),
+    };
+    js.drop_jobs()?;
+    let (cut_short, cause) = cause?;
+    let cut_short = js.boolean(cut_short)?;
+    let completion = js.call_driver("finish", &[cut_short, cause]);
+    js.free(cut_short)?;
+    js.free(cause)?;
+    let completion = completion?;
+    let json = js.with_text(completion, copy_completion);
+    js.free(completion)?;
+    json
+}
+
+/// This driver does not cut its result, so a large completion counts against the cell's memory.
+fn copy_completion(js: &mut QuickJs<'_, '_>, address: u32, length: u32) -> Outcome<String> {
+    /// The copy, and what it can be parsed to: three bytes of a list make a `String`.
+    const GROWTH: u64 = 10;
+    if length > LARGEST_COMPLETION && !memory::reserve_for_host(js, GROWTH * u64::from(length))? {
+        return Err(js.out_of_memory());
+    }
+    Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))
+}

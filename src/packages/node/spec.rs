@@ -1,0 +1,102 @@
+//! What npm may be asked for: a registry package, by its name and a range or a tag.
+
+use std::fmt;
+
+use nodejs_semver::Range;
+
+use super::manifest::Manifest;
+use crate::packages::LONGEST_REQUIREMENT;
+
+/// A name that is safe as a folder, and that npm cannot take for an option, a file or a repository.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name(String);
+
+impl Name {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let is_word = |word: &str| {
+            !matches!(word, "" | "node_modules")
+                && !word.starts_with('.')
+                && word
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+        };
+        let is_valid = match text.strip_prefix('@') {
+            Some(scoped) => {
+                scoped.split_once('/').is_some_and(|(scope, name)| is_word(scope) && is_word(name))
+            }
+            None => is_word(text) && !text.starts_with(['-', '_']),
+        };
+        (is_valid && text.len() <= 214 && !looks_like_archive(text)).then(|| Self(text.into()))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// npm opens such a name or version as a file. Its pattern lets any character stand before `gz`.
+fn looks_like_archive(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let last = text.rsplit_once(".t").map_or("", |(_, last)| last);
+    matches!(last.as_bytes(), b"gz" | b"ar" | [b'a', b'r', _, b'g', b'z'])
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Spec {
+    pub(super) name: Name,
+    text: String,
+    /// Absent for a tag, such as `latest`.
+    range: Option<Range>,
+}
+
+impl Spec {
+    pub(super) fn new(name: Name, versions: &str) -> Option<Self> {
+        let text = Some(versions.trim()).filter(|text| !text.is_empty()).unwrap_or("*");
+        let is_made_of = |signs: &str| {
+            text.chars().all(|letter| letter.is_ascii_alphanumeric() || signs.contains(letter))
+        };
+        if text.len() > LONGEST_REQUIREMENT
+            || !is_made_of(".-+*^~<>=| ")
+            || text.starts_with('.')
+            || text.split(' ').any(|word| word.starts_with('-') && word != "-")
+            || looks_like_archive(text)
+        {
+            return None;
+        }
+        let range = Range::parse(text).ok();
+        (range.is_some() || is_made_of(".-")).then(|| Self { name, text: text.into(), range })
+    }
+
+    /// Reads an entry of `dependencies`, which may be an alias such as `npm:other@^2`.
+    pub(super) fn of_dependency(name: &Name, value: &str) -> Option<Self> {
+        let Some(target) = value.strip_prefix("npm:") else {
+            return Self::new(name.clone(), value);
+        };
+        let (name, versions) =
+            target.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((target, ""));
+        Self::new(Name::parse(name)?, versions)
+    }
+
+    pub(super) fn is_tag(&self) -> bool {
+        self.range.is_none()
+    }
+
+    /// Only the registry knows what a tag stands for, so any version meets one.
+    pub(super) fn is_met_by(&self, package: &Manifest) -> bool {
+        package.name == self.name
+            && (self.text == "*"
+                || self.range.as_ref().is_none_or(|range| range.satisfies(&package.version)))
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}", self.name, self.text)
+    }
+}
