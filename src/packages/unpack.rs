@@ -1,4 +1,4 @@
-//! Reads wheels and npm tarballs that anyone may have made.
+//! Reads wheels and npm tarballs, which are untrusted.
 
 use std::cell::Cell;
 use std::fs::File;
@@ -7,15 +7,16 @@ use std::path::Path;
 
 use flate2::bufread::GzDecoder;
 
-use super::{Failure, Result, Site};
+use super::{Cause, Defect, InstallContext, Result};
 use crate::workspace::{Exceeded, Usage, check_names, is_stored_as};
 
 const NATIVE_EXTENSIONS: [&str; 5] = ["so", "pyd", "dylib", "dll", "node"];
-const LARGEST_MANIFEST: u64 = 4 << 20;
+const MAX_METADATA_BYTES: u64 = 4 << 20;
 /// A tar file's headers are read whole, however long they claim to be.
-const LARGEST_HEADER: u64 = 1 << 20;
-const LONGEST_PATH: usize = 1024;
-const CHUNK: u64 = 1 << 20;
+const MAX_HEADER_BYTES: u64 = 1 << 20;
+const MAX_PATH_LENGTH: usize = 1024;
+/// How much of a file is written between two checks of the quota and the time limit.
+const CHUNK_BYTES: u64 = 1 << 20;
 
 /// One regular file of an archive.
 pub(super) struct Member<'a> {
@@ -28,7 +29,7 @@ pub(super) struct Member<'a> {
 impl Member<'_> {
     /// Reads a file of metadata.
     pub(super) fn text(self) -> Result<String> {
-        read_manifest(self.contents).map_err(|error| damaged(self.package, error))
+        read_metadata(self.contents).map_err(|error| unreadable(self.package, error))
     }
 
     pub(super) fn refuse_native(&self) -> Result<()> {
@@ -39,141 +40,136 @@ impl Member<'_> {
         if name == "binding.gyp"
             || extensions.last().is_some_and(|last| NATIVE_EXTENSIONS.contains(last))
         {
-            return Err(Failure::Native(format!(
-                "{} has native code ({})",
-                self.package, self.path
-            )));
+            return Err(Cause::NativeFile { package: self.package.into(), path: self.path.into() });
         }
         Ok(())
     }
 
-    /// Writes it at `path` in the area, within the quota.
-    pub(super) fn write(self, site: &Site<'_>, path: &str) -> Result<()> {
+    /// Writes it at `path` in the packages folder, within the quota.
+    pub(super) fn write(self, context: &InstallContext<'_>, path: &str) -> Result<()> {
         let refused = |error: io::Error| match error.kind() {
             ErrorKind::NotADirectory
             | ErrorKind::IsADirectory
             | ErrorKind::AlreadyExists
             | ErrorKind::InvalidFilename => {
-                damaged(self.package, format_args!("{path} cannot be written: {error}"))
+                Cause::malformed(self.package, Defect::Unwritable { path: path.into(), error })
             }
-            _ => Failure::Io(error),
+            _ => Cause::Io(error),
         };
-        check_names(path).map_err(|why| damaged(self.package, format_args!("{path:?} {why}")))?;
-        let is_new = |part: &&Path| *part != Path::new("") && !site.area.exists(part);
+        check_names(path).map_err(|why| {
+            Cause::malformed(self.package, Defect::UnstorableName { path: path.into(), why })
+        })?;
+        let is_new = |part: &&Path| *part != Path::new("") && !context.packages.exists(part);
         let files = Path::new(path).ancestors().take_while(is_new).count() as u64;
-        if files == 0 && !is_stored_as(&site.area, path)? {
-            let why = "would overwrite a file whose name differs only in case or accents, \
-                       which this server's disk cannot tell apart";
-            return Err(damaged(self.package, format_args!("{path:?} {why}")));
+        if files == 0 && !is_stored_as(&context.packages, path)? {
+            return Err(Cause::malformed(self.package, Defect::NameCollision(path.into())));
         }
-        site.take(Usage { bytes: 0, files })?;
+        context.reserve(Usage { bytes: 0, files })?;
         if let Some((folder, _)) = path.rsplit_once('/').filter(|_| files > 1) {
-            site.area.create_dir_all(folder).map_err(refused)?;
+            context.packages.create_dir_all(folder).map_err(refused)?;
         }
-        let mut file = site.area.create(path).map_err(refused)?;
+        let mut file = context.packages.create(path).map_err(refused)?;
         let mut chunk = Vec::new();
         loop {
             chunk.clear();
-            let read = self.contents.take(CHUNK).read_to_end(&mut chunk);
-            if read.map_err(|error| damaged(self.package, error))? == 0 {
+            let read = self.contents.take(CHUNK_BYTES).read_to_end(&mut chunk);
+            if read.map_err(|error| unreadable(self.package, error))? == 0 {
                 return Ok(());
             }
-            site.go_on()?;
-            site.take(Usage { bytes: chunk.len() as u64, files: 0 })?;
+            context.check_stop()?;
+            context.reserve(Usage { bytes: chunk.len() as u64, files: 0 })?;
             file.write_all(&chunk)?;
         }
     }
 }
 
-pub(super) fn read_manifest(file: impl Read) -> io::Result<String> {
+pub(super) fn read_metadata(file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
-    if file.take(LARGEST_MANIFEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST_MANIFEST {
+    if file.take(MAX_METADATA_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_METADATA_BYTES {
         return Err(io::Error::other("its metadata is over 4 MiB"));
     }
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
-pub(super) fn damaged(package: &str, why: impl std::fmt::Display) -> Failure {
-    Failure::Malformed(format!("{package} is not a usable package: {why}"))
+fn unreadable(package: &str, error: io::Error) -> Cause {
+    Cause::malformed(package, Defect::Unreadable(error))
 }
 
 type Visitor<'a> = dyn FnMut(Member<'_>) -> Result<()> + 'a;
 
-/// Offers each regular file of a wheel. Links are passed over.
+/// Calls `visit` with each regular file of a wheel. Links are skipped.
 pub(super) fn visit_wheel(
-    site: &Site<'_>,
+    context: &InstallContext<'_>,
     file: &Path,
     package: &str,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    let bad = |error| damaged(package, error);
+    let bad = |error| unreadable(package, io::Error::other(error));
     let mut zip = zip::ZipArchive::new(BufReader::new(File::open(file)?)).map_err(bad)?;
     for index in 0..zip.len() {
-        site.go_on()?;
+        context.check_stop()?;
         let mut entry = zip.by_index(index).map_err(bad)?;
         if entry.is_file() {
-            let path = checked(&entry.name().map_err(bad)?, package)?;
+            let path = checked_path(&entry.name().map_err(bad)?, package)?;
             visit(Member { path: &path, contents: &mut entry, package })?;
         }
     }
     Ok(())
 }
 
-/// Offers each regular file of an npm tarball, less the top folder that they all share.
+/// Calls `visit` with each regular file of an npm tarball. The paths omit the shared top folder.
 pub(super) fn visit_tarball(
-    site: &Site<'_>,
+    context: &InstallContext<'_>,
     file: &Path,
     package: &str,
     visit: &mut Visitor<'_>,
 ) -> Result<()> {
-    let bad = |error| site.go_on().err().unwrap_or_else(|| damaged(package, error));
-    let allowed = Cell::new(LARGEST_HEADER);
+    let bad = |error| context.check_stop().err().unwrap_or_else(|| unreadable(package, error));
+    let allowed = Cell::new(MAX_HEADER_BYTES);
     let inner = GzDecoder::new(BufReader::new(File::open(file)?));
-    let mut archive = tar::Archive::new(Metered { inner, site, allowed: &allowed });
+    let mut archive = tar::Archive::new(Metered { inner, context, allowed: &allowed });
     for entry in archive.entries().map_err(bad)? {
         let mut entry = entry.map_err(bad)?;
-        if entry.size() > site.limits.bytes {
-            return Err(Failure::Quota(Exceeded::Bytes(site.limits.bytes)));
+        if entry.size() > context.limits.files.bytes {
+            return Err(Cause::Quota(Exceeded::Bytes(context.limits.files.bytes)));
         }
         allowed.set(entry.size());
         if entry.header().entry_type().is_file() {
-            let path = checked(&String::from_utf8_lossy(&entry.path_bytes()), package)?;
+            let path = checked_path(&String::from_utf8_lossy(&entry.path_bytes()), package)?;
             if let Some((_, path)) = path.split_once('/') {
                 visit(Member { path, contents: &mut entry, package })?;
             }
         }
         io::copy(&mut entry, &mut io::sink()).map_err(bad)?;
-        allowed.set(LARGEST_HEADER);
+        allowed.set(MAX_HEADER_BYTES);
     }
     Ok(())
 }
 
-fn checked(path: &str, package: &str) -> Result<String> {
+/// The path in the form that [`Member::path`] promises.
+fn checked_path(path: &str, package: &str) -> Result<String> {
     let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if path.starts_with('/')
-        || path.len() > LONGEST_PATH
+        || path.len() > MAX_PATH_LENGTH
         || path.contains(['\\', '\0'])
         || parts.is_empty()
         || parts.contains(&"..")
     {
-        return Err(damaged(
-            package,
-            format_args!("it holds the path {path:.120}, which leads out of it or is too long"),
-        ));
+        return Err(Cause::malformed(package, Defect::UnsafePath(path.into())));
     }
     Ok(parts.join("/"))
 }
 
-/// Fails once more is read than was allowed, or the install must stop.
+/// A reader that fails once it has read more bytes than `allowed`, or when the install must stop.
 struct Metered<'a, R> {
     inner: R,
-    site: &'a Site<'a>,
+    context: &'a InstallContext<'a>,
     allowed: &'a Cell<u64>,
 }
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.site.go_on().map_err(|_| io::Error::other("the install was stopped"))?;
+        self.context.check_stop().map_err(|_| io::Error::other("the install was stopped"))?;
         let read = self.inner.read(buffer)?;
         let left = self.allowed.get().checked_sub(read as u64);
         self.allowed.set(left.ok_or_else(|| io::Error::other("a header in it is too long"))?);
@@ -183,7 +179,10 @@ impl<R: Read> Read for Metered<'_, R> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+    use crate::packages::InstallLimits;
     use crate::sandbox::Stop;
     use crate::workspace::FileLimits;
 
@@ -192,19 +191,24 @@ mod tests {
         let (folder, stop) = (tempfile::tempdir().unwrap(), Stop::default());
         let limits = FileLimits { bytes: 1 << 20, files: 100, open_files: 1, free_disk: 0 };
         let room = Usage { bytes: limits.bytes, files: limits.files };
-        let site = Site::new(folder.path(), folder.path(), limits, room, &stop, &drop).unwrap();
+        let limits = InstallLimits { files: limits, room, time: Duration::MAX };
+        let context =
+            InstallContext::new(folder.path(), folder.path(), limits, &stop, &drop).unwrap();
         let write = |path: &str| {
             let member = Member { path, contents: &mut path.as_bytes(), package: "p" };
-            member.write(&site, path).map_err(|error| format!("{error:?}"))
+            member.write(&context, path).map_err(|error| format!("{error:?}"))
         };
         assert_eq!([write("lib/é.js"), write("lib/é.js")], [Ok(()), Ok(())]);
         for other in ["lib/É.js", "LIB/é.js", "lib/e\u{301}.js"] {
             let collides = folder.path().join(other).exists();
-            assert_eq!(write(other).is_err_and(|why| why.contains("would overwrite")), collides);
+            assert_eq!(write(other).is_err_and(|why| why.contains("NameCollision")), collides);
         }
         for unfit in ["lib/é.js:stream", "lib/é.js.", "aux/a.js"] {
-            assert_eq!(write(unfit).is_err_and(|why| why.contains("Windows")), cfg!(windows));
+            assert_eq!(
+                write(unfit).is_err_and(|why| why.contains("UnstorableName")),
+                cfg!(windows)
+            );
         }
-        assert_eq!(site.area.read_to_string("lib/é.js").unwrap(), "lib/é.js");
+        assert_eq!(context.packages.read_to_string("lib/é.js").unwrap(), "lib/é.js");
     }
 }

@@ -55,7 +55,7 @@ impl Refusal {
     }
 
     /// For a call that was still waiting for its session.
-    pub(super) fn gave_up(reason: Reason) -> Self {
+    pub(crate) fn gave_up(reason: Reason) -> Self {
         match reason {
             Reason::Timeout => Self::new(
                 Code::Timeout,

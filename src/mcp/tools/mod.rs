@@ -4,6 +4,8 @@ mod ai_sessions;
 mod code;
 mod languages;
 mod listing;
+mod package_errors;
+mod package_notices;
 mod packages;
 mod ran;
 mod reading;

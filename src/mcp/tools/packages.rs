@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{notice, period};
+use super::{notice, package_notices, period};
 use crate::mcp::call::Call;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::packages::Release;
@@ -58,7 +58,8 @@ impl Tool for InstallPackage {
             session_id: session_id.to_string(),
             version: done.version,
             installed: done.added,
-            notice: notice(done.notices).map(|text| Captured::of(&text, LONGEST_NOTICE).text),
+            notice: notice(done.notices.into_iter().map(package_notices::sentence))
+                .map(|text| Captured::of(&text, LONGEST_NOTICE).text),
         })
     }
 }

@@ -1,57 +1,59 @@
 //! Pure JavaScript packages, for `/packages/node_modules`.
 
-mod manifest;
+mod package_json;
 mod registry;
 mod spec;
 mod tree;
 
 use self::spec::{Name, Spec};
 use self::tree::{Folder, Tree};
-use super::{Failure, Installed, Result, Site, replaced};
+use super::{InstallContext, InstallNotice, Installed, Invalid, Result};
 use crate::language::javascript::NODE;
 
-pub(crate) struct Order {
+pub(crate) struct NodeRequest {
     spec: Spec,
-    any_version: bool,
+    /// Whether the request named no version, so that any installed one will do.
+    accepts_any_version: bool,
 }
 
-impl Order {
-    pub(super) fn new(name: &str, version: Option<&str>) -> Result<Self> {
-        let name = Name::parse(name).ok_or(Failure::Name)?;
-        // Given a range, npm would prefer a version that suits the host's Node.
-        let spec = Spec::new(name, version.unwrap_or("latest")).ok_or(Failure::Version)?;
-        Ok(Self { spec, any_version: version.is_none() })
+impl NodeRequest {
+    pub(super) fn new(name: &str, version: Option<&str>) -> Result<Self, Invalid> {
+        let name = Name::parse(name).ok_or(Invalid::Name)?;
+        // The default is a tag, since within a range npm prefers a version that suits the host's Node.
+        let spec = Spec::new(name, version.unwrap_or("latest")).ok_or(Invalid::Version)?;
+        Ok(Self { spec, accepts_any_version: version.is_none() })
     }
 
-    pub(crate) fn install(&self, site: &Site<'_>) -> Result<Installed> {
+    pub(crate) fn install(&self, context: &InstallContext<'_>) -> Result<Installed> {
         let (spec, name) = (&self.spec, &self.spec.name);
         if NODE.support.is_some_and(|node| node.packages.contains(&name.as_str())) {
             return Ok(Installed {
-                notices: vec![format!("{name} is built in.")],
+                notices: vec![InstallNotice::BuiltInModule(name.to_string())],
                 ..Installed::default()
             });
         }
-        let (mut tree, folder) = (Tree::new(site), Folder::default().inner(name));
-        let old = tree.manifest(&folder);
-        let fitting =
-            old.as_ref().filter(|old| spec.is_met_by(old) && (self.any_version || !spec.is_tag()));
+        let (mut tree, folder) = (Tree::new(context), Folder::default().inner(name));
+        let old = tree.package_json(&folder);
+        let fitting = old
+            .as_ref()
+            .filter(|old| spec.is_met_by(old) && (self.accepts_any_version || !spec.is_tag()));
         let version = match fitting {
             Some(old) => old.version.clone(),
             None => {
-                tree.registry.fetch(site, &[spec])?;
-                tree.registry.tarball(spec)?.manifest.version.clone()
+                tree.registry.fetch(context, &[spec])?;
+                tree.registry.tarball(spec)?.package_json.version.clone()
             }
         };
         match old {
             Some(old) if old.name == *name && old.version == version => {
-                tree.installed.notices.push(format!("{old} was installed already."));
+                tree.installed.notices.push(InstallNotice::AlreadyInstalled(old.release()));
             }
             old => {
                 tree.installed
                     .notices
-                    .extend(old.map(|old| replaced(old.name.as_str(), &old.version)));
+                    .extend(old.map(|old| InstallNotice::Replaced(old.release())));
                 tree.place(spec, folder)?;
-                tree.complete()?;
+                tree.install_dependencies()?;
             }
         }
         Ok(Installed { version: Some(version.to_string()), ..tree.installed })

@@ -4,8 +4,11 @@ use std::fmt;
 
 use nodejs_semver::Range;
 
-use super::manifest::Manifest;
-use crate::packages::LONGEST_REQUIREMENT;
+use super::package_json::PackageJson;
+use crate::packages::MAX_REQUIREMENT_LENGTH;
+
+/// npm's own limit.
+const MAX_NAME_LENGTH: usize = 214;
 
 /// A name that is safe as a folder, and that npm cannot take for an option, a file or a repository.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +29,8 @@ impl Name {
             }
             None => is_word(text) && !text.starts_with(['-', '_']),
         };
-        (is_valid && text.len() <= 214 && !looks_like_archive(text)).then(|| Self(text.into()))
+        (is_valid && text.len() <= MAX_NAME_LENGTH && !looks_like_archive(text))
+            .then(|| Self(text.into()))
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -40,7 +44,8 @@ impl fmt::Display for Name {
     }
 }
 
-/// npm opens such a name or version as a file. Its pattern lets any character stand before `gz`.
+/// npm takes a name or version that ends in `.tgz`, `.tar` or `.tar.gz` for a file. Its pattern for
+/// `.tar.gz` accepts any character in place of the second dot.
 fn looks_like_archive(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     let last = text.rsplit_once(".t").map_or("", |(_, last)| last);
@@ -61,7 +66,7 @@ impl Spec {
         let is_made_of = |signs: &str| {
             text.chars().all(|letter| letter.is_ascii_alphanumeric() || signs.contains(letter))
         };
-        if text.len() > LONGEST_REQUIREMENT
+        if text.len() > MAX_REQUIREMENT_LENGTH
             || !is_made_of(".-+*^~<>=| ")
             || text.starts_with('.')
             || text.split(' ').any(|word| word.starts_with('-') && word != "-")
@@ -88,7 +93,7 @@ impl Spec {
     }
 
     /// Only the registry knows what a tag stands for, so any version meets one.
-    pub(super) fn is_met_by(&self, package: &Manifest) -> bool {
+    pub(super) fn is_met_by(&self, package: &PackageJson) -> bool {
         package.name == self.name
             && (self.text == "*"
                 || self.range.as_ref().is_none_or(|range| range.satisfies(&package.version)))

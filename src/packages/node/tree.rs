@@ -7,16 +7,16 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use super::manifest::{Dependency, Kind, Manifest};
+use super::package_json::{Dependency, DependencyKind, PackageJson};
 use super::registry::Registry;
 use super::spec::{Name, Spec};
-use crate::packages::unpack::read_manifest;
-use crate::packages::{Failure, Installed, MOST_PACKAGES, Release, Result, Site};
+use crate::packages::unpack::read_metadata;
+use crate::packages::{Cause, InstallContext, InstallNotice, Installed, MAX_PACKAGES, Result};
 
 /// Packages that need each other at versions that never agree would nest without end.
-const DEEPEST: usize = 12;
+const MAX_DEPTH: usize = 12;
 
-/// A package's folder, as the names that lead to it. The packages area itself has none.
+/// A package's folder, as the names that lead to it. The packages folder itself has none.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Folder(Vec<Name>);
 
@@ -25,77 +25,75 @@ impl Folder {
         Self([&self.0[..], std::slice::from_ref(name)].concat())
     }
 
-    /// The path in the area of `rest` within this folder.
+    /// The path of this folder's file `rest`, from the top of the packages folder.
     fn path(&self, rest: &str) -> String {
         self.0.iter().map(|name| format!("node_modules/{name}/")).collect::<String>() + rest
     }
 }
 
 pub(super) struct Tree<'a> {
-    site: &'a Site<'a>,
+    context: &'a InstallContext<'a>,
     pub(super) registry: Registry,
     pub(super) installed: Installed,
     placed: BTreeSet<Folder>,
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(site: &'a Site<'a>) -> Self {
+    pub(super) fn new(context: &'a InstallContext<'a>) -> Self {
         Self {
-            site,
+            context,
             registry: Registry::default(),
             installed: Installed::default(),
             placed: BTreeSet::new(),
         }
     }
 
-    pub(super) fn manifest(&self, folder: &Folder) -> Option<Manifest> {
-        Manifest::parse(
-            &self.site.area.open(folder.path("package.json")).and_then(read_manifest).ok()?,
+    pub(super) fn package_json(&self, folder: &Folder) -> Option<PackageJson> {
+        PackageJson::parse(
+            &self
+                .context
+                .packages
+                .open(folder.path("package.json"))
+                .and_then(read_metadata)
+                .ok()?,
         )
     }
 
     /// Unpacks the download that meets `spec`, in place of whatever is in `folder`.
     pub(super) fn place(&mut self, spec: &Spec, folder: Folder) -> Result<()> {
-        if self.placed.len() >= MOST_PACKAGES {
-            return Err(Failure::too_many());
-        } else if folder.0.len() > DEEPEST {
-            return Err(Failure::Conflict(format!(
-                "its dependencies need ever more versions of {}",
-                spec.name
-            )));
+        if self.placed.len() >= MAX_PACKAGES {
+            return Err(Cause::TooManyPackages { limit: MAX_PACKAGES });
+        } else if folder.0.len() > MAX_DEPTH {
+            return Err(Cause::EndlessNesting { package: spec.name.to_string() });
         }
         let (tarball, path) = (self.registry.tarball(spec)?, folder.path(""));
         let path = path.trim_end_matches('/');
-        if self.site.area.exists(path) {
-            self.site.removing(|area| area.remove_dir_all(path))?;
+        if self.context.packages.exists(path) {
+            self.context.remove_files(|packages| packages.remove_dir_all(path))?;
         }
-        tarball.unpack(self.site, path)?;
-        let package = &tarball.manifest;
-        self.installed
-            .added
-            .push(Release { name: package.name.to_string(), version: package.version.to_string() });
-        self.installed.notices.extend(
-            package
-                .has_install_script()
-                .then(|| format!("{package} has an install script, which was not run.")),
-        );
+        tarball.unpack(self.context, path)?;
+        let package = &tarball.package_json;
+        self.installed.added.push(package.release());
+        if package.has_install_script() {
+            self.installed.notices.push(InstallNotice::ScriptNotRun(package.release()));
+        }
         self.placed.insert(folder);
         Ok(())
     }
 
-    /// Meets the needs of every package. Old ones are checked too, since what they used may just
-    /// have been replaced.
-    pub(super) fn complete(&mut self) -> Result<()> {
+    /// Installs the missing dependencies of every package. Packages from earlier installs are
+    /// checked too, since one of their dependencies may just have been replaced.
+    pub(super) fn install_dependencies(&mut self) -> Result<()> {
         let mut level = self.packages_in(&Folder::default())?;
         while !level.is_empty() {
             let mut unmet = Vec::new();
             for folder in &level {
-                self.site.go_on()?;
+                self.context.check_stop()?;
                 unmet
                     .extend(self.unmet(folder)?.into_iter().map(|dependency| (folder, dependency)));
             }
             let specs: Vec<&Spec> = unmet.iter().map(|(_, dependency)| &dependency.spec).collect();
-            self.registry.fetch(self.site, &specs)?;
+            self.registry.fetch(self.context, &specs)?;
             let mut next = Vec::new();
             for (folder, Dependency { name, spec, .. }) in unmet {
                 match self.look_up(folder, &name) {
@@ -118,41 +116,43 @@ impl<'a> Tree<'a> {
 
     /// The dependencies to install for one package. Those that are left unmet get a notice.
     fn unmet(&mut self, folder: &Folder) -> Result<Vec<Dependency>> {
-        let Some(package) = self.manifest(folder) else { return Ok(Vec::new()) };
+        let Some(package) = self.package_json(folder) else { return Ok(Vec::new()) };
         let (mut unmet, mut left_out) = (Vec::new(), Vec::new());
         for dependency in package.dependencies()? {
             let Dependency { name, spec, kind } = &dependency;
             match (kind, self.look_up(folder, name)) {
                 (_, Some(found)) if spec.is_met_by(&found) => {}
-                (Kind::Optional, _) => left_out.push(name.to_string()),
-                (Kind::Peer, Some(found)) => {
-                    self.installed.notices.push(format!(
-                        "{package} expects {spec} beside it, but {found} is installed."
-                    ));
+                (DependencyKind::Optional, _) => left_out.push(name.to_string()),
+                (DependencyKind::Peer, Some(found)) => {
+                    self.installed.notices.push(InstallNotice::WrongPeer {
+                        package: package.release(),
+                        expected: spec.to_string(),
+                        found: found.release(),
+                    });
                 }
                 _ => unmet.push(dependency),
             }
         }
         if !left_out.is_empty() && self.placed.contains(folder) {
-            self.installed.notices.push(format!(
-                "The optional dependencies of {package} were left out: {}.",
-                left_out.join(", ")
-            ));
+            self.installed.notices.push(InstallNotice::OptionalLeftOut {
+                package: package.release(),
+                dependencies: left_out,
+            });
         }
         Ok(unmet)
     }
 
     /// What `require(name)` finds from the package in `folder`.
-    fn look_up(&self, folder: &Folder, name: &Name) -> Option<Manifest> {
+    fn look_up(&self, folder: &Folder, name: &Name) -> Option<PackageJson> {
         (0..=folder.0.len())
             .rev()
-            .find_map(|depth| self.manifest(&Folder(folder.0[..depth].into()).inner(name)))
+            .find_map(|depth| self.package_json(&Folder(folder.0[..depth].into()).inner(name)))
     }
 
     /// The packages directly inside `folder`, which include those that it came bundled with.
     fn packages_in(&self, folder: &Folder) -> io::Result<Vec<Folder>> {
         let list = |path: &str| -> io::Result<Vec<String>> {
-            let entries = self.site.area.read_dir(folder.path(path)).into_iter().flatten();
+            let entries = self.context.packages.read_dir(folder.path(path)).into_iter().flatten();
             entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
         };
         let mut names = Vec::new();

@@ -1,37 +1,60 @@
-//! Judges the conditions on dependencies (PEP 508) for the guest. pip would judge them for the host.
+//! Evaluates the markers on dependencies (PEP 508) for the guest. pip would do so for the host.
+//!
+//! This and `requirement.rs` are written here because the published parsers cost more than the
+//! 150 or so lines that they would save:
+//!
+//! - `pep508_rs` 0.9.2, from January 2025, brings 7 crates, among them `regex` with all of its Unicode
+//!   tables. It keeps every marker in a table that lives as long as the process, so untrusted
+//!   metadata would grow the server for good. It also ignores a comparison that it cannot make,
+//!   which installs a dependency that should not apply.
+//! - `uv-pep508`, its successor, calls itself internal to uv. It brings 37 crates, among them a second
+//!   parser of versions.
 
 use pep440_rs::{Version, VersionSpecifier};
 
 use super::requirement::normalise;
 
-pub(super) const PYTHON_VERSION: &str = "3.15.0";
-const DEEPEST: usize = 32;
+/// How deep parentheses may nest. The parser recurses, and its input is untrusted.
+const MAX_DEPTH: usize = 32;
+/// An operator comes before any that is a prefix of it.
 const COMPARISONS: [&str; 8] = ["===", "==", "!=", "<=", ">=", "~=", "<", ">"];
 
-fn variable(name: &str) -> Option<&'static str> {
-    // Old metadata writes `sys.platform` and the like.
-    Some(match &*name.replace('.', "_") {
-        "python_version" => PYTHON_VERSION.rsplit_once('.')?.0,
-        "python_full_version" | "implementation_version" => PYTHON_VERSION,
-        "implementation_name" => "cpython",
-        "platform_python_implementation" | "python_implementation" => "CPython",
-        "os_name" => "posix",
-        "sys_platform" | "platform_system" => "wasi",
-        "platform_machine" => "wasm32",
-        "platform_release" | "platform_version" => "0.0.0",
-        _ => return None,
-    })
+/// The values of a marker's variables that are not the same for every guest.
+#[derive(Clone, Copy)]
+pub(super) struct Environment<'a> {
+    /// All three parts, such as `3.15.0`.
+    pub(super) python_version: &'a str,
+    /// The extra that is asked for, or the empty string for none.
+    pub(super) extra: &'a str,
 }
 
-/// Whether `marker` holds when `extra` is asked for, or `None` if it is malformed.
-pub(super) fn holds(marker: &str, extra: &str) -> Option<bool> {
-    let mut parser = Parser { rest: marker, extra };
-    parser.any(0).filter(|_| parser.rest.trim().is_empty())
+impl<'a> Environment<'a> {
+    /// Whether `marker` is true here, or `None` if it is malformed.
+    pub(super) fn evaluate(self, marker: &'a str) -> Option<bool> {
+        let mut parser = Parser { rest: marker, environment: self };
+        parser.disjunction(0).filter(|_| parser.rest.trim().is_empty())
+    }
+
+    fn variable(self, name: &str) -> Option<&'a str> {
+        // Old metadata writes `sys.platform` and the like.
+        Some(match &*name.replace('.', "_") {
+            "python_version" => self.python_version.rsplit_once('.')?.0,
+            "python_full_version" | "implementation_version" => self.python_version,
+            "implementation_name" => "cpython",
+            "platform_python_implementation" | "python_implementation" => "CPython",
+            "os_name" => "posix",
+            "sys_platform" | "platform_system" => "wasi",
+            "platform_machine" => "wasm32",
+            "platform_release" | "platform_version" => "0.0.0",
+            _ => return None,
+        })
+    }
 }
 
+/// Evaluates as it parses. Each method gives `None` if the text is malformed.
 struct Parser<'a> {
     rest: &'a str,
-    extra: &'a str,
+    environment: Environment<'a>,
 }
 
 enum Operand<'a> {
@@ -40,19 +63,20 @@ enum Operand<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Consumes `token` if it comes next.
     fn take(&mut self, token: &str) -> bool {
         self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    fn any(&mut self, depth: usize) -> Option<bool> {
-        let mut value = self.all(depth)?;
+    fn disjunction(&mut self, depth: usize) -> Option<bool> {
+        let mut value = self.conjunction(depth)?;
         while self.take("or") {
-            value |= self.all(depth)?;
+            value |= self.conjunction(depth)?;
         }
         Some(value)
     }
 
-    fn all(&mut self, depth: usize) -> Option<bool> {
+    fn conjunction(&mut self, depth: usize) -> Option<bool> {
         let mut value = self.term(depth)?;
         while self.take("and") {
             value &= self.term(depth)?;
@@ -61,8 +85,8 @@ impl<'a> Parser<'a> {
     }
 
     fn term(&mut self, depth: usize) -> Option<bool> {
-        if depth < DEEPEST && self.take("(") {
-            return self.any(depth + 1).filter(|_| self.take(")"));
+        if depth < MAX_DEPTH && self.take("(") {
+            return self.disjunction(depth + 1).filter(|_| self.take(")"));
         }
         let left = self.operand()?;
         let negated = self.take("not");
@@ -70,10 +94,10 @@ impl<'a> Parser<'a> {
         let value = match (left, self.operand()?) {
             (Operand::Text(left), Operand::Text(right)) => compare(left, comparison, right),
             (Operand::Extra, Operand::Text(name)) => {
-                compare(self.extra, comparison, &normalise(name))
+                compare(self.environment.extra, comparison, &normalise(name))
             }
             (Operand::Text(name), Operand::Extra) => {
-                compare(&normalise(name), comparison, self.extra)
+                compare(&normalise(name), comparison, self.environment.extra)
             }
             (Operand::Extra, Operand::Extra) => None,
         };
@@ -90,11 +114,15 @@ impl<'a> Parser<'a> {
         let end = rest.find(|letter: char| !letter.is_ascii_alphabetic() && !"_.".contains(letter));
         let name;
         (name, self.rest) = rest.split_at(end.unwrap_or(rest.len()));
-        if name == "extra" { Some(Operand::Extra) } else { variable(name).map(Operand::Text) }
+        if name == "extra" {
+            Some(Operand::Extra)
+        } else {
+            self.environment.variable(name).map(Operand::Text)
+        }
     }
 }
 
-/// As versions where both sides are, and otherwise as text.
+/// Compares as versions if both sides are versions, and otherwise as text.
 fn compare(left: &str, comparison: &str, right: &str) -> Option<bool> {
     if let (Ok(version), Ok(specifier)) =
         (left.parse::<Version>(), format!("{comparison}{right}").parse::<VersionSpecifier>())

@@ -4,8 +4,10 @@ use std::fmt;
 
 use pep440_rs::VersionSpecifiers;
 
-use super::marker;
-use crate::packages::{Failure, LONGEST_REQUIREMENT, Result};
+use super::marker::Environment;
+use crate::packages::{Cause, MAX_REQUIREMENT_LENGTH, Result};
+
+const MAX_NAME_LENGTH: usize = 200;
 
 /// A project's name in its one normal form: lower-case letters, digits and inner hyphens. pip
 /// cannot take it for an option, a file or a URL.
@@ -15,7 +17,7 @@ pub(super) struct Name(String);
 impl Name {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric();
-        let is_valid = text.len() <= 200
+        let is_valid = text.len() <= MAX_NAME_LENGTH
             && text.starts_with(is_plain)
             && text.ends_with(is_plain)
             && text.chars().all(is_in_name);
@@ -58,32 +60,40 @@ impl Requirement {
         Self { name, extras: Vec::new(), versions }
     }
 
-    /// Reads a `Requires-Dist` line of the package `by`. Gives it only if it is `extra` that brings
-    /// it in, or with no extra, if it always applies in the guest.
-    pub(super) fn parse(line: &str, by: &str, extra: &str) -> Result<Option<Self>> {
-        let malformed = || {
-            Failure::Malformed(format!(
-                "{by} has the requirement {line:.200}, which cannot be read"
-            ))
-        };
-        if line.len() > LONGEST_REQUIREMENT {
+    /// Parses a `Requires-Dist` line of `package`. Gives `None` if the line does not apply in the
+    /// environment, or if an extra is asked for and the line applies even without it.
+    pub(super) fn parse(
+        line: &str,
+        package: &str,
+        environment: Environment<'_>,
+    ) -> Result<Option<Self>> {
+        let malformed =
+            || Cause::UnreadableRequirement { package: package.into(), line: line.into() };
+        if line.len() > MAX_REQUIREMENT_LENGTH {
             return Err(malformed());
         }
         let (wanted, marker) =
             line.split_once(';').map_or((line, None), |(wanted, marker)| (wanted, Some(marker)));
-        let holds = |extra| {
-            marker.map_or(Some(true), |marker| marker::holds(marker, extra)).ok_or_else(malformed)
+        let applies_with = |extra| match marker {
+            Some(marker) => {
+                Environment { extra, ..environment }.evaluate(marker).ok_or_else(malformed)
+            }
+            None => Ok(true),
         };
-        if !holds(extra)? || (!extra.is_empty() && holds("")?) {
+        let extra = environment.extra;
+        if !applies_with(extra)? || (!extra.is_empty() && applies_with("")?) {
             return Ok(None);
         }
         if wanted.contains(['@', '/', '\\', ':']) {
-            return Err(Failure::Elsewhere { by: by.into(), dependency: wanted.trim().into() });
+            return Err(Cause::ExternalDependency {
+                package: package.into(),
+                dependency: wanted.trim().into(),
+            });
         }
-        Self::plain(wanted.trim()).map(Some).ok_or_else(malformed)
+        Self::parse_without_marker(wanted.trim()).map(Some).ok_or_else(malformed)
     }
 
-    fn plain(text: &str) -> Option<Self> {
+    fn parse_without_marker(text: &str) -> Option<Self> {
         let (name, rest) = Name::leading(text)?;
         let (extras, rest) = match rest.trim_start().strip_prefix('[') {
             Some(rest) => rest.split_once(']')?,
@@ -96,7 +106,7 @@ impl Requirement {
     }
 }
 
-/// Without the extras, whose dependencies are not pip's to follow.
+/// The form that pip is given. It omits the extras, since pip follows no dependencies.
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let versions: Vec<String> = self.versions.iter().map(ToString::to_string).collect();

@@ -9,71 +9,87 @@ use std::rc::Rc;
 
 use pep440_rs::{VersionSpecifier, VersionSpecifiers};
 
-use super::distribution::{BuiltIn, Distribution, Origin};
-use super::index::{Form, Index};
+use super::GuestPython;
+use super::distribution::{Distribution, Origin};
+use super::index::Index;
+use super::marker::Environment;
 use super::requirement::{Name, Requirement};
-use crate::packages::{Failure, MOST_PACKAGES, Result, Site};
+use crate::packages::{
+    Cause, Conflict, Constraint, InstallContext, InstallNotice, MAX_PACKAGES, Obstacle, Release,
+    Result,
+};
 
-const MOST_ATTEMPTS: usize = 100;
-/// Each costs a download, and an answer much further back is rarely the one that was wanted.
-const MOST_RULED_OUT: usize = 10;
+/// How many times the walk may start again.
+const MAX_ATTEMPTS: usize = 100;
+/// How many versions may be ruled out. Each costs a download, and a much older version is rarely
+/// the one that was wanted.
+const MAX_RULED_OUT: usize = 10;
 
+/// An edge of the dependency graph.
 #[derive(Clone)]
-struct Need {
+struct Edge {
     requirement: Requirement,
-    /// Absent for what was asked for, now or earlier.
+    /// The package that has the requirement. Absent if the user asked for it, now or earlier.
     by: Option<Rc<Distribution>>,
 }
 
-impl Need {
-    fn describe(&self) -> String {
-        match &self.by {
-            Some(by) => format!("{by} needs {}", self.requirement),
-            None => format!("{} was asked for", self.requirement),
+impl Edge {
+    fn constraint(&self) -> Constraint {
+        Constraint {
+            requirement: self.requirement.to_string(),
+            required_by: self.by.as_ref().map(ToString::to_string),
         }
     }
 
-    /// The download that could be given up to be rid of this need.
+    /// The downloaded wheel that has this requirement. Ruling it out would remove the requirement.
     fn culprit(&self) -> Option<Rc<Distribution>> {
         self.by.clone().filter(|by| matches!(by.origin, Origin::Wheel(_)))
     }
 }
 
+/// The version that an attempt has chosen for one package.
 pub(super) struct Choice {
     pub(super) distribution: Rc<Distribution>,
     /// The first requirement that named it.
     wanted: Requirement,
-    /// Those whose dependencies have been followed. The empty one stands for the package itself.
+    /// The extras whose dependencies have been followed. The empty string is the package itself.
     extras: BTreeSet<String>,
 }
 
-enum Setback {
-    ChosenTooSoon(Need),
-    Conflict { culprit: Option<Rc<Distribution>>, why: String },
-    Failed(Failure),
+/// Why one attempt ended without a solution.
+enum AttemptError {
+    /// A version that was chosen earlier in the attempt does not meet this requirement.
+    ChosenTooSoon(Edge),
+    Conflict {
+        culprit: Option<Rc<Distribution>>,
+        conflict: Conflict,
+    },
+    /// Another attempt would not help.
+    Fatal(Cause),
 }
 
-impl From<Failure> for Setback {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
+impl From<Cause> for AttemptError {
+    fn from(cause: Cause) -> Self {
+        Self::Fatal(cause)
     }
 }
 
 pub(super) struct Resolver<'a> {
-    site: &'a Site<'a>,
-    built_in: Vec<Rc<Distribution>>,
+    context: &'a InstallContext<'a>,
+    python: &'a GuestPython,
     pub(super) installed: Vec<Rc<Distribution>>,
     index: Index,
-    remembered: Vec<Need>,
-    ruled_out: Vec<(Rc<Distribution>, String)>,
+    /// Requirements that ended an earlier attempt. Later attempts apply them from the start.
+    remembered: Vec<Edge>,
+    ruled_out: Vec<(Rc<Distribution>, Conflict)>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn new(site: &'a Site<'a>, built_in: BuiltIn) -> Result<Self> {
+    pub(super) fn new(context: &'a InstallContext<'a>, python: &'a GuestPython) -> Result<Self> {
         Ok(Self {
-            site,
-            built_in: built_in.0.into_iter().map(Rc::new).collect(),
-            installed: Distribution::installed(site)?.into_values().map(Rc::new).collect(),
+            context,
+            python,
+            installed: Distribution::installed(context)?.into_values().map(Rc::new).collect(),
             index: Index::default(),
             remembered: Vec::new(),
             ruled_out: Vec::new(),
@@ -81,77 +97,78 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn resolve(&mut self, wanted: &Requirement) -> Result<BTreeMap<Name, Choice>> {
-        for _ in 0..MOST_ATTEMPTS {
+        for _ in 0..MAX_ATTEMPTS {
             match self.attempt(wanted) {
                 Ok(chosen) => return Ok(chosen),
-                Err(Setback::Failed(failure)) => return Err(failure),
-                Err(Setback::ChosenTooSoon(need)) => {
-                    let Requirement { name, versions, .. } = &need.requirement;
-                    self.forget_needs_of(|by| by.name == *name && !versions.contains(&by.version));
-                    self.remembered.push(need);
+                Err(AttemptError::Fatal(cause)) => return Err(cause),
+                Err(AttemptError::ChosenTooSoon(edge)) => {
+                    let Requirement { name, versions, .. } = &edge.requirement;
+                    self.forget_edges_from(|by| {
+                        by.name == *name && !versions.contains(&by.version)
+                    });
+                    self.remembered.push(edge);
                 }
-                Err(Setback::Conflict { culprit: Some(culprit), why })
-                    if self.ruled_out.len() < MOST_RULED_OUT =>
+                Err(AttemptError::Conflict { culprit: Some(culprit), conflict })
+                    if self.ruled_out.len() < MAX_RULED_OUT =>
                 {
-                    self.forget_needs_of(|by| std::ptr::eq(by, &*culprit));
-                    self.ruled_out.push((culprit, why));
+                    self.forget_edges_from(|by| std::ptr::eq(by, &*culprit));
+                    self.ruled_out.push((culprit, conflict));
                 }
-                Err(Setback::Conflict { why, .. }) => {
-                    return Err(Failure::Conflict(
-                        self.ruled_out.first().map_or(why, |(_, first)| first.clone()),
+                Err(AttemptError::Conflict { conflict, .. }) => {
+                    return Err(Cause::Conflict(
+                        self.ruled_out.first().map_or(conflict, |(_, first)| first.clone()),
                     ));
                 }
             }
         }
-        Err(Failure::Conflict(
-            "no versions of its dependencies were found that fit together".into(),
-        ))
+        Err(Cause::NoSolution)
     }
 
-    /// A sentence on the newer version that `choice` stands in for, if there is one.
-    pub(super) fn passed_over(&self, choice: &Choice) -> Option<String> {
+    /// If a newer version than `choice` exists, a notice of why it was not chosen.
+    pub(super) fn passed_over(&self, choice: &Choice) -> Option<InstallNotice> {
         let Distribution { name, version, .. } = &*choice.distribution;
-        let (newest, form) =
+        let (newest, published_as) =
             self.index.newest(&choice.wanted).filter(|(newest, _)| *newest > version)?;
         let ruled_out =
             self.ruled_out.iter().find(|(out, _)| out.name == *name && out.version == *newest);
         let excluding =
-            self.remembered_for(name).find(|need| !need.requirement.versions.contains(newest));
-        let why = match (ruled_out, excluding) {
-            (Some((_, why)), _) => why.clone(),
-            (None, Some(need)) => need.describe(),
-            (None, None) => format!("it {}", form.obstacle()),
+            self.remembered_for(name).find(|edge| !edge.requirement.versions.contains(newest));
+        let obstacle = match (ruled_out, excluding) {
+            (Some((_, conflict)), _) => Obstacle::Conflict(conflict.clone()),
+            (None, Some(edge)) => Obstacle::ExcludedBy(edge.constraint()),
+            (None, None) => Obstacle::PublishedAs(published_as),
         };
-        Some(format!("{name} {newest} was passed over for {version}: {why}."))
+        Some(InstallNotice::PassedOver {
+            newest: Release::new(name, newest),
+            chosen: version.to_string(),
+            obstacle,
+        })
     }
 
-    fn forget_needs_of(&mut self, is_gone: impl Fn(&Distribution) -> bool) {
-        self.remembered.retain(|need| !need.by.as_deref().is_some_and(&is_gone));
+    fn forget_edges_from(&mut self, is_gone: impl Fn(&Distribution) -> bool) {
+        self.remembered.retain(|edge| !edge.by.as_deref().is_some_and(&is_gone));
     }
 
-    fn remembered_for(&self, name: &Name) -> impl Iterator<Item = &Need> {
-        self.remembered.iter().filter(move |need| need.requirement.name == *name)
+    fn remembered_for(&self, name: &Name) -> impl Iterator<Item = &Edge> {
+        self.remembered.iter().filter(move |edge| edge.requirement.name == *name)
     }
 
-    fn attempt(
-        &mut self,
-        wanted: &Requirement,
-    ) -> std::result::Result<BTreeMap<Name, Choice>, Setback> {
-        let asked = |requirement| Need { requirement, by: None };
+    fn attempt(&mut self, wanted: &Requirement) -> Result<BTreeMap<Name, Choice>, AttemptError> {
+        let asked = |requirement| Edge { requirement, by: None };
         let any_version = |kept: &Rc<Distribution>| {
             asked(Requirement::new(kept.name.clone(), VersionSpecifiers::empty()))
         };
         let mut chosen = BTreeMap::new();
-        // What is installed comes second, so that it makes way for what is asked for now.
+        // Installed packages are walked second, so that the new request can replace them.
         for mut level in
             [vec![asked(wanted.clone())], self.installed.iter().map(any_version).collect()]
         {
             while !level.is_empty() {
                 self.fetch(&level, &chosen)?;
                 let mut next = Vec::new();
-                for need in level {
-                    self.site.go_on()?;
-                    next.extend(self.meet(need, &mut chosen)?);
+                for edge in level {
+                    self.context.check_stop()?;
+                    next.extend(self.meet(edge, &mut chosen)?);
                 }
                 level = next;
             }
@@ -159,11 +176,11 @@ impl<'a> Resolver<'a> {
         Ok(chosen)
     }
 
-    /// `requirement`, with all that earlier attempts have shown.
+    /// `requirement` without the versions that earlier attempts have excluded.
     fn narrowed(&self, requirement: &Requirement) -> Requirement {
         let name = &requirement.name;
         let remembered =
-            self.remembered_for(name).flat_map(|need| need.requirement.versions.iter());
+            self.remembered_for(name).flat_map(|edge| edge.requirement.versions.iter());
         let ruled_out = self.ruled_out.iter().filter(|(out, _)| out.name == *name);
         let excluded =
             ruled_out.map(|(out, _)| VersionSpecifier::not_equals_version(out.version.clone()));
@@ -173,101 +190,101 @@ impl<'a> Resolver<'a> {
         )
     }
 
-    /// The version to take that needs no download. A built-in one is taken whether or not it fits.
-    fn at_hand(&self, requirement: &Requirement) -> Option<Rc<Distribution>> {
+    /// The best version that needs no new download. A built-in one is taken whether or not it fits.
+    fn available_locally(&self, requirement: &Requirement) -> Option<Rc<Distribution>> {
         let Requirement { name, versions, .. } = self.narrowed(requirement);
         let fits =
             |known: &&Rc<Distribution>| known.name == name && versions.contains(&known.version);
-        let built_in = self.built_in.iter().find(|known| known.name == name);
+        let built_in = self.python.built_in.iter().find(|known| known.name == name);
         let downloaded =
             || self.index.wheels.iter().filter(fits).max_by_key(|wheel| &wheel.version);
         built_in.or_else(|| self.installed.iter().find(fits)).or_else(downloaded).cloned()
     }
 
-    /// Downloads all that one level of the walk lacks, in as few runs of pip as can be.
+    /// Downloads the wheels that one level of the walk lacks, in as few runs of pip as possible.
     fn fetch(
         &mut self,
-        level: &[Need],
+        level: &[Edge],
         chosen: &BTreeMap<Name, Choice>,
-    ) -> std::result::Result<(), Setback> {
+    ) -> Result<(), AttemptError> {
         let mut first = BTreeMap::new();
-        for need in level.iter().filter(|need| !chosen.contains_key(&need.requirement.name)) {
-            first.entry(&need.requirement.name).or_insert(need);
+        for edge in level.iter().filter(|edge| !chosen.contains_key(&edge.requirement.name)) {
+            first.entry(&edge.requirement.name).or_insert(edge);
         }
-        first.retain(|_, need| self.at_hand(&need.requirement).is_none());
-        if self.index.wheels.len() + first.len() > MOST_PACKAGES {
-            return Err(Failure::too_many().into());
+        first.retain(|_, edge| self.available_locally(&edge.requirement).is_none());
+        if self.index.wheels.len() + first.len() > MAX_PACKAGES {
+            return Err(Cause::TooManyPackages { limit: MAX_PACKAGES }.into());
         }
-        let wanted: Vec<_> = first.values().map(|need| self.narrowed(&need.requirement)).collect();
-        let Some(name) = self.index.fetch(self.site, &wanted)? else { return Ok(()) };
+        let wanted: Vec<_> = first.values().map(|edge| self.narrowed(&edge.requirement)).collect();
+        let Some(name) = self.index.fetch(self.context, &self.python.version, &wanted)? else {
+            return Ok(());
+        };
         Err(match first.get(&name) {
-            Some(need) => self.explain_missing(need),
-            None => Failure::Missing(format!("pip found no {name}")).into(),
+            Some(edge) => self.explain_missing(edge),
+            None => {
+                Cause::NotInIndex(Constraint { requirement: name.to_string(), required_by: None })
+                    .into()
+            }
         })
     }
 
-    fn explain_missing(&self, need: &Need) -> Setback {
-        let Need { requirement, by } = need;
-        let name = &requirement.name;
-        let context = by.as_ref().map_or(String::new(), |_| format!("{}, and ", need.describe()));
-        let Some((version, form)) = self.index.newest(requirement) else {
-            return Failure::Missing(format!("{context}pip found no {requirement}")).into();
+    fn explain_missing(&self, edge: &Edge) -> AttemptError {
+        let (name, constraint) = (&edge.requirement.name, edge.constraint());
+        let Some((version, published_as)) = self.index.newest(&edge.requirement) else {
+            return Cause::NotInIndex(constraint).into();
         };
-        let rivals: Vec<&Need> = self.remembered_for(name).collect();
+        let rivals: Vec<&Edge> = self.remembered_for(name).collect();
         if rivals.is_empty() && self.ruled_out.iter().all(|(out, _)| out.name != *name) {
-            let why = format!("{context}{name} {version} {}", form.obstacle());
-            return if form == Form::Native { Failure::Native(why) } else { Failure::Missing(why) }
-                .into();
+            let release = Release::new(name, version);
+            return Cause::NoUsableWheel { constraint, release, published_as }.into();
         }
-        let all = || rivals.iter().copied().chain([need]);
-        Setback::Conflict {
-            culprit: all().find_map(Need::culprit),
-            why: all().map(Need::describe).collect::<Vec<_>>().join(", but "),
+        let all = || rivals.iter().copied().chain([edge]);
+        AttemptError::Conflict {
+            culprit: all().find_map(Edge::culprit),
+            conflict: Conflict::Between(all().map(Edge::constraint).collect()),
         }
     }
 
-    /// Meets one need, and gives those that follow from it.
+    /// Chooses a version for one requirement, and gives the dependencies that this adds.
     fn meet(
         &self,
-        need: Need,
+        edge: Edge,
         chosen: &mut BTreeMap<Name, Choice>,
-    ) -> std::result::Result<Vec<Need>, Setback> {
-        let Requirement { name, extras, versions } = &need.requirement;
+    ) -> Result<Vec<Edge>, AttemptError> {
+        let Requirement { name, extras, versions } = &edge.requirement;
         let known = chosen.get(name).map(|choice| choice.distribution.clone());
-        let distribution = known.or_else(|| self.at_hand(&need.requirement)).ok_or_else(|| {
-            Failure::Malformed(format!(
-                "the wheel that pip gave for {} describes another package",
-                need.requirement
-            ))
-        })?;
+        let distribution = known
+            .or_else(|| self.available_locally(&edge.requirement))
+            .ok_or_else(|| Cause::WrongWheel { requirement: edge.requirement.to_string() })?;
         let is_built_in = distribution.origin == Origin::BuiltIn;
         if !versions.contains(&distribution.version) {
-            let why = format!(
-                "{}, but {distribution} is built in and cannot be replaced",
-                need.describe()
-            );
             return Err(if is_built_in {
-                Setback::Conflict { culprit: need.culprit(), why }
+                let conflict = Conflict::WithBuiltIn {
+                    constraint: edge.constraint(),
+                    built_in: distribution.release(),
+                };
+                AttemptError::Conflict { culprit: edge.culprit(), conflict }
             } else {
-                Setback::ChosenTooSoon(need)
+                AttemptError::ChosenTooSoon(edge)
             });
         }
         let choice = chosen.entry(name.clone()).or_insert_with(|| Choice {
             distribution: distribution.clone(),
-            wanted: need.requirement.clone(),
-            // A built-in package has what it needs.
+            wanted: edge.requirement.clone(),
+            // A built-in package's own dependencies are built in too.
             extras: is_built_in.then(String::new).into_iter().collect(),
         });
-        let mut needs = Vec::new();
+        let mut edges = Vec::new();
         for extra in extras.iter().map(String::as_str).chain([""]) {
             if choice.extras.insert(extra.into()) {
-                let requirements = distribution.requirements(extra)?.into_iter();
-                needs.extend(
+                let environment = Environment { python_version: &self.python.version, extra };
+                let requirements = distribution.requirements(environment)?.into_iter();
+                edges.extend(
                     requirements
-                        .map(|requirement| Need { requirement, by: Some(distribution.clone()) }),
+                        .map(|requirement| Edge { requirement, by: Some(distribution.clone()) }),
                 );
             }
         }
-        Ok(needs)
+        Ok(edges)
     }
 }

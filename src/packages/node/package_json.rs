@@ -6,57 +6,57 @@ use nodejs_semver::Version;
 use serde_json::Value;
 
 use super::spec::{Name, Spec};
-use crate::packages::{Failure, Result};
+use crate::packages::{Cause, Release, Result};
 
 const SYSTEMS: [&str; 3] = ["linux", "darwin", "win32"];
 const PROCESSORS: [&str; 2] = ["x64", "arm64"];
 
-pub(super) struct Manifest {
+pub(super) struct PackageJson {
     pub(super) name: Name,
     pub(super) version: Version,
     fields: Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum DependencyKind {
     Required,
-    /// Must be the same copy that its user has.
+    /// The package must share one copy of it with whatever depends on the package.
     Peer,
     Optional,
 }
 
 pub(super) struct Dependency {
-    /// What it is required as. For an alias this is not the name in `spec`.
+    /// The name that code imports it by. For an alias this is not the name in `spec`.
     pub(super) name: Name,
     pub(super) spec: Spec,
-    pub(super) kind: Kind,
+    pub(super) kind: DependencyKind,
 }
 
-impl Manifest {
+impl PackageJson {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let fields: Value = serde_json::from_str(text).ok()?;
         let name = Name::parse(fields["name"].as_str()?)?;
         Some(Self { name, version: Version::parse(fields["version"].as_str()?).ok()?, fields })
     }
 
-    /// Fails unless every one, needed or not, is a registry package.
+    /// Fails if any dependency, even one that would not be installed, is not a registry package.
     pub(super) fn dependencies(&self) -> Result<Vec<Dependency>> {
         let is_in = |field: &str, name: &str| self.fields[field].get(name).is_some();
         let mut found = Vec::new();
         for (field, kind) in [
-            ("dependencies", Kind::Required),
-            ("peerDependencies", Kind::Peer),
-            ("optionalDependencies", Kind::Optional),
+            ("dependencies", DependencyKind::Required),
+            ("peerDependencies", DependencyKind::Peer),
+            ("optionalDependencies", DependencyKind::Optional),
         ] {
             for (name, value) in self.fields[field].as_object().into_iter().flatten() {
                 let dependency = self.dependency(name, value, kind)?;
                 let is_overridden = match kind {
-                    Kind::Required => is_in("optionalDependencies", name),
-                    Kind::Peer => {
+                    DependencyKind::Required => is_in("optionalDependencies", name),
+                    DependencyKind::Peer => {
                         is_in("dependencies", name)
                             || self.fields["peerDependenciesMeta"][name]["optional"] == true
                     }
-                    Kind::Optional => false,
+                    DependencyKind::Optional => false,
                 };
                 found.extend((!is_overridden).then_some(dependency));
             }
@@ -64,22 +64,27 @@ impl Manifest {
         Ok(found)
     }
 
-    fn dependency(&self, name: &str, value: &Value, kind: Kind) -> Result<Dependency> {
+    fn dependency(&self, name: &str, value: &Value, kind: DependencyKind) -> Result<Dependency> {
         let read = Name::parse(name).and_then(|name| {
             Some(Dependency { spec: Spec::of_dependency(&name, value.as_str()?)?, name, kind })
         });
-        let dependency = read.ok_or_else(|| Failure::Elsewhere {
-            by: self.to_string(),
+        let dependency = read.ok_or_else(|| Cause::ExternalDependency {
+            package: self.to_string(),
             dependency: format!("{name}: {value}"),
         })?;
         // Tools such as esbuild list a binary for each platform as optional, and need one of them.
         let has_any = |words: &[&str]| name.split(['-', '/']).any(|word| words.contains(&word));
-        if kind == Kind::Optional && has_any(&SYSTEMS) && has_any(&PROCESSORS) {
-            return Err(Failure::Native(format!(
-                "{self} has native code (in {name} and its like)"
-            )));
+        if kind == DependencyKind::Optional && has_any(&SYSTEMS) && has_any(&PROCESSORS) {
+            return Err(Cause::NativeDependency {
+                package: self.to_string(),
+                dependency: name.into(),
+            });
         }
         Ok(dependency)
+    }
+
+    pub(super) fn release(&self) -> Release {
+        Release::new(&self.name, &self.version)
     }
 
     pub(super) fn has_install_script(&self) -> bool {
@@ -89,7 +94,7 @@ impl Manifest {
     }
 }
 
-impl fmt::Display for Manifest {
+impl fmt::Display for PackageJson {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.name, self.version)
     }
