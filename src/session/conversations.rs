@@ -14,7 +14,6 @@ use crate::store::{
     AiSessionId, Conversation, Counted, Fingerprint, Keep, Registry, SessionId, SessionRecord,
     StoreError, random_hex,
 };
-use crate::workspace::measure;
 
 const MAX_NAME: usize = 256;
 const MAX_LISTED: usize = 100;
@@ -298,7 +297,7 @@ impl Keeper {
                 keeper.store.listed_sessions(id)?.iter().filter_map(|key| SessionRecord::id_in(key))
             {
                 memory_bytes += resident.get(&session).unwrap_or(&0);
-                disk_bytes += measure(&keeper.store.session_folder(&session))?.bytes;
+                disk_bytes += keeper.store.session_bytes(&session)?;
             }
             Ok(Status {
                 sessions: keeper.list_sessions(Some(id), "", MAX_LISTED)?,

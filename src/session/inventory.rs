@@ -8,8 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::sandbox::Stop;
-use crate::store::{AiSessionId, Keep, SessionId, SessionRecord, Store, StoreError};
-use crate::workspace::{Workspace, if_present, survey};
+use crate::store::{AiSessionId, Footprint, Keep, SessionId, SessionRecord, Store, StoreError};
 
 /// Longer than most checkpoints take, so that only a running cell counts as busy.
 const SHORT_WAIT: Duration = Duration::from_secs(1);
@@ -76,7 +75,7 @@ impl Inventory<'_> {
             (Some(_), false) => Standing::Stopped,
         };
         let found =
-            holding(id.to_string(), status, self.0.session_folder(&id), self.0.workspace(&id))?;
+            self.0.session_footprint(&id)?.map(|found| holding(id.to_string(), status, found));
         let (Some(found), Some(record)) = (&found, record) else { return Ok(found) };
         let owner = record.owner.as_ref();
         let conversation = owner.and_then(|owner| self.0.conversation(owner).ok().flatten());
@@ -93,9 +92,7 @@ impl Inventory<'_> {
     }
 
     pub(crate) fn held_workspace(&self, name: &str) -> Result<Option<Holding>, StoreError> {
-        let Some(folder) = self.0.kept_folder(name) else { return Ok(None) };
-        let workspace = Workspace::visible_folder(&folder);
-        holding(name.into(), Standing::Kept, folder, workspace)
+        Ok(self.0.kept_footprint(name)?.map(|found| holding(name.into(), Standing::Kept, found)))
     }
 
     /// Deletes what was listed, unless it has gone or been used after `unused_since`, and gives
@@ -166,7 +163,7 @@ impl Inventory<'_> {
         removed: &HashSet<&str>,
     ) -> Result<bool, StoreError> {
         let remains = |session: SessionId| {
-            !removed.contains(&*session.to_string()) && self.0.session_folder(&session).exists()
+            !removed.contains(&*session.to_string()) && self.0.has_session(&session)
         };
         let listed = self.0.listed_sessions(id)?;
         let default = self.0.default_session(id).ok().flatten();
@@ -175,23 +172,17 @@ impl Inventory<'_> {
     }
 }
 
-/// What can be told from the folder alone. Gives `None` if there is none.
-fn holding(
-    id: String,
-    status: Standing,
-    folder: PathBuf,
-    workspace: PathBuf,
-) -> Result<Option<Holding>, StoreError> {
-    let Some((bytes, changed)) = if_present(survey(&folder))? else { return Ok(None) };
-    Ok(Some(Holding {
+/// What can be told from the folder alone.
+fn holding(id: String, status: Standing, found: Footprint) -> Holding {
+    Holding {
         id,
         status,
         language: None,
         ai_session_id: None,
         default: false,
         created_at: None,
-        last_used: changed.try_into().unwrap_or(Timestamp::UNIX_EPOCH),
-        bytes,
-        workspace: workspace.exists().then_some(workspace),
-    }))
+        last_used: found.last_changed.try_into().unwrap_or(Timestamp::UNIX_EPOCH),
+        bytes: found.bytes,
+        workspace: found.workspace,
+    }
 }

@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::records::{read_hint, read_record, write_record};
 use super::{
-    AI_SESSIONS, AiSessionId, BINDINGS, ENDED, Registry, SessionId, Store, StoreError, names,
+    AI_SESSIONS, AiSessionId, BINDINGS, ENDED, RETRIES, Registry, SessionId, Store, StoreError,
+    names,
 };
 use crate::workspace::{if_present, rename};
 
@@ -227,7 +228,7 @@ impl Registry<'_> {
 
     /// The AI session that this very start made before, if any.
     pub(crate) fn retried(&self, start: &Fingerprint) -> Result<Option<Conversation>, StoreError> {
-        let id = read_hint(&self.store.root.join("retries").join(&start.0))?;
+        let id = read_hint(&self.store.root.join(RETRIES).join(&start.0))?;
         Ok(id.map(|id| self.store.conversation(&id)).transpose()?.flatten())
     }
 
@@ -236,13 +237,13 @@ impl Registry<'_> {
         start: &Fingerprint,
         id: &AiSessionId,
     ) -> Result<(), StoreError> {
-        self.store.put(&self.store.root.join("retries").join(&start.0), id)
+        self.store.put(&self.store.root.join(RETRIES).join(&start.0), id)
     }
 
     /// Forgets the starts made before `cutoff`, which can no longer be retried.
     pub(crate) fn forget_starts(&self, cutoff: Timestamp) -> Result<(), StoreError> {
         // A few at a time, since the registry is locked meanwhile.
-        for entry in fs::read_dir(self.store.root.join("retries"))?.take(256) {
+        for entry in fs::read_dir(self.store.root.join(RETRIES))?.take(256) {
             let entry = entry?;
             let start = Fingerprint(entry.file_name().to_string_lossy().into_owned());
             if self

@@ -36,8 +36,13 @@ pub(super) fn acquire(path: &Path, stop: &Stop) -> Result<File, StoreError> {
 
 /// Waits for a lock that others hold only for a few renames.
 pub(super) fn acquire_briefly_held(path: &Path) -> Result<File, StoreError> {
+    acquire_within(path, BRIEF_LOCK_PATIENCE)
+}
+
+/// Waits for a lock, and takes its holder to be stuck after `patience`.
+pub(super) fn acquire_within(path: &Path, patience: Duration) -> Result<File, StoreError> {
     let stop = Stop::default();
-    stop.allow(BRIEF_LOCK_PATIENCE);
+    stop.allow(patience);
     acquire(path, &stop).map_err(|error| match error {
         StoreError::Busy(_) => StoreError::Stuck(path.into()),
         other => other,

@@ -9,6 +9,7 @@ mod ids;
 mod inventory;
 mod lock;
 mod mending;
+mod migration;
 mod notices;
 mod records;
 mod registry;
@@ -28,24 +29,31 @@ use parking_lot::Mutex;
 pub(crate) use checkpoint::{Found, Log, LogError, Memory, OpenLog, Saved, State, bundles_in_use};
 pub(crate) use conversations::{Conversation, Fingerprint};
 pub(crate) use ids::{AiSessionId, RunId, SessionId, SnapshotId, Token, random_hex};
+pub(crate) use inventory::Footprint;
 pub(crate) use registry::{Counted, Registry};
 pub(crate) use runs::{FoundRun, RunRecord};
 pub(crate) use sessions::{Keep, SessionLock, SessionRecord};
 pub(crate) use snapshots::Snapshot;
 
+use self::migration::MigrationStep;
 use crate::sandbox::Reason;
 use crate::workspace::{create_private_folder, if_present, real_folder};
 
 /// The version of everything stored. `docs/format.md` says what may change without raising it.
 const FORMAT: u32 = 1;
-/// The folder is marked by an empty file of this name and its version, which cannot be torn.
-const FORMAT_MARK: &str = "format-";
 const SESSIONS: &str = "sessions";
 const RUNTIMES: &str = "runtimes";
 const AI_SESSIONS: &str = "ai-sessions";
 const ENDED: &str = "ended";
 const BINDINGS: &str = "bindings";
 const TOKENS: &str = "tokens";
+const RETRIES: &str = "retries";
+const KEPT: &str = "kept";
+const LOCKS: &str = "locks";
+const STAGING: &str = "staging";
+/// The folders that every state folder has.
+const FOLDERS: [&str; 10] =
+    [AI_SESSIONS, BINDINGS, ENDED, RUNTIMES, SESSIONS, TOKENS, KEPT, LOCKS, RETRIES, STAGING];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
@@ -63,6 +71,7 @@ pub(crate) enum StoreError {
 
 pub(crate) struct Store {
     root: PathBuf,
+    migration_steps: &'static [MigrationStep],
     staging: staging::Staging,
     syncer: syncer::Syncer,
     /// Tells this process's use of a session from another's.
@@ -72,11 +81,20 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// Opens the state folder, making it if need be. The work does not grow with what is stored.
+    /// Opens the state folder, making it if need be. Unless it must be migrated, the work does not
+    /// grow with what is stored.
     pub(crate) fn open(root: &Path) -> Result<Self, StoreError> {
+        Self::open_with(root, migration::STEPS)
+    }
+
+    fn open_with(
+        root: &Path,
+        migration_steps: &'static [MigrationStep],
+    ) -> Result<Self, StoreError> {
         create_private_folder(root)?;
         let store = Self {
             root: real_folder(root)?,
+            migration_steps,
             staging: staging::Staging::default(),
             syncer: syncer::Syncer::start()?,
             nonce: getrandom::u64().map_err(io::Error::other)?,
@@ -85,9 +103,9 @@ impl Store {
         store.lay_out().map(|()| store)
     }
 
-    /// Checks the format, and makes the folders that are missing. A person may delete the state
-    /// folder under a running server, or put a backup without empty folders in its place. So this is
-    /// called before anything is added, and does its work whenever the root has changed.
+    /// Brings the format up to date, and makes the folders that are missing. A person may delete the
+    /// state folder under a running server, or put a backup without empty folders in its place. So
+    /// this is called before anything is added, and does its work whenever the root has changed.
     fn lay_out(&self) -> Result<(), StoreError> {
         let root = &self.root;
         let changed_at = || root.metadata().and_then(|metadata| metadata.modified()).ok();
@@ -96,22 +114,10 @@ impl Store {
             return Ok(());
         }
         create_private_folder(root)?;
-        let (before, found) = (changed_at(), names(root)?);
-        let formats = found.iter().filter_map(|name| name.strip_prefix(FORMAT_MARK)?.parse().ok());
-        match formats.max() {
-            Some(found) if found > FORMAT => {
-                return Err(StoreError::Newer { folder: root.clone(), found });
-            }
-            Some(_) => {}
-            None => {
-                fs::write(root.join(format!("{FORMAT_MARK}{FORMAT}")), [])?;
-                self.sync_soon(root);
-            }
-        }
-        let others = ["kept", "locks", "retries", "staging"];
-        for folder in
-            [AI_SESSIONS, BINDINGS, ENDED, RUNTIMES, SESSIONS, TOKENS].iter().chain(&others)
-        {
+        let before = changed_at();
+        migration::bring_up_to_date(root, self.migration_steps, || self.sync_soon(root))?;
+        let found = names(root)?;
+        for folder in FOLDERS {
             if !found.iter().any(|name| name == folder) {
                 create_private_folder(&root.join(folder))?;
             }

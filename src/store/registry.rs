@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use super::{AI_SESSIONS, SESSIONS, Store, StoreError, lock, names};
+use super::{AI_SESSIONS, LOCKS, SESSIONS, Store, StoreError, lock, names};
 use crate::workspace::folder_version;
 
 pub(crate) struct Registry<'a> {
@@ -25,7 +25,7 @@ impl Store {
     }
 
     pub(crate) fn registry_lock(&self) -> PathBuf {
-        self.root.join("locks/registry")
+        self.root.join(LOCKS).join("registry")
     }
 }
 

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::records::{read_hint, read_record, write_record};
-use super::{AiSessionId, Registry, SESSIONS, SessionId, Store, StoreError, TOKENS, Token, lock};
+use super::{
+    AiSessionId, KEPT, LOCKS, Registry, SESSIONS, SessionId, Store, StoreError, TOKENS, Token, lock,
+};
 use crate::sandbox::Stop;
 use crate::workspace::{FileVersion, Workspace, copy_tree, flush_tree, if_present, rename};
 
@@ -67,7 +69,7 @@ pub(crate) struct Keep {
 
 impl Store {
     /// The folder that holds all of a session, its snapshots included.
-    pub(crate) fn session_folder(&self, id: &SessionId) -> PathBuf {
+    pub(super) fn session_folder(&self, id: &SessionId) -> PathBuf {
         self.root.join(SESSIONS).join(id)
     }
 
@@ -87,7 +89,7 @@ impl Store {
     }
 
     fn lock_file(&self, id: &SessionId) -> PathBuf {
-        self.root.join("locks").join(id)
+        self.root.join(LOCKS).join(id)
     }
 
     pub(crate) fn session(&self, id: &SessionId) -> Result<Option<SessionRecord>, StoreError> {
@@ -230,7 +232,7 @@ impl Store {
             let names =
                 std::iter::once(id.to_string()).chain((2..).map(|number| format!("{id}.{number}")));
             let folder = names
-                .map(|name| self.root.join("kept").join(name))
+                .map(|name| self.root.join(KEPT).join(name))
                 .find(|folder| !folder.exists())
                 .unwrap_or_default();
             rename(&contents, &folder)?;

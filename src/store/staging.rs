@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::ids::ProcessId;
-use super::{Store, StoreError, lock, names};
+use super::{LOCKS, STAGING, Store, StoreError, lock, names};
 use crate::workspace::{FileVersion, if_present, rename};
 
 /// Ends the name of a folder that anyone may delete.
@@ -48,7 +48,7 @@ impl Store {
         if let Some((folder, _)) = own.as_ref().filter(|(folder, lock)| is_held(folder, lock)) {
             return Ok(folder.clone());
         }
-        let folder = self.root.join("staging").join(super::random_hex::<8>()?);
+        let folder = self.root.join(STAGING).join(super::random_hex::<8>()?);
         let _not_sweeping = self.lock_staging()?;
         let lock = lock::acquire_briefly_held(&folder.with_extension("lock"))?;
         fs::create_dir(&folder)?;
@@ -63,7 +63,7 @@ impl Store {
 
     /// Whether that process still holds the lock of its folder.
     pub(super) fn is_alive(&self, process: &ProcessId) -> io::Result<bool> {
-        let lock = self.root.join("staging").join(process).with_extension("lock");
+        let lock = self.root.join(STAGING).join(process).with_extension("lock");
         match if_present(File::open(lock))?.map(|lock| lock.try_lock_shared()) {
             None | Some(Ok(())) => Ok(false),
             Some(Err(TryLockError::WouldBlock)) => Ok(true),
@@ -73,7 +73,7 @@ impl Store {
 
     /// Keeps a sweep from taking a lock file between its creation and its locking.
     fn lock_staging(&self) -> Result<File, StoreError> {
-        lock::acquire_briefly_held(&self.root.join("locks/staging"))
+        lock::acquire_briefly_held(&self.root.join(LOCKS).join(STAGING))
     }
 
     /// An empty folder that is deleted when dropped, unless it has been renamed.
@@ -85,8 +85,8 @@ impl Store {
     pub(super) fn discard(&self, folder: &Path) -> Result<Discarded, StoreError> {
         self.lay_out()?;
         // Not in this process's own folder, which a full disk may have no room to make.
-        let name = format!("staging/{}{DISCARDED}", super::random_hex::<8>()?);
-        let bin = Discarded(self.root.join(name));
+        let name = format!("{}{DISCARDED}", super::random_hex::<8>()?);
+        let bin = Discarded(self.root.join(STAGING).join(name));
         rename(folder, &bin.0)?;
         self.sync_soon(folder);
         Ok(bin)
@@ -94,7 +94,7 @@ impl Store {
 
     /// Deletes what dead processes left half built or half deleted.
     pub(crate) fn sweep_staging(&self) -> Result<(), StoreError> {
-        let staging = self.root.join("staging");
+        let staging = self.root.join(STAGING);
         let names = names(&staging)?;
         for name in names.iter().filter(|name| name.ends_with(DISCARDED)) {
             drop(Discarded(staging.join(name)));
