@@ -17,6 +17,7 @@ mod hosts;
 mod http;
 mod isolation;
 mod javascript;
+mod layers;
 mod library;
 mod limits;
 mod listings;
