@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Failure, folders};
+use super::{CommandError, folders};
 use crate::mcp::Group;
 use crate::session::{Limits, Settings};
 use crate::workspace::MountSpec;
@@ -70,12 +70,12 @@ impl Default for Http {
 }
 
 impl Config {
-    pub(super) fn load(file: Option<&Path>) -> Result<Self, Failure> {
+    pub(super) fn load(file: Option<&Path>) -> Result<Self, CommandError> {
         file.map_or_else(|| Ok(Self::default()), Self::read)
     }
 
     /// Checks the limits, and opens the mounts.
-    pub(super) fn settings(&self) -> Result<Settings, Failure> {
+    pub(super) fn settings(&self) -> Result<Settings, CommandError> {
         self.limits.check()?;
         let settings = Settings {
             limits: self.limits,
@@ -91,7 +91,7 @@ impl Config {
     }
 
     /// Paths in the file are taken from the file's own folder, since hosts start servers anywhere.
-    fn read(file: &Path) -> Result<Self, Failure> {
+    fn read(file: &Path) -> Result<Self, CommandError> {
         let text = std::fs::read_to_string(file).map_err(|error| {
             format!("cannot read the configuration {}: {error}", file.display())
         })?;

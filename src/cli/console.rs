@@ -10,12 +10,19 @@ use parking_lot::Mutex;
 
 use super::outbox::{GLANCE, Outbox};
 use super::signals::Signals;
-use super::{Failure, platform};
+use super::{CommandError, platform};
 use crate::api::{Outcome, Session, Verdict};
 use crate::bundle::Task;
 use crate::language::Language;
 use crate::sandbox::{Console, Stop, Stream};
 use crate::workspace::Errno;
+
+/// How long [`Streams::flush`] waits for a slow reader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wait {
+    UntilSignalled,
+    Briefly,
+}
 
 pub(super) struct Streams {
     outbox: Arc<Outbox>,
@@ -43,7 +50,7 @@ impl Streams {
         language: &'static Language,
         task: Task,
         timeout: Option<f64>,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Outcome, CommandError> {
         self.await_turn(session);
         let outcome = session.execute(language, task, timeout, Some(self.clone()))?;
         if outcome.verdict == Verdict::TimedOut {
@@ -82,10 +89,9 @@ impl Streams {
         }
     }
 
-    /// Waits until all is written, though not for long if `in_haste` or after a signal. Gives
-    /// whether standard output is still read.
-    pub(super) fn flush(&self, in_haste: bool) -> Result<bool, Failure> {
-        self.outbox.flush(|| in_haste || self.is_signalled());
+    /// Waits until all output is written. Gives whether standard output still has a reader.
+    pub(super) fn flush(&self, wait: Wait) -> Result<bool, CommandError> {
+        self.outbox.flush(|| wait == Wait::Briefly || self.is_signalled());
         match self.outbox.failure() {
             None => Ok(true),
             Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),

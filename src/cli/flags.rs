@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Failure;
+use super::CommandError;
 use super::config::Config;
 use crate::api::runnable_language;
 use crate::language::Language;
@@ -52,11 +52,11 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 impl Bounds {
     /// The file's settings, with the flags over them.
-    pub(super) fn config(&self) -> Result<Config, Failure> {
+    pub(super) fn config(&self) -> Result<Config, CommandError> {
         self.laid_over(Config::load(self.config.as_deref())?)
     }
 
-    fn laid_over(&self, mut config: Config) -> Result<Config, Failure> {
+    fn laid_over(&self, mut config: Config) -> Result<Config, CommandError> {
         config
             .mounts
             .retain(|mount| self.mounts.iter().all(|flagged| flagged.guest != mount.guest));
@@ -68,7 +68,7 @@ impl Bounds {
 
 impl Attended {
     /// The file's limits on time suit a host that gives up. A person has Ctrl-C.
-    pub(super) fn config(&self) -> Result<Config, Failure> {
+    pub(super) fn config(&self) -> Result<Config, CommandError> {
         let mut config = Config::load(self.bounds.config.as_deref())?;
         (config.limits.timeout_seconds, config.limits.max_timeout_seconds) = (VAST, VAST);
         self.bounds.laid_over(config)

@@ -27,7 +27,7 @@ use self::text::{plain, print, shell_word, table};
 use crate::api::folders;
 
 /// Any failure of a command, as a sentence for the person who ran it.
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+type CommandError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Threads for file work. Each may hold a few descriptors.
 const BLOCKING_THREADS: usize = 48;
@@ -91,7 +91,7 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(command: Command) -> Result<ExitCode, Failure> {
+fn run(command: Command) -> Result<ExitCode, CommandError> {
     let workers = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(workers)

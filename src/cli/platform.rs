@@ -1,9 +1,9 @@
 //! What the commands do differently on each system.
 
 #[cfg(unix)]
-pub(super) use unix::{listen, open_to_others, quote, read_input};
+pub(super) use unix::{access_of_others, listen, quote, read_input};
 #[cfg(windows)]
-pub(super) use windows::{listen, open_to_others, quote, read_input};
+pub(super) use windows::{access_of_others, listen, quote, read_input};
 
 /// A request that the process stop, by its POSIX number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,17 @@ pub(super) enum Signal {
     HangUp = 1,
     Interrupt = 2,
     Terminate = 15,
+}
+
+/// What users other than its owner may do with a folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(windows, expect(dead_code, reason = "access lists are not examined"))]
+pub(super) enum OthersAccess {
+    Nothing,
+    /// Some of them may read it.
+    Read,
+    /// Any of them may write to it.
+    Write,
 }
 
 #[cfg(unix)]
@@ -24,7 +35,7 @@ mod unix {
     use rustix::io::Errno;
     use tokio::signal::unix::{SignalKind, signal};
 
-    use super::Signal;
+    use super::{OthersAccess, Signal};
 
     /// Calls `heard` each time that `which` comes. Must be called within a tokio runtime.
     pub(in crate::cli) fn listen(
@@ -58,10 +69,15 @@ mod unix {
         }
     }
 
-    /// Whether other users may read a folder, and whether any user may write to it.
-    pub(in crate::cli) fn open_to_others(folder: &Path) -> (bool, bool) {
+    pub(in crate::cli) fn access_of_others(folder: &Path) -> OthersAccess {
         let mode = folder.metadata().map_or(0, |metadata| metadata.permissions().mode());
-        (mode & 0o044 != 0, mode & 0o002 != 0)
+        if mode & 0o002 != 0 {
+            OthersAccess::Write
+        } else if mode & 0o044 != 0 {
+            OthersAccess::Read
+        } else {
+            OthersAccess::Nothing
+        }
     }
 
     /// `text` as one word for the system's shell.
@@ -80,7 +96,7 @@ mod windows {
     use parking_lot::Mutex;
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
-    use super::Signal;
+    use super::{OthersAccess, Signal};
 
     /// Ctrl-Break stands for a request to end, and the closing of the console for a hang-up.
     pub(in crate::cli) fn listen(
@@ -132,8 +148,8 @@ mod windows {
     }
 
     /// Folders inherit the access list of the user's profile, which is not examined.
-    pub(in crate::cli) fn open_to_others(_: &Path) -> (bool, bool) {
-        (false, false)
+    pub(in crate::cli) fn access_of_others(_: &Path) -> OthersAccess {
+        OthersAccess::Nothing
     }
 
     /// Both cmd and PowerShell take double quotes, which no path can hold.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Failure;
+use super::CommandError;
 use super::config::{Config, Http};
 use super::flags::Bounds;
 use crate::mcp::{Group, HttpSettings, Server, serve_http, serve_stdio};
@@ -44,7 +44,7 @@ pub(super) struct Serve {
 }
 
 impl Serve {
-    pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, Failure> {
+    pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, CommandError> {
         let config = self.config()?;
         let settings = config.settings()?;
         if config.remember && self.http.is_some() {
@@ -65,7 +65,7 @@ impl Serve {
     }
 
     /// The file's settings, with the flags over them.
-    fn config(&self) -> Result<Config, Failure> {
+    fn config(&self) -> Result<Config, CommandError> {
         let mut config = self.bounds.config()?;
         config.remember |= self.remember;
         config.allow_install |= self.allow_install;
@@ -81,7 +81,7 @@ impl Serve {
     }
 }
 
-fn http_settings(address: String, http: Http) -> Result<HttpSettings, Failure> {
+fn http_settings(address: String, http: Http) -> Result<HttpSettings, CommandError> {
     let token = read_token(http.token_file.as_deref())?;
     let drain = Duration::from_secs(http.drain_seconds.into());
     Ok(HttpSettings {
@@ -94,7 +94,7 @@ fn http_settings(address: String, http: Http) -> Result<HttpSettings, Failure> {
     })
 }
 
-fn read_token(file: Option<&Path>) -> Result<String, Failure> {
+fn read_token(file: Option<&Path>) -> Result<String, CommandError> {
     let text = match file {
         Some(file) => std::fs::read_to_string(file)
             .map_err(|error| format!("cannot read the token file {}: {error}", file.display()))?,

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::json;
 
-use super::{Failure, folders, print, table};
+use super::{CommandError, folders, print, table};
 use crate::session::{Holding, Inventory, Standing, open_store, quoted};
 use crate::store::{Store, StoreError};
 
@@ -59,7 +59,7 @@ fn age(text: &str) -> Result<SignedDuration, &'static str> {
 }
 
 impl Sessions {
-    pub(super) fn run(self) -> Result<ExitCode, Failure> {
+    pub(super) fn run(self) -> Result<ExitCode, CommandError> {
         let store = &open_store(&folders::state()?)?;
         match self.action.as_ref().unwrap_or(&Action::List) {
             Action::List => self.list(store),
@@ -83,7 +83,7 @@ impl Sessions {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn list(&self, store: &Store) -> Result<(), Failure> {
+    fn list(&self, store: &Store) -> Result<(), CommandError> {
         let mut all = if self.kept { Vec::new() } else { Inventory(store).all_sessions()? };
         all.extend(Inventory(store).all_kept()?);
         all.sort_by_key(|holding| holding.last_used);
@@ -97,7 +97,7 @@ impl Sessions {
         print(&table(std::iter::once(heading).chain(all.iter().map(row))))
     }
 
-    fn path(&self, store: &Store, id: &str) -> Result<(), Failure> {
+    fn path(&self, store: &Store, id: &str) -> Result<(), CommandError> {
         let live = if self.kept { None } else { store.session_called(id).ok().flatten() };
         let folder = match live {
             Some(record) => store.workspace(&record.id),
@@ -113,7 +113,7 @@ impl Sessions {
         print(&format!("{}\n", folder.display()))
     }
 
-    fn find(&self, store: &Store, id: &str) -> Result<Holding, Failure> {
+    fn find(&self, store: &Store, id: &str) -> Result<Holding, CommandError> {
         let session = if self.kept { None } else { Inventory(store).held_session(id)? };
         let found =
             if session.is_some() { session } else { Inventory(store).held_workspace(id)? };
@@ -131,7 +131,7 @@ impl Sessions {
         chosen: Vec<Holding>,
         cutoff: Option<Timestamp>,
         dry_run: bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         let (mut removed, mut busy, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for holding in chosen {
             match Inventory(store).remove_holding(

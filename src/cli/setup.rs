@@ -9,7 +9,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::{Failure, folders};
+use super::{CommandError, folders};
 use crate::bundle::{Installer, Leftovers, Runtime, Step};
 use crate::language::Language;
 use crate::sandbox::{Engine, spawn_guest_thread};
@@ -36,7 +36,7 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, Failure> {
+    pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, CommandError> {
         let (engine, folder) = (Arc::new(Engine::new(false)?), folders::runtimes()?);
         let mut status = ExitCode::SUCCESS;
         // One that fails does not keep the others from being set up.
@@ -84,7 +84,10 @@ impl Setup {
             return Ok(status);
         }
         let (state, prune) = (folders::state(), self.prune);
-        let tidying = tokio::task::spawn_blocking(move || tidy(&engine, &folder, &state?, prune));
+        let tidying = tokio::task::spawn_blocking(move || {
+            let tidy = if prune { remove_leftovers } else { mention_leftovers };
+            tidy(&engine, &folder, &state?)
+        });
         match stop.run_until_cancelled(tidying).await.transpose()? {
             Some(Err(failure)) if prune => Err(failure),
             Some(_) => Ok(status),
@@ -92,7 +95,7 @@ impl Setup {
         }
     }
 
-    fn runtimes(&self) -> Result<Vec<&'static dyn Runtime>, Failure> {
+    fn runtimes(&self) -> Result<Vec<&'static dyn Runtime>, CommandError> {
         let mut named = Vec::new();
         for name in &self.languages {
             let language = language_named(name).map_err(|refusal| refusal.error)?;
@@ -116,25 +119,32 @@ impl Setup {
     }
 }
 
-/// Removes what earlier releases have left in the runtime `folder`, or else only tells of it.
-fn tidy(engine: &Engine, folder: &Path, state: &Path, prune: bool) -> Result<(), Failure> {
-    let kept = bundles_in_use(state)
-        .map_err(|error| format!("cannot read the state folder {}: {error}", state.display()))?;
-    if prune {
-        let bytes = Leftovers::prune(engine, folder, &Language::runtimes(), &kept, &|step| {
-            eprintln!("{step}")
-        })
-        .map_err(|error| format!("{error:#}"))?;
-        eprintln!("removed {} that nothing used", DecimalBytes(bytes));
-    } else if let bytes @ 1.. =
-        Leftovers::find(engine, folder, &Language::runtimes(), &kept)?.bytes()
-    {
+/// Removes what earlier releases have left in the runtime `folder`.
+fn remove_leftovers(engine: &Engine, folder: &Path, state: &Path) -> Result<(), CommandError> {
+    let report = |step| eprintln!("{step}");
+    let bytes =
+        Leftovers::prune(engine, folder, &Language::runtimes(), &used_by_sessions(state)?, &report)
+            .map_err(|error| format!("{error:#}"))?;
+    eprintln!("removed {} that nothing used", DecimalBytes(bytes));
+    Ok(())
+}
+
+/// Says how much [`remove_leftovers`] would free, if anything.
+fn mention_leftovers(engine: &Engine, folder: &Path, state: &Path) -> Result<(), CommandError> {
+    let bytes =
+        Leftovers::find(engine, folder, &Language::runtimes(), &used_by_sessions(state)?)?.bytes();
+    if bytes > 0 {
         let size = DecimalBytes(bytes);
         eprintln!(
             "{size} in the runtime folder is no longer used; `cellkeep setup --prune` removes it"
         );
     }
     Ok(())
+}
+
+fn used_by_sessions(state: &Path) -> Result<Vec<PathBuf>, String> {
+    bundles_in_use(state)
+        .map_err(|error| format!("cannot read the state folder {}: {error}", state.display()))
 }
 
 /// On a terminal the spinner's line changes; in a log each step gets a line.

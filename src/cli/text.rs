@@ -4,10 +4,10 @@ use std::io::{ErrorKind, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Failure, platform};
+use super::{CommandError, platform};
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
-pub(super) fn print(text: &str) -> Result<(), Failure> {
+pub(super) fn print(text: &str) -> Result<(), CommandError> {
     let mut output = std::io::stdout();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

@@ -10,8 +10,9 @@ use crate::api::folders::{RUNTIMES_VARIABLE, STATE_VARIABLE};
 use crate::api::{ErrorKind, Notebook};
 use crate::bundle::Runtime;
 use crate::cli::config::Config;
+use crate::cli::platform::OthersAccess;
 use crate::cli::signals::Signals;
-use crate::cli::{Failure, platform, shell_word};
+use crate::cli::{CommandError, platform, shell_word};
 use crate::language::Language;
 use crate::sandbox::Engine;
 use crate::session::Settings;
@@ -56,14 +57,14 @@ fn passed(name: &'static str, detail: impl ToString) -> Check {
 
 pub(super) fn all(
     program: &Path,
-    config: Result<Config, Failure>,
+    config: Result<Config, CommandError>,
     signals: &Signals,
 ) -> Vec<Check> {
     let mut checks = vec![binary(program)];
     match config.and_then(|config| config.settings()) {
         Ok(settings) => {
             checks.extend([runtime_folder(&settings.runtimes), memory(&settings)]);
-            match Notebook::with(settings.clone()).map_err(Failure::from).and_then(writable) {
+            match Notebook::with(settings.clone()).map_err(CommandError::from).and_then(writable) {
                 Ok(notebook) => {
                     checks.extend([state_folder(&settings.state), disk(&settings)]);
                     checks.extend(runtimes(&notebook, signals));
@@ -97,7 +98,7 @@ pub(super) fn all(
     checks
 }
 
-fn writable(notebook: Notebook) -> Result<Notebook, Failure> {
+fn writable(notebook: Notebook) -> Result<Notebook, CommandError> {
     notebook.start_session()?.remove()?;
     Ok(notebook)
 }
@@ -120,8 +121,8 @@ fn make_private(folder: &Path) -> String {
 }
 
 fn state_folder(folder: &Path) -> Check {
-    match platform::open_to_others(folder) {
-        (false, false) => passed("state folder", folder.display()),
+    match platform::access_of_others(folder) {
+        OthersAccess::Nothing => passed("state folder", folder.display()),
         _ => Status::Warning.of(
             "state folder",
             format!("{} is open to other users", folder.display()),
@@ -143,7 +144,7 @@ fn runtime_folder(folder: &Path) -> Check {
             format!("cannot read {shown}: {error}"),
             format!("Mend that, or set {RUNTIMES_VARIABLE} to another folder."),
         ),
-        Ok(_) if platform::open_to_others(folder).1 => Status::Failed.of(
+        Ok(_) if platform::access_of_others(folder) == OthersAccess::Write => Status::Failed.of(
             NAME,
             format!("any user can write to {shown}, and cellkeep runs the code that is there"),
             make_private(folder),
@@ -186,15 +187,17 @@ fn memory(settings: &Settings) -> Check {
 
 fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
     let is_set_up = |runtime: &dyn Runtime| notebook.keeper().is_set_up(runtime);
-    let none_is = !Language::runtimes().into_iter().any(is_set_up);
+    let any_is_set_up = Language::runtimes().into_iter().any(is_set_up);
     let check = |runtime: &'static dyn Runtime| {
         let name = runtime.name();
         let setup = format!("Run: cellkeep setup {name}");
         if !is_set_up(runtime) {
-            let status = match (runtime.is_optional(), none_is) {
-                (true, _) => Status::Absent,
-                (false, false) => Status::Warning,
-                (false, true) => Status::Failed,
+            let status = if runtime.is_optional() {
+                Status::Absent
+            } else if any_is_set_up {
+                Status::Warning
+            } else {
+                Status::Failed
             };
             return status.of(name, "not set up", setup);
         }
@@ -210,7 +213,7 @@ fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
 }
 
 /// The second cell runs in another notebook, which has only the checkpoint to go on.
-fn try_cells(notebook: &Notebook, language: &str, signals: &Signals) -> Result<(), Failure> {
+fn try_cells(notebook: &Notebook, language: &str, signals: &Signals) -> Result<(), CommandError> {
     let session = notebook.start_session()?;
     session.obey(signals.token());
     let ran = session.run(language, "answer = 6 * 7").and_then(|first| {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use crate::api::folders::{self, RUNTIMES_VARIABLE, STATE_VARIABLE};
-use crate::cli::Failure;
+use crate::cli::CommandError;
 
 /// Stands for a password, since this output is often pasted where others can read it.
 pub(super) const PASSWORD: &str = "YOUR_PASSWORD";
@@ -49,7 +49,7 @@ const CLIENTS: [&str; 7] = ["pip", "pip3", "python3", "python", "uv", "npm", "no
 /// Every host on Unix has these on its `PATH`.
 const SYSTEM_PATH: [&str; 2] = ["/usr/bin", "/bin"];
 
-pub(super) fn to_pass_on() -> Result<BTreeMap<String, String>, Failure> {
+pub(super) fn to_pass_on() -> Result<BTreeMap<String, String>, CommandError> {
     let mut variables: Vec<(String, OsString)> = Vec::new();
     let has_moved_data = folders::given("XDG_DATA_HOME").is_some();
     for (name, folder) in

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::environment::{self, PASSWORD};
-use crate::cli::{Failure, shell_word};
+use crate::cli::{CommandError, shell_word};
 
 #[derive(Serialize)]
 pub(super) struct Host {
@@ -15,7 +15,7 @@ pub(super) struct Host {
     pub(super) text: String,
 }
 
-pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Failure> {
+pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, CommandError> {
     let text = |path: &Path| {
         path.to_str()
             .map(String::from)

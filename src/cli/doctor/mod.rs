@@ -13,7 +13,7 @@ use serde_json::json;
 use self::checks::{Check, Status};
 use super::config::Config;
 use super::signals::Signals;
-use super::{Failure, print};
+use super::{CommandError, print};
 
 #[derive(clap::Args)]
 pub(super) struct Doctor {
@@ -26,7 +26,7 @@ pub(super) struct Doctor {
 }
 
 impl Doctor {
-    pub(super) fn run(self, signals: &Signals) -> Result<ExitCode, Failure> {
+    pub(super) fn run(self, signals: &Signals) -> Result<ExitCode, CommandError> {
         let binary = std::env::current_exe()?;
         let config = self.config.map(std::path::absolute).transpose()?;
         let checks = checks::all(&binary, Config::load(config.as_deref()), signals);

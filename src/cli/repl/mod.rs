@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use indicatif::HumanBytes;
 
-use super::console::Streams;
+use super::console::{Streams, Wait};
 use super::flags::Attended;
 use super::signals::Signals;
-use super::{Failure, table};
+use super::{CommandError, table};
 use crate::api::{Notebook, Session, Verdict, runnable_language};
 use crate::bundle::Task;
 use crate::language::Language;
@@ -38,7 +38,7 @@ pub(super) struct Repl {
 /// Where code comes from.
 trait Source {
     /// The next cell or command, or `None` at the end.
-    fn next(&mut self, language: &Language) -> Result<Option<String>, Failure>;
+    fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError>;
 }
 
 struct Prompt {
@@ -50,7 +50,7 @@ struct Prompt {
 }
 
 impl Repl {
-    pub(super) fn run(self, signals: Signals) -> Result<ExitCode, Failure> {
+    pub(super) fn run(self, signals: Signals) -> Result<ExitCode, CommandError> {
         let Attended { session: stored, language, timeout, .. } = &self.attended;
         let notebook = Notebook::with(self.attended.config()?.settings()?)?;
         let session = match stored {
@@ -82,16 +82,16 @@ impl Repl {
         if stored.is_none() {
             prompt.leave_new_session()?;
         }
-        streams.flush(false)?;
+        streams.flush(Wait::UntilSignalled)?;
         Ok(status?.into())
     }
 }
 
 impl Prompt {
     /// Serves entries until there are no more, and gives whether all succeeded.
-    fn serve(&mut self, source: &mut dyn Source) -> Result<bool, Failure> {
+    fn serve(&mut self, source: &mut dyn Source) -> Result<bool, CommandError> {
         let mut all_succeeded = true;
-        while self.streams.flush(false)? {
+        while self.streams.flush(Wait::UntilSignalled)? {
             self.streams.signals.forget();
             let Some(entry) = source.next(self.language)? else { break };
             let done = match entry.split_whitespace().collect::<Vec<_>>()[..] {
@@ -113,7 +113,7 @@ impl Prompt {
         Ok(all_succeeded)
     }
 
-    fn run_cell(&mut self, code: String) -> Result<bool, Failure> {
+    fn run_cell(&mut self, code: String) -> Result<bool, CommandError> {
         self.has_run_code = true;
         let outcome =
             self.streams.run(&self.session, self.language, Task::Cell { code }, self.timeout)?;
@@ -124,12 +124,12 @@ impl Prompt {
         Ok(outcome.verdict == Verdict::Finished)
     }
 
-    fn change_language(&mut self, name: &str) -> Result<bool, Failure> {
+    fn change_language(&mut self, name: &str) -> Result<bool, CommandError> {
         self.language = runnable_language(name)?;
         Ok(true)
     }
 
-    fn list_variables(&self) -> Result<bool, Failure> {
+    fn list_variables(&self) -> Result<bool, CommandError> {
         self.streams.await_turn(&self.session);
         let variables = self.session.variables()?.into_iter();
         self.session.take_untold().iter().for_each(|notice| self.streams.say(notice));
@@ -138,7 +138,7 @@ impl Prompt {
         self.print(if listed.is_empty() { "There are no variables." } else { &listed })
     }
 
-    fn list_files(&self) -> Result<bool, Failure> {
+    fn list_files(&self) -> Result<bool, CommandError> {
         let folder = self.session.workspace();
         let sized = sized_files(&folder)?
             .into_iter()
@@ -146,12 +146,12 @@ impl Prompt {
         self.print(&format!("{}\n{}", folder.display(), table(sized)))
     }
 
-    fn print(&self, text: &str) -> Result<bool, Failure> {
+    fn print(&self, text: &str) -> Result<bool, CommandError> {
         self.streams.print(text.trim_end());
         Ok(true)
     }
 
-    fn leave_new_session(self) -> Result<(), Failure> {
+    fn leave_new_session(self) -> Result<(), CommandError> {
         let id = self.session.id();
         if self.has_run_code {
             self.streams.say(format_args!("to go on later: cellkeep repl --session {id}"));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Source;
 use super::entry::{Entry, carries_on, is_blank};
-use crate::cli::Failure;
+use crate::cli::CommandError;
 use crate::cli::console::{Streams, read_more};
 use crate::cli::outbox::GLANCE;
 use crate::language::Language;
@@ -31,7 +31,7 @@ impl Piped {
         unread: &mut Vec<u8>,
         start: usize,
         patience: Duration,
-    ) -> Result<Option<(String, usize)>, Failure> {
+    ) -> Result<Option<(String, usize)>, CommandError> {
         let (began, mut searched) = (Instant::now(), start);
         let end = loop {
             if let Some(length) = unread[searched..].iter().position(|byte| *byte == b'\n') {
@@ -60,7 +60,7 @@ impl Piped {
 }
 
 impl Source for Piped {
-    fn next(&mut self, language: &Language) -> Result<Option<String>, Failure> {
+    fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError> {
         let mut ahead = self.streams.read_ahead.lock();
         let unread = ahead.get_or_insert_default();
         let (mut text, mut entry) = (String::new(), Entry::Open);

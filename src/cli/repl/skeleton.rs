@@ -67,8 +67,9 @@ pub(super) fn skeleton(syntax: &Syntax, text: &str) -> Option<String> {
     let mut within = None;
     while let Some(next) = rest.chars().next() {
         if let Some(quote) = within.take() {
-            let is_hole;
-            (rest, is_hole) = string_end(syntax, quote, rest)?;
+            let end;
+            (rest, end) = string_end(syntax, quote, rest)?;
+            let is_hole = end == StringEnd::Hole;
             bones.push(if is_hole { '(' } else { '0' });
             open.extend(is_hole.then_some((bones.len(), Some(quote))));
         } else if rest.starts_with(syntax.comment) {
@@ -106,21 +107,29 @@ pub(super) fn skeleton(syntax: &Syntax, text: &str) -> Option<String> {
     (open.is_empty() && within.is_none()).then_some(bones)
 }
 
-/// What follows a string's end or its next hole, and whether it was a hole.
-fn string_end<'a>(syntax: &Syntax, quote: Quote, text: &'a str) -> Option<(&'a str, bool)> {
+/// What ends a run of a string's text.
+#[derive(PartialEq, Eq)]
+enum StringEnd {
+    Closed,
+    /// Code within the string, as after `${`.
+    Hole,
+}
+
+/// Skips to a string's end or its next hole, and gives the text after that.
+fn string_end<'a>(syntax: &Syntax, quote: Quote, text: &'a str) -> Option<(&'a str, StringEnd)> {
     let mut characters = text.chars();
     loop {
         let rest = characters.as_str();
         if let Some(after) = rest.strip_prefix(quote.mark) {
-            return Some((after, false));
+            return Some((after, StringEnd::Closed));
         }
         if let Some(after) = quote.hole.and_then(|hole| rest.strip_prefix(hole)) {
-            return Some((after, true));
+            return Some((after, StringEnd::Hole));
         }
         match characters.next()? {
             '\\' if syntax.has_escapes => drop(characters.next()),
             // A mistake, which is the interpreter's to report.
-            '\n' if !quote.spans_lines => return Some((rest, false)),
+            '\n' if !quote.spans_lines => return Some((rest, StringEnd::Closed)),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use rustyline::{Config, Context, Editor};
 
 use super::Source;
 use super::entry::Entry;
-use crate::cli::Failure;
+use crate::cli::CommandError;
 use crate::language::Language;
 
 const HISTORY_ENTRIES: usize = 1000;
@@ -21,7 +21,7 @@ pub(super) struct Typed {
 }
 
 impl Typed {
-    pub(super) fn new(history: PathBuf) -> Result<Self, Failure> {
+    pub(super) fn new(history: PathBuf) -> Result<Self, CommandError> {
         // The prompt stays on the terminal when standard output is sent elsewhere.
         let config = Config::builder()
             .max_history_size(HISTORY_ENTRIES)?
@@ -48,7 +48,7 @@ impl Typed {
 }
 
 impl Source for Typed {
-    fn next(&mut self, language: &Language) -> Result<Option<String>, Failure> {
+    fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError> {
         let first = format!("{}> ", language.extensions.first().unwrap_or(&language.name));
         let further = format!("{} ", ".".repeat(first.len() - 1));
         let (mut text, mut empty_lines) = (String::new(), 0);

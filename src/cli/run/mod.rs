@@ -6,11 +6,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use self::program::Program;
-use super::console::Streams;
+use self::program::{CopyTo, Program};
+use super::console::{Streams, Wait};
 use super::flags::Attended;
 use super::signals::Signals;
-use super::{Failure, plain};
+use super::{CommandError, plain};
 use crate::api::{Notebook, Outcome, Session, Verdict};
 use crate::bundle::Task;
 use crate::workspace::{MountSpec, files_below};
@@ -44,8 +44,8 @@ pub(super) struct Run {
 impl Run {
     pub(super) fn run(
         self,
-        listen: impl FnOnce() -> Result<Signals, Failure>,
-    ) -> Result<ExitCode, Failure> {
+        listen: impl FnOnce() -> Result<Signals, CommandError>,
+    ) -> Result<ExitCode, CommandError> {
         // Until there is something to tidy, a signal may end the process: this can wait on a terminal.
         let program = Program::read(self.code.as_deref(), &self.words)?;
         let signals = listen()?;
@@ -54,8 +54,8 @@ impl Run {
         let mut settings = config.settings()?;
         let Some(id) = &self.attended.session else {
             let language = program.language(self.attended.language, None)?;
-            let placed =
-                program.place(language, &config.mounts, self.workspace.is_none(), &mut settings)?;
+            let copy_to = if self.workspace.is_some() { CopyTo::Mount } else { CopyTo::Workspace };
+            let placed = program.place(language, &config.mounts, copy_to, &mut settings)?;
             let session = Notebook::with(settings)?.start_session_in(language)?;
             let streams = Streams::new(self.workspace.clone(), signals)?;
             let ran = placed
@@ -71,7 +71,7 @@ impl Run {
             let task = Task::Cell { code: program.as_cell()? };
             return finish(streams.run(&own, language, task, self.attended.timeout), &streams);
         }
-        let placed = program.place(language, &config.mounts, false, &mut settings)?;
+        let placed = program.place(language, &config.mounts, CopyTo::Mount, &mut settings)?;
         // Opened again, since the program may have added a mount.
         let session = Notebook::with(settings)?.session(own.id())?;
         finish(
@@ -92,7 +92,7 @@ fn keep_what_was_made(
     script: Option<&str>,
     program: &Program,
     streams: &Streams,
-) -> Result<(), Failure> {
+) -> Result<(), CommandError> {
     const MOST_NAMED: usize = 10;
     let mut made = files_below(&session.workspace())?;
     let is_unchanged = |name: &str| {
@@ -111,9 +111,9 @@ fn keep_what_was_made(
 }
 
 /// Writes out what is left, and gives the status of the process.
-fn finish(ran: Result<Outcome, Failure>, streams: &Streams) -> Result<ExitCode, Failure> {
+fn finish(ran: Result<Outcome, CommandError>, streams: &Streams) -> Result<ExitCode, CommandError> {
     let timed_out = ran.as_ref().is_ok_and(|outcome| outcome.verdict == Verdict::TimedOut);
-    let flushed = streams.flush(timed_out);
+    let flushed = streams.flush(if timed_out { Wait::Briefly } else { Wait::UntilSignalled });
     if let Some(status) = streams.signals.status() {
         return Ok(status.into());
     }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::api::{Session, runnable_language};
 use crate::bundle::Task;
-use crate::cli::Failure;
+use crate::cli::CommandError;
 use crate::language::Language;
 use crate::session::Settings;
 use crate::workspace::{GuestPath, Mount, MountSpec};
@@ -24,6 +24,15 @@ pub(super) struct Program {
     args: Vec<String>,
 }
 
+/// Where to copy a program that no mount shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum CopyTo {
+    /// The workspace, which was made for this run.
+    Workspace,
+    /// A mount of its own, since the workspace holds the user's files.
+    Mount,
+}
+
 /// Where the guest finds the program.
 pub(super) enum Placed {
     /// In a mount, which may be a folder that we made for it.
@@ -33,7 +42,7 @@ pub(super) enum Placed {
 }
 
 impl Program {
-    pub(super) fn read(code: Option<&str>, words: &[OsString]) -> Result<Self, Failure> {
+    pub(super) fn read(code: Option<&str>, words: &[OsString]) -> Result<Self, CommandError> {
         let mut words = words.iter();
         let (file, source) = match code {
             Some(code) => (None, code.into()),
@@ -56,7 +65,7 @@ impl Program {
         &self,
         asked: Option<&'static Language>,
         of_session: Option<&'static Language>,
-    ) -> Result<&'static Language, Failure> {
+    ) -> Result<&'static Language, CommandError> {
         let (None, Some(file)) = (asked, &self.file) else {
             return Ok(asked.or(of_session).unwrap_or(Language::default()));
         };
@@ -83,7 +92,7 @@ impl Program {
         })
     }
 
-    pub(super) fn as_cell(&self) -> Result<String, Failure> {
+    pub(super) fn as_cell(&self) -> Result<String, CommandError> {
         if let Some(first) = self.args.first() {
             return Err(format!(
                 "a session's cell takes no arguments, such as {first:?}; add --fresh to run a program on the session's files, or put cellkeep's own flags first"
@@ -100,9 +109,9 @@ impl Program {
         &self,
         language: &Language,
         mounts: &[MountSpec],
-        owns_workspace: bool,
+        copy_to: CopyTo,
         settings: &mut Settings,
-    ) -> Result<Placed, Failure> {
+    ) -> Result<Placed, CommandError> {
         let given = self
             .file
             .as_deref()
@@ -119,7 +128,7 @@ impl Program {
             Some(extension) if !is_well_named => format!("{given}.{extension}"),
             _ => given.into(),
         };
-        if owns_workspace {
+        if copy_to == CopyTo::Workspace {
             return Ok(Placed::Workspace(name));
         }
         let (copy, at) = (tempfile::tempdir()?, GuestPath::root().join(SCRIPT_FOLDER)?);
@@ -143,7 +152,7 @@ impl Program {
 }
 
 impl Placed {
-    pub(super) fn task(&self, program: &Program, session: &Session) -> Result<Task, Failure> {
+    pub(super) fn task(&self, program: &Program, session: &Session) -> Result<Task, CommandError> {
         let path = match self {
             Self::Mounted { path, .. } => path.clone(),
             Self::Workspace(name) => {
@@ -162,7 +171,7 @@ impl Placed {
 fn read_whole(
     from: std::io::Result<impl Read>,
     name: &dyn std::fmt::Display,
-) -> Result<Vec<u8>, Failure> {
+) -> Result<Vec<u8>, CommandError> {
     let mut bytes = Vec::new();
     from.and_then(|from| from.take(LARGEST + 1).read_to_end(&mut bytes))
         .map_err(|error| format!("cannot read {name}: {error}"))?;
