@@ -1,14 +1,14 @@
 //! Evaluates the markers on dependencies (PEP 508) for the guest. pip would do so for the host.
 //!
 //! This and `requirement.rs` are written here because the published parsers cost more than the
-//! 150 or so lines that they would save:
+//! 150 or so lines that they would save. Both keep every marker that they parse in a table that
+//! lives as long as the process, so untrusted metadata would grow the server for good. Also:
 //!
-//! - `pep508_rs` 0.9.2, from January 2025, brings 7 crates, among them `regex` with all of its Unicode
-//!   tables. It keeps every marker in a table that lives as long as the process, so untrusted
-//!   metadata would grow the server for good. It also ignores a comparison that it cannot make,
-//!   which installs a dependency that should not apply.
-//! - `uv-pep508`, its successor, calls itself internal to uv. It brings 37 crates, among them a second
-//!   parser of versions.
+//! - `pep508_rs` was last released in January 2025 (0.9.2), and lacks a later fix for a panic on an
+//!   invalid name. It ignores a comparison that it cannot make, which can install a dependency that
+//!   does not apply. It adds six crates, among them `regex` with its Unicode tables.
+//! - `uv-pep508`, its successor, calls itself internal to uv and unstable. It adds about 40 crates to
+//!   the lock file, among them a second parser of versions.
 
 use pep440_rs::{Version, VersionSpecifier};
 
