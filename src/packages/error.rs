@@ -115,26 +115,30 @@ impl From<Exceeded> for Cause {
     }
 }
 
-/// What is wrong with a wheel or a tarball.
-#[derive(Debug)]
+/// What is wrong with a wheel or a tarball. Its text is a clause about the package.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Defect {
+    #[error(transparent)]
     Unreadable(io::Error),
-    /// The path leads out of the archive, or is too long.
+    #[error("it holds the path {0:.120}, which leads out of it or is too long")]
     UnsafePath(String),
     /// This host cannot store a file of that name.
-    UnstorableName {
-        path: String,
-        why: BadName,
-    },
-    /// This disk takes the path for that of another file, which differs in case or accents.
+    #[error("{path:?} {why}")]
+    UnstorableName { path: String, why: BadName },
+    #[error(
+        "{0:?} would overwrite a file whose name differs only in case or accents, \
+         which this server's disk cannot tell apart"
+    )]
     NameCollision(String),
-    Unwritable {
-        path: String,
-        error: io::Error,
-    },
+    #[error("{path} cannot be written: {error}")]
+    Unwritable { path: String, error: io::Error },
+    #[error("it has no package.json with a name and a version")]
     NoPackageJson,
+    #[error("it has no metadata")]
     NoMetadata,
+    #[error("it has two .dist-info folders")]
     TwoDistInfoFolders,
+    #[error("its metadata gives no name and version")]
     NoNameAndVersion,
 }
 

@@ -196,18 +196,18 @@ mod tests {
             InstallContext::new(folder.path(), folder.path(), limits, &stop, &drop).unwrap();
         let write = |path: &str| {
             let member = Member { path, contents: &mut path.as_bytes(), package: "p" };
-            member.write(&context, path).map_err(|error| format!("{error:?}"))
+            member.write(&context, path).map_err(|cause| match cause {
+                Cause::Malformed { defect, .. } => defect.to_string(),
+                other => format!("{other:?}"),
+            })
         };
         assert_eq!([write("lib/é.js"), write("lib/é.js")], [Ok(()), Ok(())]);
         for other in ["lib/É.js", "LIB/é.js", "lib/e\u{301}.js"] {
             let collides = folder.path().join(other).exists();
-            assert_eq!(write(other).is_err_and(|why| why.contains("NameCollision")), collides);
+            assert_eq!(write(other).is_err_and(|why| why.contains("would overwrite")), collides);
         }
         for unfit in ["lib/é.js:stream", "lib/é.js.", "aux/a.js"] {
-            assert_eq!(
-                write(unfit).is_err_and(|why| why.contains("UnstorableName")),
-                cfg!(windows)
-            );
+            assert_eq!(write(unfit).is_err_and(|why| why.contains("Windows")), cfg!(windows));
         }
         assert_eq!(context.packages.read_to_string("lib/é.js").unwrap(), "lib/é.js");
     }

@@ -1,6 +1,6 @@
 //! The code, the message and the remedy for each way that `install_package` can fail.
 
-use crate::packages::{Cause, Conflict, Constraint, Defect, FileKind, InstallError};
+use crate::packages::{Cause, Conflict, Constraint, FileKind, InstallError};
 use crate::sandbox::{Captured, Reason};
 use crate::session::{Code, Refusal, quoted};
 
@@ -78,7 +78,7 @@ fn not_installed(requested: &str, cause: Cause) -> Refusal {
             unusable(format!("its dependencies need ever more versions of {package}"))
         }
         Cause::Malformed { package, defect } => {
-            unusable(format!("{package} is not a usable package: {}", describe_defect(&defect)))
+            unusable(format!("{package} is not a usable package: {defect}"))
         }
         Cause::UnreadableRequirement { package, line } => {
             unusable(format!("{package} has the requirement {line:.200}, which cannot be read"))
@@ -147,24 +147,5 @@ pub(super) fn why_unusable(published_as: FileKind) -> &'static str {
         FileKind::Source => "is published only as source, which would have to be built",
         FileKind::NativeWheel => "has native code",
         FileKind::PureWheel => "was withdrawn or is not for this version of Python",
-    }
-}
-
-fn describe_defect(defect: &Defect) -> String {
-    match defect {
-        Defect::Unreadable(error) => error.to_string(),
-        Defect::UnsafePath(path) => {
-            format!("it holds the path {path:.120}, which leads out of it or is too long")
-        }
-        Defect::UnstorableName { path, why } => format!("{path:?} {why}"),
-        Defect::NameCollision(path) => format!(
-            "{path:?} would overwrite a file whose name differs only in case or accents, \
-             which this server's disk cannot tell apart"
-        ),
-        Defect::Unwritable { path, error } => format!("{path} cannot be written: {error}"),
-        Defect::NoPackageJson => "it has no package.json with a name and a version".into(),
-        Defect::NoMetadata => "it has no metadata".into(),
-        Defect::TwoDistInfoFolders => "it has two .dist-info folders".into(),
-        Defect::NoNameAndVersion => "its metadata gives no name and version".into(),
     }
 }
