@@ -13,11 +13,14 @@ use parking_lot::{Condvar, Mutex};
 use crate::sandbox::Stream;
 use crate::workspace::Errno;
 
-/// How often a wait looks whether it should end.
+/// How often a wait checks whether it should end.
 pub(super) const GLANCE: Duration = Duration::from_millis(20);
+/// How much may be unwritten before a cell waits for its reader.
 const CAPACITY: usize = 128 << 10;
 /// A cell that has been told to stop does not wait for room, and needs some for its trace.
 const LAST_WORDS: usize = 1 << 20;
+/// How many times a stopped flush finds the reader stalled before it gives up. That is one second.
+const MAX_STALLS: u32 = 50;
 /// Native Python buffers this much, so that a short report piped to `head` runs to its end. Ours
 /// buffers a line, and is likewise not told of a closed pipe before this much or this long.
 const UNNOTICED: (usize, Duration) = (8 << 10, Duration::from_secs(1));
@@ -101,10 +104,10 @@ impl Outbox {
 
     /// Waits until all is written. Once `is_stopped`, a reader that has stalled is given up on.
     pub(super) fn flush(&self, is_stopped: impl Fn() -> bool) {
-        let (mut state, mut glances_left) = (self.state.lock(), 50);
-        while state.unwritten > 0 && glances_left > 0 {
+        let (mut state, mut stalls_left) = (self.state.lock(), MAX_STALLS);
+        while state.unwritten > 0 && stalls_left > 0 {
             let stalled = self.drained.wait_for(&mut state, GLANCE).timed_out();
-            glances_left -= u32::from(stalled && is_stopped());
+            stalls_left -= u32::from(stalled && is_stopped());
         }
     }
 

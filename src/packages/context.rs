@@ -15,7 +15,8 @@ use crate::bundle::fetch::{Client, ClientMissing, Running};
 use crate::sandbox::{Reason, Stop};
 use crate::workspace::{Exceeded, FileLimits, Usage, measure};
 
-/// How often the limits are checked while pip or npm runs.
+/// How often the limits are checked while pip or npm runs. A cancel waits this long, but each
+/// check walks the downloads.
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]

@@ -18,7 +18,7 @@ pub(crate) use self::python::GuestPython;
 use self::python::PythonRequest;
 use crate::language::Language;
 
-/// The most packages that one install may add.
+/// The most packages that one install may add. It bounds the downloads that one name can set off.
 const MAX_PACKAGES: usize = 500;
 /// In bytes. No real name, version range or requirement is as long.
 const MAX_REQUIREMENT_LENGTH: usize = 1024;

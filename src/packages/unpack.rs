@@ -11,9 +11,11 @@ use super::{Cause, Defect, InstallContext, Result};
 use crate::workspace::{Exceeded, Usage, check_names, is_stored_as};
 
 const NATIVE_EXTENSIONS: [&str; 5] = ["so", "pyd", "dylib", "dll", "node"];
+/// Metadata is held in memory whole, and may have a README in it.
 const MAX_METADATA_BYTES: u64 = 4 << 20;
 /// A tar file's headers are read whole, however long they claim to be.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// In bytes. Half of the longest guest path, which leaves room for the folders above a package.
 const MAX_PATH_LENGTH: usize = 1024;
 /// How much of a file is written between two checks of the quota and the time limit.
 const CHUNK_BYTES: u64 = 1 << 20;

@@ -242,8 +242,9 @@ impl Registry<'_> {
 
     /// Forgets the starts made before `cutoff`, which can no longer be retried.
     pub(crate) fn forget_starts(&self, cutoff: Timestamp) -> Result<(), StoreError> {
-        // A few at a time, since the registry is locked meanwhile.
-        for entry in fs::read_dir(self.store.root.join(RETRIES))?.take(256) {
+        /// Only a few are looked at in one call, since the registry is locked meanwhile.
+        const BATCH: usize = 256;
+        for entry in fs::read_dir(self.store.root.join(RETRIES))?.take(BATCH) {
             let entry = entry?;
             let start = Fingerprint(entry.file_name().to_string_lossy().into_owned());
             if self

@@ -14,7 +14,9 @@ use crate::workspace::when_free;
 
 /// A longer wait for a lock that is held briefly means that its holder is stuck.
 const BRIEF_LOCK_PATIENCE: Duration = Duration::from_secs(10);
+/// Most locks are let go at once, so the first retry comes soon. Each pause then doubles.
 const FIRST_PAUSE: Duration = Duration::from_micros(100);
+/// The longest that a waiter sleeps on after the lock has become free.
 const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 
 /// Takes the lock if it is free. Dropping the file releases it.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{GuestPath, WorkspacePath};
 
+/// For one cell, so that a loop of refused calls cannot fill the reply.
 const MAX_NOTICES: usize = 8;
 
 #[derive(Debug, Default)]

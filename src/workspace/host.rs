@@ -15,6 +15,7 @@ use super::walk::{if_present, walk};
 
 /// How long Windows is given to let go of a file. A flush, a reader or a virus scanner does so soon.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The longest that a retry sleeps on after the file has become free.
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 const ERROR_ACCESS_DENIED: i32 = 5;

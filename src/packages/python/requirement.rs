@@ -7,6 +7,7 @@ use pep440_rs::VersionSpecifiers;
 use super::marker::Environment;
 use crate::packages::{Cause, MAX_REQUIREMENT_LENGTH, Result};
 
+/// A wheel's file name holds this and more, and most disks allow 255 bytes.
 const MAX_NAME_LENGTH: usize = 200;
 
 /// A project's name in its one normal form: lower-case letters, digits and inner hyphens. pip

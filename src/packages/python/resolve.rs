@@ -19,7 +19,7 @@ use crate::packages::{
     Result,
 };
 
-/// How many times the walk may start again.
+/// How many times the walk may start again. Requirements that undo each other would never settle.
 const MAX_ATTEMPTS: usize = 100;
 /// How many versions may be ruled out. Each costs a download, and a much older version is rarely
 /// the one that was wanted.

@@ -29,6 +29,7 @@ use crate::workspace::{FileVersion, OpenFiles, if_present, rename};
 /// A log is alone in its language's folder, which shows that there should be one.
 const LOG: &str = "log";
 const INTERPRETERS: &str = "interpreters";
+/// A log has many small records, and this lets them share a system call.
 const BUFFER: usize = 256 << 10;
 
 /// An interpreter between two cells, apart from the contents of its memory.
