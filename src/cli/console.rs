@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::outbox::{GLANCE, Outbox};
+use super::outbox::{Outbox, POLL_INTERVAL};
 use super::signals::Signals;
 use super::{CommandError, platform};
 use crate::api::{Outcome, Session, Verdict};
@@ -22,6 +22,13 @@ use crate::workspace::Errno;
 pub(super) enum Wait {
     UntilSignalled,
     Briefly,
+}
+
+/// Whether anything still reads standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stdout {
+    Open,
+    Closed,
 }
 
 pub(super) struct Streams {
@@ -89,12 +96,12 @@ impl Streams {
         }
     }
 
-    /// Waits until all output is written. Gives whether standard output still has a reader.
-    pub(super) fn flush(&self, wait: Wait) -> Result<bool, CommandError> {
+    /// Waits until all output is written.
+    pub(super) fn flush(&self, wait: Wait) -> Result<Stdout, CommandError> {
         self.outbox.flush(|| wait == Wait::Briefly || self.is_signalled());
         match self.outbox.failure() {
-            None => Ok(true),
-            Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+            None => Ok(Stdout::Open),
+            Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(Stdout::Closed),
             Some(error) => Err(format!("cannot write to standard output: {error}").into()),
         }
     }
@@ -115,9 +122,9 @@ impl Console for Streams {
         let mut ahead = self.read_ahead.lock();
         while stop.reason().is_none() {
             let count = match &mut *ahead {
-                None => platform::read_input(buffer, GLANCE)?,
+                None => platform::read_input(buffer, POLL_INTERVAL)?,
                 Some(ahead) if ahead.is_empty() => {
-                    read_more(ahead, GLANCE)?.filter(|count| *count == 0)
+                    read_more(ahead, POLL_INTERVAL)?.filter(|count| *count == 0)
                 }
                 // One line, since the guest would keep the rest, which may be code, in its buffer.
                 Some(ahead) => {

@@ -14,11 +14,11 @@ use crate::sandbox::Stream;
 use crate::workspace::Errno;
 
 /// How often a wait checks whether it should end.
-pub(super) const GLANCE: Duration = Duration::from_millis(20);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How much may be unwritten before a cell waits for its reader.
 const CAPACITY: usize = 128 << 10;
 /// A cell that has been told to stop does not wait for room, and needs some for its trace.
-const LAST_WORDS: usize = 1 << 20;
+const RESERVE: usize = 1 << 20;
 /// How many times a stopped flush finds the reader stalled before it gives up. That is one second.
 const MAX_STALLS: u32 = 50;
 /// Native Python buffers this much, so that a short report piped to `head` runs to its end. Ours
@@ -44,7 +44,7 @@ struct State {
 
 impl State {
     fn is_full(&self) -> bool {
-        self.unwritten >= CAPACITY + LAST_WORDS
+        self.unwritten >= CAPACITY + RESERVE
     }
 }
 
@@ -85,7 +85,7 @@ impl Outbox {
         let mut state = self.state.lock();
         for piece in bytes.chunks(CAPACITY) {
             while state.unwritten >= CAPACITY && !is_stopped() {
-                self.drained.wait_for(&mut state, GLANCE);
+                self.drained.wait_for(&mut state, POLL_INTERVAL);
             }
             if let Some(broken) = &mut state.broken[stream as usize] {
                 broken.refuse(piece.len())?;
@@ -106,7 +106,7 @@ impl Outbox {
     pub(super) fn flush(&self, is_stopped: impl Fn() -> bool) {
         let (mut state, mut stalls_left) = (self.state.lock(), MAX_STALLS);
         while state.unwritten > 0 && stalls_left > 0 {
-            let stalled = self.drained.wait_for(&mut state, GLANCE).timed_out();
+            let stalled = self.drained.wait_for(&mut state, POLL_INTERVAL).timed_out();
             stalls_left -= u32::from(stalled && is_stopped());
         }
     }

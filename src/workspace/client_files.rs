@@ -53,7 +53,7 @@ impl<'a> ClientFiles<'a> {
         if !self.routes.covers(path.in_guest()) {
             return Err(FileError::Outside);
         }
-        Ok(self.routes.find_file(path.in_guest(), false)?)
+        Ok(self.routes.find_readable(path.in_guest())?)
     }
 
     fn locate_writable<'p>(&self, path: &'p ClientPath) -> Result<Location<'p>> {

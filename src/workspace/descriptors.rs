@@ -319,7 +319,11 @@ impl Files {
 
     fn reopen(&mut self, fd: Fd) -> Result<(Arc<File>, Access), Errno> {
         let file = self.file(fd)?.clone();
-        let at = self.routes.find_file(&file.path, file.write)?;
+        let at = if file.write {
+            self.routes.find_writable(&file.path)?
+        } else {
+            self.routes.find_readable(&file.path)?
+        };
         match open_regular(&at, OpenOptions::new().read(file.read || !file.write).write(file.write))
         {
             Ok((handle, stat)) if stat.identity() == file.stamp.identity => {

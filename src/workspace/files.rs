@@ -124,7 +124,11 @@ impl Files {
             None => self.check_new(path).map(|()| path.clone())?,
         };
         let changes = existing.is_none() || mode.truncate;
-        let at = self.routes.find_file(path, changes || mode.write)?;
+        let at = if changes || mode.write {
+            self.routes.find_writable(path)?
+        } else {
+            self.routes.find_readable(path)?
+        };
         let mut options = OpenOptions::new();
         options.read(mode.read || !mode.write).write(mode.write || changes).truncate(mode.truncate);
         options.create(existing.is_none()).create_new(mode.create && mode.exclusive);

@@ -63,7 +63,7 @@ pub(super) fn page_of_folder(
     after: &str,
     count: usize,
 ) -> Result<Page<Entry>, Errno> {
-    let entries = Order::ByName.entries(folder, key, !after.is_empty())?;
+    let entries = Order::ByName.entries(folder, key, after)?;
     let rest = &entries[entries.partition_point(|entry| entry.name.as_str() <= after)..];
     let sized = |entry: &Entry| {
         Ok(match unless_absent(folder.metadata(to_host(&entry.name)))? {
@@ -141,7 +141,7 @@ impl Reader<'_> {
         let name = path.strip_suffix('/').unwrap_or(".");
         let done = after.strip_prefix(&path).unwrap_or("");
         let (folder, key) = (self.top.open_dir(to_host(name))?, self.workspace.root.join(name));
-        let entries = Order::ByPath.entries(&folder, key, !done.is_empty())?;
+        let entries = Order::ByPath.entries(&folder, key, done)?;
         let first = entries.partition_point(|Entry { name, kind }| {
             name.as_str() <= done && !(*kind == Kind::Folder && done.starts_with(name))
         });
@@ -150,12 +150,12 @@ impl Reader<'_> {
 }
 
 impl Order {
-    /// A listing that only begins, and so `resumes` nothing, always reads the folder afresh.
-    fn entries(self, folder: &Dir, key: PathBuf, resumes: bool) -> Result<Arc<[Entry]>, Errno> {
+    /// The first page of a listing, for which `after` is empty, always reads the folder afresh.
+    fn entries(self, folder: &Dir, key: PathBuf, after: &str) -> Result<Arc<[Entry]>, Errno> {
         let key = (key, self);
         let modified = folder.dir_metadata()?.modified().ok();
         let version = modified.and_then(|time| folder_version(time.into_std()));
-        let known = version.filter(|_| resumes).and_then(|now| Kept::find(&key, now));
+        let known = version.filter(|_| !after.is_empty()).and_then(|now| Kept::find(&key, now));
         let entries = known.map_or_else(|| self.read(folder), Ok)?;
         if let Some(version) = version.filter(|_| entries.len() >= WORTH_KEEPING) {
             let used = Instant::now();

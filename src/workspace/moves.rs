@@ -25,7 +25,7 @@ impl Files {
         self.check_move(from, &moving, to, replaced.as_ref())?;
         if moving.kind == Kind::Folder {
             self.respell_folder(from, &moving)?;
-            return self.move_folder((from, &source), (to, &target), replaced.is_some());
+            return self.move_folder((from, &source), (to, &target), replaced);
         }
         let from = self.known_spelling(from, &moving)?;
         let replaced = match replaced {
@@ -56,18 +56,18 @@ impl Files {
         &mut self,
         (from, source): (&GuestPath, &Location<'_>),
         (to, target): (&GuestPath, &Location<'_>),
-        mut replaces: bool,
+        mut replaced: Option<Stat>,
     ) -> Result<(), Errno> {
         let contents = contents_after_move(source, to)?;
         if cfg!(windows) {
             // Windows neither moves a folder while a file in it is open, nor replaces an empty one.
             self.handles = Handles::default();
-            if std::mem::take(&mut replaces) {
+            if replaced.take().is_some() {
                 self.remove_folder(to)?;
             }
         }
         source.dir.rename(&source.path, &target.dir, &target.path)?;
-        self.shrink(target.access, Usage { bytes: 0, files: replaces.into() });
+        self.shrink(target.access, Usage { bytes: 0, files: replaced.is_some().into() });
         self.table.rename(from, to);
         for path in contents {
             let identity = path.moved(to, from).and_then(|was| self.activity.note_gone(&was));

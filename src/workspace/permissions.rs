@@ -40,7 +40,7 @@ impl Files {
             return Err(Errno::NotPermitted);
         }
         let at = self.routes.find_writable(path)?;
-        let given = apply(&at.dir, &at.path, wanted, kind == Kind::Folder)?;
+        let given = apply(&at.dir, &at.path, wanted, kind)?;
         if cfg!(unix) && given != wanted & 0o7777 {
             self.activity.notice(format!(
                 "{path} was given the mode {given:o}, not {:o}: here an owner can always read a file and use a folder, and no set-ID or sticky bit can be set.",
@@ -71,14 +71,15 @@ pub(super) fn of(metadata: &Metadata) -> u32 {
 /// Gives `path` the permissions of the file or folder that it is a copy of, or takes the place of.
 pub(super) fn copy(original: &Metadata, dir: &Dir, path: &Path) -> io::Result<()> {
     if of(&dir.metadata(path)?) != of(original) {
-        apply(dir, path, of(original), original.is_dir())?;
+        apply(dir, path, of(original), original.file_type().into())?;
     }
     Ok(())
 }
 
 /// Sets as much of `wanted` as is allowed, and gives that. Windows has nothing to set.
 #[cfg_attr(not(unix), expect(unused_variables))]
-fn apply(dir: &Dir, path: &Path, wanted: u32, is_folder: bool) -> io::Result<u32> {
+fn apply(dir: &Dir, path: &Path, wanted: u32, kind: Kind) -> io::Result<u32> {
+    let is_folder = kind == Kind::Folder;
     let for_the_owner = if is_folder { READ | WRITE | RUN } else { READ };
     let given = (wanted & ORDINARY) | (for_the_owner << 6);
     #[cfg(unix)]

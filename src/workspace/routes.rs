@@ -141,15 +141,8 @@ impl Routes {
         }
     }
 
-    /// Finds a file that is about to be opened.
-    pub(super) fn find_file<'a>(
-        &self,
-        path: &'a GuestPath,
-        to_change: bool,
-    ) -> Result<Location<'a>, Errno> {
-        if to_change {
-            return self.find_writable(path);
-        }
+    /// Finds a file that is about to be read.
+    pub(super) fn find_readable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
         match self.find(path)? {
             Place::Real(location) => Ok(location),
             Place::Device(_) | Place::Junction => Err(Errno::NotFound),

@@ -19,7 +19,7 @@ use crate::session::Settings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Status {
+pub(super) enum CheckStatus {
     Ok,
     /// Something that is optional, and is not there.
     Absent,
@@ -27,7 +27,7 @@ pub(super) enum Status {
     Failed,
 }
 
-impl Status {
+impl CheckStatus {
     pub(super) fn word(self) -> &'static str {
         match self {
             Self::Ok => "ok",
@@ -45,14 +45,14 @@ impl Status {
 #[derive(Serialize)]
 pub(super) struct Check {
     pub(super) name: &'static str,
-    pub(super) status: Status,
+    pub(super) status: CheckStatus,
     pub(super) detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) remedy: Option<String>,
 }
 
 fn passed(name: &'static str, detail: impl ToString) -> Check {
-    Check { name, status: Status::Ok, detail: detail.to_string(), remedy: None }
+    Check { name, status: CheckStatus::Ok, detail: detail.to_string(), remedy: None }
 }
 
 pub(super) fn all(
@@ -69,7 +69,7 @@ pub(super) fn all(
                     checks.extend([state_folder(&settings.state), disk(&settings)]);
                     checks.extend(runtimes(&notebook, signals));
                 }
-                Err(why) => checks.push(Status::Failed.of(
+                Err(why) => checks.push(CheckStatus::Failed.of(
                     "state folder",
                     format!("{why}; no cell was tried"),
                     format!(
@@ -79,7 +79,7 @@ pub(super) fn all(
             }
         }
         Err(why) => {
-            checks.push(Status::Failed.of("settings", why, "Mend that, and run this again."))
+            checks.push(CheckStatus::Failed.of("settings", why, "Mend that, and run this again."))
         }
     }
     checks.extend([
@@ -107,7 +107,7 @@ fn binary(program: &Path) -> Check {
     if program.iter().any(|part| part.to_string_lossy().starts_with("archive-v")) {
         let detail =
             format!("{} is in uv's cache, and goes when that is cleaned", program.display());
-        return Status::Warning.of(
+        return CheckStatus::Warning.of(
             "binary",
             detail,
             "Install it with `uv tool install`, and run this again.",
@@ -123,7 +123,7 @@ fn make_private(folder: &Path) -> String {
 fn state_folder(folder: &Path) -> Check {
     match platform::access_of_others(folder) {
         OthersAccess::Nothing => passed("state folder", folder.display()),
-        _ => Status::Warning.of(
+        _ => CheckStatus::Warning.of(
             "state folder",
             format!("{} is open to other users", folder.display()),
             make_private(folder),
@@ -136,19 +136,22 @@ fn runtime_folder(folder: &Path) -> Check {
     const NAME: &str = "runtime folder";
     let shown = folder.display();
     match folder.read_dir() {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Status::Absent.of(NAME, format!("{shown} does not exist yet"), "Run: cellkeep setup")
-        }
-        Err(error) => Status::Failed.of(
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => CheckStatus::Absent.of(
+            NAME,
+            format!("{shown} does not exist yet"),
+            "Run: cellkeep setup",
+        ),
+        Err(error) => CheckStatus::Failed.of(
             NAME,
             format!("cannot read {shown}: {error}"),
             format!("Mend that, or set {RUNTIMES_VARIABLE} to another folder."),
         ),
-        Ok(_) if platform::access_of_others(folder) == OthersAccess::Write => Status::Failed.of(
-            NAME,
-            format!("any user can write to {shown}, and cellkeep runs the code that is there"),
-            make_private(folder),
-        ),
+        Ok(_) if platform::access_of_others(folder) == OthersAccess::Write => CheckStatus::Failed
+            .of(
+                NAME,
+                format!("any user can write to {shown}, and cellkeep runs the code that is there"),
+                make_private(folder),
+            ),
         Ok(_) => passed(NAME, shown),
     }
 }
@@ -157,7 +160,7 @@ fn disk(settings: &Settings) -> Check {
     let least = settings.limits.free_disk_mb << 20;
     match fs4::available_space(&settings.state) {
         Ok(free) if free >= least => passed("disk", format!("{} free", HumanBytes(free))),
-        Ok(free) => Status::Failed.of(
+        Ok(free) => CheckStatus::Failed.of(
             "disk",
             format!(
                 "{} free, and new files are refused below {}",
@@ -166,7 +169,7 @@ fn disk(settings: &Settings) -> Check {
             ),
             "Free some space, as with `cellkeep sessions prune`, or lower the limit free_disk_mb.",
         ),
-        Err(error) => Status::Warning.of(
+        Err(error) => CheckStatus::Warning.of(
             "disk",
             format!("its free space is unknown: {error}"),
             "Keep the state folder on a local disk.",
@@ -177,7 +180,7 @@ fn disk(settings: &Settings) -> Check {
 fn memory(settings: &Settings) -> Check {
     match Engine::new(settings.portable) {
         Ok(engine) => passed("memory", engine.memory_tracking()),
-        Err(error) => Status::Failed.of(
+        Err(error) => CheckStatus::Failed.of(
             "memory",
             format!("{error:#}"),
             "WebAssembly cannot run on this machine as it is set up.",
@@ -193,19 +196,21 @@ fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
         let setup = format!("Run: cellkeep setup {name}");
         if !is_set_up(runtime) {
             let status = if runtime.is_optional() {
-                Status::Absent
+                CheckStatus::Absent
             } else if any_is_set_up {
-                Status::Warning
+                CheckStatus::Warning
             } else {
-                Status::Failed
+                CheckStatus::Failed
             };
             return status.of(name, "not set up", setup);
         }
         match try_cells(notebook, name, signals) {
             Ok(()) => passed(name, "ran a cell, and woke its variables from the disk"),
             Err(why) => match why.downcast_ref::<crate::api::Error>().map(|error| error.kind()) {
-                None | Some(ErrorKind::RuntimeUnavailable) => Status::Failed.of(name, why, setup),
-                Some(_) => Status::Failed.of(name, why, "Mend that, and run this again."),
+                None | Some(ErrorKind::RuntimeUnavailable) => {
+                    CheckStatus::Failed.of(name, why, setup)
+                }
+                Some(_) => CheckStatus::Failed.of(name, why, "Mend that, and run this again."),
             },
         }
     };
@@ -242,6 +247,6 @@ fn client(name: &'static str, commands: &[&str], use_for: &str) -> Check {
     };
     match commands.iter().find_map(version) {
         Some(version) => passed(name, version),
-        None => Status::Absent.of(name, "not found on PATH", use_for),
+        None => CheckStatus::Absent.of(name, "not found on PATH", use_for),
     }
 }

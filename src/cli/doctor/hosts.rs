@@ -9,13 +9,13 @@ use super::environment::{self, PASSWORD};
 use crate::cli::{CommandError, shell_word};
 
 #[derive(Serialize)]
-pub(super) struct Host {
+pub(super) struct HostSetup {
     pub(super) name: &'static str,
     pub(super) place: String,
     pub(super) text: String,
 }
 
-pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, CommandError> {
+pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<HostSetup>, CommandError> {
     let text = |path: &Path| {
         path.to_str()
             .map(String::from)
@@ -48,7 +48,7 @@ pub(super) fn all(binary: &Path, config: Option<&Path>) -> Result<Vec<Host>, Com
     }
     let has_password = env.values().any(|value| value.contains(PASSWORD));
     let caution = if has_password { format!(", with {PASSWORD} filled in") } else { String::new() };
-    let host = |name, place, text| Host { name, place: format!("{place}{caution}"), text };
+    let host = |name, place, text| HostSetup { name, place: format!("{place}{caution}"), text };
     let typed = entry(&args, json!({"type": "stdio"}));
     // Otherwise `codex exec` cancels every call, and Codex gives up on a long cell before we do.
     let approved =

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use self::checks::{Check, Status};
+use self::checks::{Check, CheckStatus};
 use super::config::Config;
 use super::signals::Signals;
 use super::{CommandError, print};
@@ -34,7 +34,7 @@ impl Doctor {
             return Ok(status.into());
         }
         let hosts = hosts::all(&binary, config.as_deref())?;
-        let failures = checks.iter().filter(|check| check.status == Status::Failed).count();
+        let failures = checks.iter().filter(|check| check.status == CheckStatus::Failed).count();
         let version = env!("CARGO_PKG_VERSION");
         if self.json {
             let report =

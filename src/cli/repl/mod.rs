@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use indicatif::HumanBytes;
 
-use super::console::{Streams, Wait};
+use super::console::{Stdout, Streams, Wait};
 use super::flags::Attended;
 use super::signals::Signals;
 use super::{CommandError, table};
@@ -36,9 +36,16 @@ pub(super) struct Repl {
 }
 
 /// Where code comes from.
-trait Source {
+trait EntrySource {
     /// The next cell or command, or `None` at the end.
     fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError>;
+}
+
+/// How an entry ended, or a series of them. As a number it is the status of the process.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum EntryStatus {
+    Succeeded = 0,
+    Failed = 1,
 }
 
 struct Prompt {
@@ -77,7 +84,7 @@ impl Repl {
                 .map(|_| 0)
         } else {
             let served = prompt.serve(&mut piped::Piped::new(streams.clone()));
-            served.map(|all_succeeded| streams.signals.status().unwrap_or((!all_succeeded).into()))
+            served.map(|overall| streams.signals.status().unwrap_or(overall as u8))
         };
         if stored.is_none() {
             prompt.leave_new_session()?;
@@ -88,10 +95,10 @@ impl Repl {
 }
 
 impl Prompt {
-    /// Serves entries until there are no more, and gives whether all succeeded.
-    fn serve(&mut self, source: &mut dyn Source) -> Result<bool, CommandError> {
-        let mut all_succeeded = true;
-        while self.streams.flush(Wait::UntilSignalled)? {
+    /// Serves entries until there are no more. The series has failed if any of them did.
+    fn serve(&mut self, source: &mut dyn EntrySource) -> Result<EntryStatus, CommandError> {
+        let mut overall = EntryStatus::Succeeded;
+        while self.streams.flush(Wait::UntilSignalled)? == Stdout::Open {
             self.streams.signals.forget();
             let Some(entry) = source.next(self.language)? else { break };
             let done = match entry.split_whitespace().collect::<Vec<_>>()[..] {
@@ -107,13 +114,18 @@ impl Prompt {
                 }
                 _ => self.run_cell(entry),
             };
-            all_succeeded &= done.inspect_err(|failure| self.streams.say(failure)).unwrap_or(false);
+            if !matches!(
+                done.inspect_err(|error| self.streams.say(error)),
+                Ok(EntryStatus::Succeeded)
+            ) {
+                overall = EntryStatus::Failed;
+            }
             self.streams.end_line();
         }
-        Ok(all_succeeded)
+        Ok(overall)
     }
 
-    fn run_cell(&mut self, code: String) -> Result<bool, CommandError> {
+    fn run_cell(&mut self, code: String) -> Result<EntryStatus, CommandError> {
         self.has_run_code = true;
         let outcome =
             self.streams.run(&self.session, self.language, Task::Cell { code }, self.timeout)?;
@@ -121,15 +133,18 @@ impl Prompt {
             self.streams.end_line();
             self.streams.print(result);
         }
-        Ok(outcome.verdict == Verdict::Finished)
+        Ok(match outcome.verdict {
+            Verdict::Finished => EntryStatus::Succeeded,
+            _ => EntryStatus::Failed,
+        })
     }
 
-    fn change_language(&mut self, name: &str) -> Result<bool, CommandError> {
+    fn change_language(&mut self, name: &str) -> Result<EntryStatus, CommandError> {
         self.language = runnable_language(name)?;
-        Ok(true)
+        Ok(EntryStatus::Succeeded)
     }
 
-    fn list_variables(&self) -> Result<bool, CommandError> {
+    fn list_variables(&self) -> Result<EntryStatus, CommandError> {
         self.streams.await_turn(&self.session);
         let variables = self.session.variables()?.into_iter();
         self.session.take_untold().iter().for_each(|notice| self.streams.say(notice));
@@ -138,7 +153,7 @@ impl Prompt {
         self.print(if listed.is_empty() { "There are no variables." } else { &listed })
     }
 
-    fn list_files(&self) -> Result<bool, CommandError> {
+    fn list_files(&self) -> Result<EntryStatus, CommandError> {
         let folder = self.session.workspace();
         let sized = sized_files(&folder)?
             .into_iter()
@@ -146,9 +161,9 @@ impl Prompt {
         self.print(&format!("{}\n{}", folder.display(), table(sized)))
     }
 
-    fn print(&self, text: &str) -> Result<bool, CommandError> {
+    fn print(&self, text: &str) -> Result<EntryStatus, CommandError> {
         self.streams.print(text.trim_end());
-        Ok(true)
+        Ok(EntryStatus::Succeeded)
     }
 
     fn leave_new_session(self) -> Result<(), CommandError> {

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Source;
+use super::EntrySource;
 use super::entry::{Entry, carries_on, is_blank};
 use crate::cli::CommandError;
 use crate::cli::console::{Streams, read_more};
-use crate::cli::outbox::GLANCE;
+use crate::cli::outbox::POLL_INTERVAL;
 use crate::language::Language;
 
 /// How long an entry that could be finished waits for its next line. The writer may be a program
@@ -45,7 +45,7 @@ impl Piped {
                 )
                 .into());
             }
-            match read_more(unread, GLANCE)
+            match read_more(unread, POLL_INTERVAL)
                 .map_err(|error| format!("cannot read standard input: {error}"))?
             {
                 Some(0) => break unread.len(),
@@ -59,7 +59,7 @@ impl Piped {
     }
 }
 
-impl Source for Piped {
+impl EntrySource for Piped {
     fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError> {
         let mut ahead = self.streams.read_ahead.lock();
         let unread = ahead.get_or_insert_default();

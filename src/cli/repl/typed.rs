@@ -8,7 +8,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Config, Context, Editor};
 
-use super::Source;
+use super::EntrySource;
 use super::entry::Entry;
 use crate::cli::CommandError;
 use crate::language::Language;
@@ -47,7 +47,7 @@ impl Typed {
     }
 }
 
-impl Source for Typed {
+impl EntrySource for Typed {
     fn next(&mut self, language: &Language) -> Result<Option<String>, CommandError> {
         let first = format!("{}> ", language.extensions.first().unwrap_or(&language.name));
         let further = format!("{} ", ".".repeat(first.len() - 1));

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use self::program::{CopyTo, Program};
+use self::program::{CopyTo, Script};
 use super::console::{Streams, Wait};
 use super::flags::Attended;
 use super::signals::Signals;
@@ -47,7 +47,7 @@ impl Run {
         listen: impl FnOnce() -> Result<Signals, CommandError>,
     ) -> Result<ExitCode, CommandError> {
         // Until there is something to tidy, a signal may end the process: this can wait on a terminal.
-        let program = Program::read(self.code.as_deref(), &self.words)?;
+        let program = Script::read(self.code.as_deref(), &self.words)?;
         let signals = listen()?;
         let mut config = self.attended.config()?;
         config.mounts.extend(self.workspace.clone().map(MountSpec::workspace));
@@ -90,7 +90,7 @@ impl Run {
 fn keep_what_was_made(
     session: Session,
     script: Option<&str>,
-    program: &Program,
+    program: &Script,
     streams: &Streams,
 ) -> Result<(), CommandError> {
     const MOST_NAMED: usize = 10;

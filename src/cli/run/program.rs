@@ -17,7 +17,7 @@ use crate::workspace::{GuestPath, Mount, MountSpec};
 const SCRIPT_FOLDER: &str = "/script";
 const LARGEST: u64 = 256 << 20;
 
-pub(super) struct Program {
+pub(super) struct Script {
     /// Absent for code from the command line or from standard input.
     file: Option<PathBuf>,
     pub(super) source: Vec<u8>,
@@ -34,14 +34,14 @@ pub(super) enum CopyTo {
 }
 
 /// Where the guest finds the program.
-pub(super) enum Placed {
+pub(super) enum ScriptLocation {
     /// In a mount, which may be a folder that we made for it.
     Mounted { path: GuestPath, _copy: Option<TempDir> },
     /// In the workspace, under this name.
     Workspace(String),
 }
 
-impl Program {
+impl Script {
     pub(super) fn read(code: Option<&str>, words: &[OsString]) -> Result<Self, CommandError> {
         let mut words = words.iter();
         let (file, source) = match code {
@@ -111,7 +111,7 @@ impl Program {
         mounts: &[MountSpec],
         copy_to: CopyTo,
         settings: &mut Settings,
-    ) -> Result<Placed, CommandError> {
+    ) -> Result<ScriptLocation, CommandError> {
         let given = self
             .file
             .as_deref()
@@ -122,14 +122,14 @@ impl Program {
             .rsplit_once('.')
             .is_some_and(|(_, extension)| language.extensions.contains(&extension));
         if is_well_named && let Some(path) = mounts.iter().find_map(|mount| self.path_in(mount)) {
-            return Ok(Placed::Mounted { path, _copy: None });
+            return Ok(ScriptLocation::Mounted { path, _copy: None });
         }
         let name = match language.extensions.first() {
             Some(extension) if !is_well_named => format!("{given}.{extension}"),
             _ => given.into(),
         };
         if copy_to == CopyTo::Workspace {
-            return Ok(Placed::Workspace(name));
+            return Ok(ScriptLocation::Workspace(name));
         }
         let (copy, at) = (tempfile::tempdir()?, GuestPath::root().join(SCRIPT_FOLDER)?);
         if mounts.iter().any(|mount| mount.guest.below(&at).is_some()) {
@@ -141,7 +141,7 @@ impl Program {
         std::fs::write(copy.path().join(&name), &self.source)?;
         let path = at.join(&name)?;
         settings.mounts.push(Mount::read_only(copy.path(), at)?);
-        Ok(Placed::Mounted { path, _copy: Some(copy) })
+        Ok(ScriptLocation::Mounted { path, _copy: Some(copy) })
     }
 
     fn path_in(&self, mount: &MountSpec) -> Option<GuestPath> {
@@ -151,8 +151,8 @@ impl Program {
     }
 }
 
-impl Placed {
-    pub(super) fn task(&self, program: &Program, session: &Session) -> Result<Task, CommandError> {
+impl ScriptLocation {
+    pub(super) fn task(&self, program: &Script, session: &Session) -> Result<Task, CommandError> {
         let path = match self {
             Self::Mounted { path, .. } => path.clone(),
             Self::Workspace(name) => {

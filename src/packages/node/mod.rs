@@ -5,8 +5,8 @@ mod registry;
 mod spec;
 mod tree;
 
-use self::spec::{Name, Spec};
-use self::tree::{Folder, Tree};
+use self::spec::{NpmName, Spec};
+use self::tree::{PackageFolder, Tree};
 use super::{InstallContext, InstallNotice, Installed, Invalid, Result};
 use crate::language::javascript::NODE;
 
@@ -18,7 +18,7 @@ pub(crate) struct NodeRequest {
 
 impl NodeRequest {
     pub(super) fn new(name: &str, version: Option<&str>) -> Result<Self, Invalid> {
-        let name = Name::parse(name).ok_or(Invalid::Name)?;
+        let name = NpmName::parse(name).ok_or(Invalid::Name)?;
         // The default is a tag, since within a range npm prefers a version that suits the host's Node.
         let spec = Spec::new(name, version.unwrap_or("latest")).ok_or(Invalid::Version)?;
         Ok(Self { spec, accepts_any_version: version.is_none() })
@@ -32,7 +32,7 @@ impl NodeRequest {
                 ..Installed::default()
             });
         }
-        let (mut tree, folder) = (Tree::new(context), Folder::default().inner(name));
+        let (mut tree, folder) = (Tree::new(context), PackageFolder::default().inner(name));
         let old = tree.package_json(&folder);
         let fitting = old
             .as_ref()

@@ -5,14 +5,14 @@ use std::fmt;
 use nodejs_semver::Version;
 use serde_json::Value;
 
-use super::spec::{Name, Spec};
+use super::spec::{NpmName, Spec};
 use crate::packages::{Cause, Release, Result};
 
 const SYSTEMS: [&str; 3] = ["linux", "darwin", "win32"];
 const PROCESSORS: [&str; 2] = ["x64", "arm64"];
 
 pub(super) struct PackageJson {
-    pub(super) name: Name,
+    pub(super) name: NpmName,
     pub(super) version: Version,
     fields: Value,
 }
@@ -27,7 +27,7 @@ pub(super) enum DependencyKind {
 
 pub(super) struct Dependency {
     /// The name that code imports it by. For an alias this is not the name in `spec`.
-    pub(super) name: Name,
+    pub(super) name: NpmName,
     pub(super) spec: Spec,
     pub(super) kind: DependencyKind,
 }
@@ -35,7 +35,7 @@ pub(super) struct Dependency {
 impl PackageJson {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let fields: Value = serde_json::from_str(text).ok()?;
-        let name = Name::parse(fields["name"].as_str()?)?;
+        let name = NpmName::parse(fields["name"].as_str()?)?;
         Some(Self { name, version: Version::parse(fields["version"].as_str()?).ok()?, fields })
     }
 
@@ -65,7 +65,7 @@ impl PackageJson {
     }
 
     fn dependency(&self, name: &str, value: &Value, kind: DependencyKind) -> Result<Dependency> {
-        let read = Name::parse(name).and_then(|name| {
+        let read = NpmName::parse(name).and_then(|name| {
             Some(Dependency { spec: Spec::of_dependency(&name, value.as_str()?)?, name, kind })
         });
         let dependency = read.ok_or_else(|| Cause::ExternalDependency {

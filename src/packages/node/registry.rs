@@ -45,9 +45,9 @@ impl Tarball {
 }
 
 #[derive(Default)]
-pub(super) struct Registry(Vec<Tarball>);
+pub(super) struct NpmRegistry(Vec<Tarball>);
 
-impl Registry {
+impl NpmRegistry {
     /// The download that meets `spec`, which must have been fetched.
     pub(super) fn tarball(&self, spec: &Spec) -> Result<&Tarball> {
         self.find(spec).ok_or_else(|| Cause::WrongTarball { spec: spec.to_string() })

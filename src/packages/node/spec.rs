@@ -12,9 +12,9 @@ const MAX_NAME_LENGTH: usize = 214;
 
 /// A name that is safe as a folder, and that npm cannot take for an option, a file or a repository.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Name(String);
+pub(super) struct NpmName(String);
 
-impl Name {
+impl NpmName {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let is_word = |word: &str| {
             !matches!(word, "" | "node_modules")
@@ -38,7 +38,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for NpmName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -54,14 +54,14 @@ fn looks_like_archive(text: &str) -> bool {
 
 #[derive(Debug, Clone)]
 pub(super) struct Spec {
-    pub(super) name: Name,
+    pub(super) name: NpmName,
     text: String,
     /// Absent for a tag, such as `latest`.
     range: Option<Range>,
 }
 
 impl Spec {
-    pub(super) fn new(name: Name, versions: &str) -> Option<Self> {
+    pub(super) fn new(name: NpmName, versions: &str) -> Option<Self> {
         let text = Some(versions.trim()).filter(|text| !text.is_empty()).unwrap_or("*");
         let is_made_of = |signs: &str| {
             text.chars().all(|letter| letter.is_ascii_alphanumeric() || signs.contains(letter))
@@ -79,13 +79,13 @@ impl Spec {
     }
 
     /// Reads an entry of `dependencies`, which may be an alias such as `npm:other@^2`.
-    pub(super) fn of_dependency(name: &Name, value: &str) -> Option<Self> {
+    pub(super) fn of_dependency(name: &NpmName, value: &str) -> Option<Self> {
         let Some(target) = value.strip_prefix("npm:") else {
             return Self::new(name.clone(), value);
         };
         let (name, versions) =
             target.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((target, ""));
-        Self::new(Name::parse(name)?, versions)
+        Self::new(NpmName::parse(name)?, versions)
     }
 
     pub(super) fn is_tag(&self) -> bool {

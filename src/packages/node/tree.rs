@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::io;
 
 use super::package_json::{Dependency, DependencyKind, PackageJson};
-use super::registry::Registry;
-use super::spec::{Name, Spec};
+use super::registry::NpmRegistry;
+use super::spec::{NpmName, Spec};
 use crate::packages::unpack::read_metadata;
 use crate::packages::{Cause, InstallContext, InstallNotice, Installed, MAX_PACKAGES, Result};
 
@@ -18,10 +18,10 @@ const MAX_DEPTH: usize = 12;
 
 /// A package's folder, as the names that lead to it. The packages folder itself has none.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Folder(Vec<Name>);
+pub(super) struct PackageFolder(Vec<NpmName>);
 
-impl Folder {
-    pub(super) fn inner(&self, name: &Name) -> Self {
+impl PackageFolder {
+    pub(super) fn inner(&self, name: &NpmName) -> Self {
         Self([&self.0[..], std::slice::from_ref(name)].concat())
     }
 
@@ -33,22 +33,22 @@ impl Folder {
 
 pub(super) struct Tree<'a> {
     context: &'a InstallContext<'a>,
-    pub(super) registry: Registry,
+    pub(super) registry: NpmRegistry,
     pub(super) installed: Installed,
-    placed: BTreeSet<Folder>,
+    placed: BTreeSet<PackageFolder>,
 }
 
 impl<'a> Tree<'a> {
     pub(super) fn new(context: &'a InstallContext<'a>) -> Self {
         Self {
             context,
-            registry: Registry::default(),
+            registry: NpmRegistry::default(),
             installed: Installed::default(),
             placed: BTreeSet::new(),
         }
     }
 
-    pub(super) fn package_json(&self, folder: &Folder) -> Option<PackageJson> {
+    pub(super) fn package_json(&self, folder: &PackageFolder) -> Option<PackageJson> {
         PackageJson::parse(
             &self
                 .context
@@ -60,7 +60,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Unpacks the download that meets `spec`, in place of whatever is in `folder`.
-    pub(super) fn place(&mut self, spec: &Spec, folder: Folder) -> Result<()> {
+    pub(super) fn place(&mut self, spec: &Spec, folder: PackageFolder) -> Result<()> {
         if self.placed.len() >= MAX_PACKAGES {
             return Err(Cause::TooManyPackages { limit: MAX_PACKAGES });
         } else if folder.0.len() > MAX_DEPTH {
@@ -84,7 +84,7 @@ impl<'a> Tree<'a> {
     /// Installs the missing dependencies of every package. Packages from earlier installs are
     /// checked too, since one of their dependencies may just have been replaced.
     pub(super) fn install_dependencies(&mut self) -> Result<()> {
-        let mut level = self.packages_in(&Folder::default())?;
+        let mut level = self.packages_in(&PackageFolder::default())?;
         while !level.is_empty() {
             let mut unmet = Vec::new();
             for folder in &level {
@@ -100,7 +100,7 @@ impl<'a> Tree<'a> {
                     Some(found) if spec.is_met_by(&found) => {}
                     Some(_) => self.place(&spec, folder.inner(&name))?,
                     None => {
-                        let top = Folder::default().inner(&name);
+                        let top = PackageFolder::default().inner(&name);
                         self.place(&spec, top.clone())?;
                         next.push(top);
                     }
@@ -115,7 +115,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The dependencies to install for one package. Those that are left unmet get a notice.
-    fn unmet(&mut self, folder: &Folder) -> Result<Vec<Dependency>> {
+    fn unmet(&mut self, folder: &PackageFolder) -> Result<Vec<Dependency>> {
         let Some(package) = self.package_json(folder) else { return Ok(Vec::new()) };
         let (mut unmet, mut left_out) = (Vec::new(), Vec::new());
         for dependency in package.dependencies()? {
@@ -143,14 +143,14 @@ impl<'a> Tree<'a> {
     }
 
     /// What `require(name)` finds from the package in `folder`.
-    fn look_up(&self, folder: &Folder, name: &Name) -> Option<PackageJson> {
-        (0..=folder.0.len())
-            .rev()
-            .find_map(|depth| self.package_json(&Folder(folder.0[..depth].into()).inner(name)))
+    fn look_up(&self, folder: &PackageFolder, name: &NpmName) -> Option<PackageJson> {
+        (0..=folder.0.len()).rev().find_map(|depth| {
+            self.package_json(&PackageFolder(folder.0[..depth].into()).inner(name))
+        })
     }
 
     /// The packages directly inside `folder`, which include those that it came bundled with.
-    fn packages_in(&self, folder: &Folder) -> io::Result<Vec<Folder>> {
+    fn packages_in(&self, folder: &PackageFolder) -> io::Result<Vec<PackageFolder>> {
         let list = |path: &str| -> io::Result<Vec<String>> {
             let entries = self.context.packages.read_dir(folder.path(path)).into_iter().flatten();
             entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
@@ -170,7 +170,7 @@ impl<'a> Tree<'a> {
         names.sort();
         Ok(names
             .iter()
-            .filter_map(|name| Name::parse(name))
+            .filter_map(|name| NpmName::parse(name))
             .map(|name| folder.inner(&name))
             .collect())
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use pep440_rs::Version;
 
 use super::marker::Environment;
-use super::requirement::{Name, Requirement};
+use super::requirement::{ProjectName, Requirement};
 use crate::packages::unpack::{read_metadata, visit_wheel};
 use crate::packages::{Cause, Defect, InstallContext, Release, Result};
 use crate::workspace::Usage;
@@ -20,7 +20,7 @@ const FILE_LIST: &str = "CELLKEEP_FILES";
 
 #[derive(Debug)]
 pub(super) struct Distribution {
-    pub(super) name: Name,
+    pub(super) name: ProjectName,
     pub(super) version: Version,
     requires: Vec<String>,
     pub(super) origin: Origin,
@@ -51,7 +51,7 @@ impl Distribution {
         let values =
             |wanted| headers.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| value);
         Some(Self {
-            name: Name::parse(values("name").next()?)?,
+            name: ProjectName::parse(values("name").next()?)?,
             version: values("version").next()?.parse().ok()?,
             requires: values("requires-dist").cloned().collect(),
             origin,
@@ -74,7 +74,7 @@ impl Distribution {
     }
 
     /// The packages that earlier installs have put in the session.
-    pub(super) fn installed(context: &InstallContext<'_>) -> Result<BTreeMap<Name, Self>> {
+    pub(super) fn installed(context: &InstallContext<'_>) -> Result<BTreeMap<ProjectName, Self>> {
         let mut found = BTreeMap::new();
         let Some(folder) = context.packages.open_dir(FOLDER).ok() else { return Ok(found) };
         for entry in folder.entries()? {

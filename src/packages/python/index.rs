@@ -8,7 +8,7 @@ use std::rc::Rc;
 use pep440_rs::Version;
 
 use super::distribution::Distribution;
-use super::requirement::{Name, Requirement};
+use super::requirement::{ProjectName, Requirement};
 use crate::bundle::fetch::Client;
 use crate::packages::{Cause, FileKind, InstallContext, Result};
 
@@ -40,7 +40,7 @@ const PACKAGES_PER_RUN: usize = 20;
 pub(super) struct Index {
     pub(super) wheels: Vec<Rc<Distribution>>,
     /// Every version that pip has seen, usable or not.
-    listed: BTreeMap<Name, BTreeMap<Version, FileKind>>,
+    listed: BTreeMap<ProjectName, BTreeMap<Version, FileKind>>,
 }
 
 impl Index {
@@ -50,7 +50,7 @@ impl Index {
         context: &InstallContext<'_>,
         python_version: &str,
         wanted: &[Requirement],
-    ) -> Result<Option<Name>> {
+    ) -> Result<Option<ProjectName>> {
         let options = [&OPTIONS[..], &["--python-version", python_version, "--"]].concat();
         for batch in wanted.chunks(PACKAGES_PER_RUN) {
             let batch: Vec<String> = batch.iter().map(ToString::to_string).collect();
@@ -58,7 +58,8 @@ impl Index {
             let unreachable = self.read_log(File::open(download.folder.join(LOG)).ok())?;
             if let Some(error_output) = download.error_output {
                 let missing = error_output.split_once("No matching distribution found for ");
-                return match (missing.and_then(|(_, rest)| Name::leading(rest)), unreachable) {
+                return match (missing.and_then(|(_, rest)| ProjectName::leading(rest)), unreachable)
+                {
                     (Some((name, _)), None) => Ok(Some(name)),
                     (_, Some(why)) => Err(Cause::IndexUnreachable(why)),
                     (None, None) => Err(Cause::ClientFailed(error_output)),
@@ -103,7 +104,7 @@ impl Index {
 }
 
 /// What a URL's file name tells, if it is that of a wheel or a source archive.
-fn published_file(url: &str) -> Option<(Name, Version, FileKind)> {
+fn published_file(url: &str) -> Option<(ProjectName, Version, FileKind)> {
     let file = url.split(['#', '?']).next()?.rsplit_once('/')?.1.trim_end_matches([',', ')']);
     let (name, version, kind) = if let Some(wheel) = file.strip_suffix(".whl") {
         let mut parts = wheel.split('-');
@@ -117,5 +118,5 @@ fn published_file(url: &str) -> Option<(Name, Version, FileKind)> {
         let (name, version) = stem.rsplit_once('-')?;
         (name, version, FileKind::Source)
     };
-    Some((Name::parse(name)?, version.parse().ok()?, kind))
+    Some((ProjectName::parse(name)?, version.parse().ok()?, kind))
 }

@@ -11,7 +11,7 @@ use pep440_rs::VersionSpecifiers;
 
 use self::distribution::Origin;
 pub(crate) use self::guest::GuestPython;
-use self::requirement::{Name, Requirement};
+use self::requirement::{ProjectName, Requirement};
 use self::resolve::Resolver;
 use super::{InstallContext, InstallNotice, Installed, Invalid, MAX_REQUIREMENT_LENGTH, Result};
 
@@ -20,7 +20,7 @@ pub(crate) struct PythonRequest(Requirement);
 impl PythonRequest {
     pub(super) fn new(name: &str, version: Option<&str>) -> Result<Self, Invalid> {
         let is_file = [".whl", ".zip", ".tar.gz", ".tgz"].iter().any(|end| name.ends_with(end));
-        let name = Name::parse(name).filter(|_| !is_file).ok_or(Invalid::Name)?;
+        let name = ProjectName::parse(name).filter(|_| !is_file).ok_or(Invalid::Name)?;
         let versions = match version {
             None | Some("latest") => Some(VersionSpecifiers::empty()),
             Some(text) if text.len() > MAX_REQUIREMENT_LENGTH => None,

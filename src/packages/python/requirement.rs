@@ -13,9 +13,9 @@ const MAX_NAME_LENGTH: usize = 200;
 /// A project's name in its one normal form: lower-case letters, digits and inner hyphens. pip
 /// cannot take it for an option, a file or a URL.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Name(String);
+pub(super) struct ProjectName(String);
 
-impl Name {
+impl ProjectName {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric();
         let is_valid = text.len() <= MAX_NAME_LENGTH
@@ -33,7 +33,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for ProjectName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -51,13 +51,13 @@ pub(super) fn normalise(name: &str) -> String {
 
 #[derive(Debug, Clone)]
 pub(super) struct Requirement {
-    pub(super) name: Name,
+    pub(super) name: ProjectName,
     pub(super) extras: Vec<String>,
     pub(super) versions: VersionSpecifiers,
 }
 
 impl Requirement {
-    pub(super) fn new(name: Name, versions: VersionSpecifiers) -> Self {
+    pub(super) fn new(name: ProjectName, versions: VersionSpecifiers) -> Self {
         Self { name, extras: Vec::new(), versions }
     }
 
@@ -95,7 +95,7 @@ impl Requirement {
     }
 
     fn parse_without_marker(text: &str) -> Option<Self> {
-        let (name, rest) = Name::leading(text)?;
+        let (name, rest) = ProjectName::leading(text)?;
         let (extras, rest) = match rest.trim_start().strip_prefix('[') {
             Some(rest) => rest.split_once(']')?,
             None => ("", rest),

@@ -13,7 +13,7 @@ use super::GuestPython;
 use super::distribution::{Distribution, Origin};
 use super::index::Index;
 use super::marker::Environment;
-use super::requirement::{Name, Requirement};
+use super::requirement::{ProjectName, Requirement};
 use crate::packages::{
     Cause, Conflict, Constraint, InstallContext, InstallNotice, MAX_PACKAGES, Obstacle, Release,
     Result,
@@ -96,7 +96,10 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn resolve(&mut self, wanted: &Requirement) -> Result<BTreeMap<Name, Choice>> {
+    pub(super) fn resolve(
+        &mut self,
+        wanted: &Requirement,
+    ) -> Result<BTreeMap<ProjectName, Choice>> {
         for _ in 0..MAX_ATTEMPTS {
             match self.attempt(wanted) {
                 Ok(chosen) => return Ok(chosen),
@@ -149,11 +152,14 @@ impl<'a> Resolver<'a> {
         self.remembered.retain(|edge| !edge.by.as_deref().is_some_and(&is_gone));
     }
 
-    fn remembered_for(&self, name: &Name) -> impl Iterator<Item = &Edge> {
+    fn remembered_for(&self, name: &ProjectName) -> impl Iterator<Item = &Edge> {
         self.remembered.iter().filter(move |edge| edge.requirement.name == *name)
     }
 
-    fn attempt(&mut self, wanted: &Requirement) -> Result<BTreeMap<Name, Choice>, AttemptError> {
+    fn attempt(
+        &mut self,
+        wanted: &Requirement,
+    ) -> Result<BTreeMap<ProjectName, Choice>, AttemptError> {
         let asked = |requirement| Edge { requirement, by: None };
         let any_version = |kept: &Rc<Distribution>| {
             asked(Requirement::new(kept.name.clone(), VersionSpecifiers::empty()))
@@ -205,7 +211,7 @@ impl<'a> Resolver<'a> {
     fn fetch(
         &mut self,
         level: &[Edge],
-        chosen: &BTreeMap<Name, Choice>,
+        chosen: &BTreeMap<ProjectName, Choice>,
     ) -> Result<(), AttemptError> {
         let mut first = BTreeMap::new();
         for edge in level.iter().filter(|edge| !chosen.contains_key(&edge.requirement.name)) {
@@ -249,7 +255,7 @@ impl<'a> Resolver<'a> {
     fn meet(
         &self,
         edge: Edge,
-        chosen: &mut BTreeMap<Name, Choice>,
+        chosen: &mut BTreeMap<ProjectName, Choice>,
     ) -> Result<Vec<Edge>, AttemptError> {
         let Requirement { name, extras, versions } = &edge.requirement;
         let known = chosen.get(name).map(|choice| choice.distribution.clone());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Access, INTERPRETERS, LOG, open};
+use super::{INTERPRETERS, LOG, OpenTo, open};
 use crate::store::sessions::CONTENTS;
 use crate::store::snapshots::SNAPSHOTS;
 use crate::store::{RUNTIMES, SESSIONS, names};
@@ -27,7 +27,7 @@ pub(crate) fn bundles_in_use(root: &Path) -> io::Result<Vec<PathBuf>> {
         for holder in holders {
             for interpreter in below(holder.join(CONTENTS).join(INTERPRETERS))? {
                 // A log that cannot be read resumes on no bundle.
-                if let Ok((_, header)) = open(&interpreter.join(LOG), Access::Mark) {
+                if let Ok((_, header)) = open(&interpreter.join(LOG), OpenTo::Mark) {
                     used.insert(root.join(RUNTIMES).join(header.bundle.to_string()));
                 }
             }

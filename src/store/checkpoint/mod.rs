@@ -159,15 +159,15 @@ fn reaches(mut file: &File, tip: Tip, header: &Header) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
+enum OpenTo {
     /// Every write goes to the end, so one that follows a cut shows in the file's length.
     Append,
     Mark,
 }
 
-fn open(path: &Path, access: Access) -> Result<(File, Header), LogError> {
+fn open(path: &Path, purpose: OpenTo) -> Result<(File, Header), LogError> {
     // Windows cannot cut back a file that was opened for appending.
-    let appends = access == Access::Append && cfg!(unix);
+    let appends = purpose == OpenTo::Append && cfg!(unix);
     let mut file = if_present(File::options().read(true).write(true).append(appends).open(path))?
         .ok_or(LogError::Damaged("its log is missing".into()))?;
     read_header(&mut file).map(|header| (file, header))
@@ -194,7 +194,7 @@ impl Unflushed {
     /// Flushes the log and then records how much of it is safe, unless it has been replaced.
     pub(super) fn flush(&self, path: &Path) -> io::Result<()> {
         let Self { tip, trusted } = self;
-        match open(path, Access::Mark) {
+        match open(path, OpenTo::Mark) {
             Ok((file, header)) if reaches(&file, *tip, &header) && header.durable < tip.end => {
                 file.sync_data()?;
                 trusted.writing(&file, || write_mark(&file, tip.end))
@@ -232,7 +232,7 @@ impl Store {
     /// The bundle that `language` began on in the session, if it has run there and its log says.
     pub(crate) fn bundle_of(&self, session: &SessionLock, language: &str) -> Option<BundleId> {
         let path = self.interpreter_folder(&session.id, language).join(LOG);
-        open(&path, Access::Mark).ok().map(|(_, header)| header.bundle)
+        open(&path, OpenTo::Mark).ok().map(|(_, header)| header.bundle)
     }
 
     /// Opens a log, and brings `known` up to date with it.
@@ -243,7 +243,7 @@ impl Store {
         known: &'a mut Option<Log>,
     ) -> Result<(OpenLog<'a>, Found), LogError> {
         let path = self.interpreter_folder(&session.id, language).join(LOG);
-        let (file, header) = open(&path, Access::Append)?;
+        let (file, header) = open(&path, OpenTo::Append)?;
         let (log, found) = match known.take() {
             Some(log) if log.trusted.covers(&file) => (log, Found::Same),
             before => {
