@@ -33,11 +33,18 @@ impl MemoryBudget {
 pub(super) struct Charge {
     budget: Arc<MemoryBudget>,
     bytes: u64,
+    /// What the same interpreter holds in another share, and cannot give up for this one.
+    held_beside: u64,
 }
 
 impl Charge {
     pub(super) fn new(budget: Arc<MemoryBudget>) -> Self {
-        Self { budget, bytes: 0 }
+        Self { budget, bytes: 0, held_beside: 0 }
+    }
+
+    /// Another, empty share for the same interpreter.
+    pub(super) fn beside(&self) -> Self {
+        Self { budget: self.budget.clone(), bytes: 0, held_beside: self.bytes }
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -49,23 +56,17 @@ impl Charge {
         let within = |used: u64| used.checked_add(more).filter(|total| total <= limit);
         while used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, within).is_err() {
             // No one is sent to disk for a request that could never be met.
-            if within(self.bytes).is_none() || !reclaim() {
+            if within(self.bytes + self.held_beside).is_none() || !reclaim() {
                 return Err(Shortage::Server(*limit));
             }
         }
         self.bytes += more;
         Ok(())
     }
-
-    pub(super) fn shrink(&mut self, less: u64) {
-        let less = less.min(self.bytes);
-        self.bytes -= less;
-        self.budget.used.fetch_sub(less, Ordering::Relaxed);
-    }
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.shrink(self.bytes);
+        self.budget.used.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }

@@ -11,7 +11,7 @@ use wasmtime::{
 
 use super::host::{GRACE, OVERDRAFT};
 use super::interpreter::STATE_GLOBAL_PREFIX;
-use super::{Cell, Ended, Host, Shortage};
+use super::{Cell, Ended, Host, Reservation};
 
 /// An error from any method here is a trap: pass it up, and the cell is rolled back.
 pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>);
@@ -63,7 +63,7 @@ impl<'a> Guest<'a> {
 
     /// The size of linear memory in bytes.
     pub(crate) fn memory_size(&self) -> u64 {
-        self.0.data().memory_bytes
+        self.0.data().account.linear_bytes()
     }
 
     /// How much more memory the cell's own limit allows.
@@ -134,25 +134,21 @@ impl<'a> Guest<'a> {
         self.0.data_mut().cell.as_mut().ok_or_else(no_cell)
     }
 
-    /// The adapter's own state for this request. It is dropped when the request ends.
+    /// This request's one value of the type `T`. It is dropped when the request ends.
     pub(crate) fn scratch<T: Any + Default + Send>(&mut self) -> Result<&mut T> {
-        let scratch = self.cell()?.scratch.get_or_insert_with(|| Box::new(T::default()));
-        scratch
-            .downcast_mut()
-            .ok_or_else(|| format_err!("an adapter used two types of scratch state"))
+        let values = &mut self.cell()?.scratch;
+        if !values.iter().any(|value| value.is::<T>()) {
+            values.push(Box::new(T::default()));
+        }
+        let found = values.iter_mut().find_map(|value| value.downcast_mut());
+        found.ok_or_else(|| format_err!("a scratch value is missing"))
     }
 
-    /// Counts `bytes` of host work against the cell's memory, in place of what was counted before.
-    /// The count ends with the cell.
-    pub(crate) fn reserve_for_host(&mut self, bytes: u64) -> Result<Result<(), Shortage>> {
-        let before = std::mem::take(&mut self.cell()?.host_work);
-        let host = self.0.data_mut();
-        host.charge.shrink(before);
-        let taken = host.take_memory(bytes);
-        if taken.is_ok() {
-            self.cell()?.host_work = bytes;
-        }
-        Ok(taken)
+    /// An empty reservation of host memory, which counts against this cell and the server.
+    pub(crate) fn reservation(&mut self) -> Result<Reservation> {
+        let limit = self.cell()?.memory_limit;
+        let host = self.0.data();
+        Ok(host.account.reservation(limit, &host.charge))
     }
 
     /// Whether the cell has been asked to stop. The first time that it has, this interrupts the

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use wasmtime::{Instance, Memory, ResourceLimiter};
 use wasmtime_wasi::p1::WasiP1Ctx;
 
+use super::account::Account;
 use super::alarm::Alarm;
 use super::budget::Charge;
 use super::clock::Running;
 use super::console::save_figure;
-use super::{BLOCK, Console, Guest, Output, Reason, Shortage, Stop, Stream};
+use super::{Console, Guest, Output, Reason, Shortage, Stop, Stream};
 use crate::workspace::{Device, Errno, Fd, Files};
 
 /// How long a cell has to stop by itself before it is trapped.
@@ -22,8 +23,6 @@ pub(super) const GRACE: Duration = Duration::from_secs(1);
 const EXCEPTION_HEAP_ALLOWANCE: usize = 1 << 20;
 /// How far an adapter may take memory past the limit, so that a full guest can run at all.
 pub(super) const OVERDRAFT: u64 = 4 << 20;
-/// One block short of 4 GiB, since the end of the last block is the null pointer to an allocator.
-const LARGEST_MEMORY: u64 = (1 << 32) - BLOCK as u64;
 const MAX_FIGURE_BYTES: usize = 4 << 20;
 
 /// One request's surroundings, and what it left behind.
@@ -35,7 +34,7 @@ pub(crate) struct Cell {
     console: Option<Arc<dyn Console>>,
     /// The number in the name of the last figure that was saved for the console.
     last_figure: u64,
-    pub(super) stop: Arc<Stop>,
+    pub(crate) stop: Arc<Stop>,
     pub(crate) memory_limit: u64,
     figure_limit: usize,
     /// PNG images for the reply.
@@ -46,11 +45,8 @@ pub(crate) struct Cell {
     pub(crate) shortage: Option<Shortage>,
     /// Why and when the guest was asked to stop.
     pub(crate) interrupted: Option<(Reason, Instant)>,
-    /// Memory that host work has taken for this cell.
-    pub(super) host_work: u64,
-    /// Linear memory that the guest is not using, and that host work may take the place of.
-    pub(crate) unused_memory: u64,
-    pub(super) scratch: Option<Box<dyn Any + Send>>,
+    /// What adapters and services keep for this request, at most one value of each type.
+    pub(super) scratch: Vec<Box<dyn Any + Send>>,
 }
 
 impl Cell {
@@ -75,9 +71,7 @@ impl Cell {
             figures_dropped: 0,
             shortage: None,
             interrupted: None,
-            host_work: 0,
-            unused_memory: 0,
-            scratch: None,
+            scratch: Vec::new(),
         }
     }
 
@@ -157,25 +151,8 @@ pub(crate) struct Host {
     pub(super) cell: Option<Cell>,
     /// Absent between cells too.
     pub(super) alarm: Option<Arc<Alarm>>,
-    /// The size of linear memory.
-    pub(super) memory_bytes: u64,
+    pub(super) account: Account,
     pub(super) charge: Charge,
-}
-
-impl Host {
-    /// Takes `more` bytes for the running cell, from its own limit and from the server's.
-    pub(super) fn take_memory(&mut self, more: u64) -> Result<(), Shortage> {
-        // Outside a cell memory is only being restored, and has been paid for.
-        let Some(cell) = &mut self.cell else { return Ok(()) };
-        let in_use = self.memory_bytes.saturating_sub(cell.unused_memory) + cell.host_work;
-        let is_addressable = self.memory_bytes.saturating_add(more) <= LARGEST_MEMORY;
-        let taken = if in_use.saturating_add(more) > cell.memory_limit || !is_addressable {
-            Err(Shortage::Interpreter(cell.memory_limit))
-        } else {
-            self.charge.grow(more)
-        };
-        taken.inspect_err(|shortage| cell.shortage = Some(*shortage))
-    }
 }
 
 impl ResourceLimiter for Host {
@@ -185,15 +162,14 @@ impl ResourceLimiter for Host {
         desired: usize,
         _: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        if desired <= EXCEPTION_HEAP_ALLOWANCE || self.cell.is_none() {
+        // Outside a cell memory is only being restored, and has been paid for.
+        let Some(cell) = &mut self.cell else { return Ok(true) };
+        if desired <= EXCEPTION_HEAP_ALLOWANCE {
             return Ok(true);
         }
         let more = (desired - current) as u64;
-        let granted = self.take_memory(more).is_ok();
-        if granted {
-            self.memory_bytes += more;
-        }
-        Ok(granted)
+        let grown = self.account.grow_linear(more, cell.memory_limit, &mut self.charge);
+        Ok(grown.inspect_err(|shortage| cell.shortage = Some(*shortage)).is_ok())
     }
 
     fn table_growing(

@@ -11,6 +11,7 @@ use wasmtime::{
 };
 use wasmtime_wasi::WasiCtxBuilder;
 
+use super::account::Account;
 use super::budget::Charge;
 use super::clock::Clock;
 use super::memory::{Backing, Layer};
@@ -166,7 +167,7 @@ impl Interpreter {
             clock: machine.clock.resume(),
             cell: None,
             alarm: None,
-            memory_bytes: 0,
+            account: Account::default(),
             charge,
         };
         let mut store = Store::new(&program.engine.wasmtime, host);
@@ -206,12 +207,12 @@ impl Interpreter {
         cell: Cell,
         work: impl FnOnce(&mut Guest<'_>) -> wasmtime::Result<T>,
     ) -> (Result<T, Ended>, Cell) {
-        let memory_bytes = self.memory().len() as u64;
+        let account = Account::new(self.memory().len() as u64);
         let stop = cell.stop.clone();
         let words = NonNull::from(self.alarm_memory.data_mut(&mut self.store)).cast();
         let host = self.store.data_mut();
-        (host.cell, host.memory_bytes, host.clock) =
-            (Some(cell), memory_bytes, self.clock.resume());
+        (host.cell, host.account, host.clock) =
+            (Some(cell), account, self.clock.resume());
         let backing = self.layer.backing.clone();
         let Self { program, store, private, .. } = self;
         let watched = |alarm: &Arc<alarm::Alarm>| {
@@ -224,8 +225,7 @@ impl Interpreter {
         self.clock = host.clock.pause();
         #[expect(clippy::expect_used, reason = "it was put there above, and nothing else takes it")]
         let mut cell = host.cell.take().expect("the cell is in the store");
-        host.charge.shrink(cell.host_work);
-        cell.scratch = None;
+        cell.scratch.clear();
         let result = result.unwrap_or_else(|_| {
             Err(format_err!("a call into the host panicked; please report this"))
         });

@@ -5,6 +5,7 @@
 //! [`Interpreter::start`]. This is the only module with unsafe code.
 #![allow(unsafe_code)]
 
+mod account;
 mod alarm;
 mod budget;
 mod bus_errors;
@@ -30,6 +31,7 @@ mod threads;
 mod tripwire;
 mod wasi;
 
+pub(crate) use account::Reservation;
 pub(crate) use budget::{MemoryBudget, Shortage};
 pub(crate) use changes::Changes;
 pub(crate) use console::Console;

@@ -1,4 +1,4 @@
-//! Work on the user's source text, with oxc.
+//! Work on JavaScript and TypeScript source text, with oxc.
 
 mod cell;
 mod enums;
@@ -9,25 +9,40 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::Parser;
 use oxc_span::SourceType;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::calls::{Call, Function, Reply};
-use super::quickjs::Outcome;
+use self::typescript::Unit;
+use super::{Answer, Call, Service, ServiceError};
 
 const LARGEST_SOURCE: usize = 2 << 20;
 const TREE_BYTES_PER_BYTE: u64 = 32;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    ("prepareCell", |call| {
-        let (source, is_typescript) = (source(call)?, call.flag(1)?);
-        reply(nesting::guarded(&source, is_typescript, || prepare_cell(&source, is_typescript)))
-    }),
-    ("stripTypes", |call| {
-        let source = source(call)?;
-        reply(nesting::guarded(&source, true, || typescript::strip(&source, false)))
-    }),
-];
+pub(super) fn services() -> Vec<Service> {
+    vec![
+        Service::inline("prepare_cell", |call| {
+            let (Options { dialect }, source) = (call.header()?, source(call)?);
+            answer(nesting::guarded(&source, dialect, || prepare_cell(&source, dialect)))
+        }),
+        Service::inline("strip_types", |call| {
+            let source = source(call)?;
+            let strip = || typescript::strip(&source, Unit::File);
+            answer(nesting::guarded(&source, Dialect::TypeScript, strip))
+        }),
+    ]
+}
+
+#[derive(Deserialize)]
+struct Options {
+    dialect: Dialect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Dialect {
+    JavaScript,
+    TypeScript,
+}
 
 /// A syntax error. Lines and columns count from 1.
 #[derive(Debug, Serialize)]
@@ -65,16 +80,16 @@ impl Problem {
     }
 }
 
-fn source(call: &mut Call<'_, '_, '_>) -> Outcome<String> {
-    let source = call.short_text(0, LARGEST_SOURCE)?;
-    call.hold(TREE_BYTES_PER_BYTE * source.len() as u64)?;
+fn source(call: &mut Call<'_>) -> Result<String, ServiceError> {
+    let source = call.text(LARGEST_SOURCE)?;
+    call.take(TREE_BYTES_PER_BYTE * source.len() as u64)?;
     Ok(source)
 }
 
-fn reply(result: Result<impl Serialize, Problem>) -> Outcome<Reply> {
+fn answer(result: Result<impl Serialize, Problem>) -> Result<Answer, ServiceError> {
     match result {
-        Ok(value) => Reply::json(&value),
-        Err(problem) => Reply::json(&json!({ "error": problem })),
+        Ok(value) => Answer::header(&value),
+        Err(problem) => Answer::header(&json!({ "error": problem })),
     }
 }
 
@@ -94,12 +109,12 @@ fn parse<'a>(
     }
 }
 
-fn prepare_cell(source: &str, is_typescript: bool) -> Result<cell::Prepared, Problem> {
+fn prepare_cell(source: &str, dialect: Dialect) -> Result<cell::Prepared, Problem> {
     let prepare = |source: &str| {
-        if !is_typescript {
+        if dialect == Dialect::JavaScript {
             return cell::prepare(source);
         }
-        let stripped = typescript::strip(source, true)?;
+        let stripped = typescript::strip(source, Unit::Cell)?;
         let mut prepared =
             cell::prepare(&stripped.code).map_err(|problem| problem.through(&stripped.map))?;
         prepared.echo = stripped.ends_in_expression;

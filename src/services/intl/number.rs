@@ -22,8 +22,7 @@ use serde::Deserialize;
 use writeable::Writeable;
 
 use super::{LONGEST_NAME, Parts, locale, refused};
-use crate::language::javascript::calls::{Call, Reply};
-use crate::language::javascript::quickjs::Outcome;
+use crate::services::{Answer, Call, Result};
 
 /// Well within the 16 bits in which ICU4X counts digits.
 const LONGEST_NUMBER: usize = 10_000;
@@ -54,7 +53,7 @@ struct Options {
 }
 
 impl Options {
-    fn locale(&self) -> Outcome<Locale> {
+    fn locale(&self) -> Result<Locale> {
         locale(&self.locale, &[("nu", self.numbering_system.as_deref())])
     }
 
@@ -114,7 +113,7 @@ impl Options {
     }
 }
 
-fn parse(text: &str) -> Outcome<Decimal> {
+fn parse(text: &str) -> Result<Decimal> {
     let value: Decimal =
         text.replace("e+", "e").parse().map_err(|_| refused(format!("Invalid number: {text}")))?;
     if value.magnitude_range().len() > LONGEST_NUMBER {
@@ -124,26 +123,20 @@ fn parse(text: &str) -> Outcome<Decimal> {
     }
 }
 
-fn currency(code: &str) -> Outcome<CurrencyType> {
+fn currency(code: &str) -> Result<CurrencyType> {
     let value: icu_locale::extensions::unicode::Value = code.parse().map_err(refused)?;
     CurrencyType::try_from(&value).map_err(|_| refused(format!("Invalid currency code : {code}")))
 }
 
-pub(super) fn currency_digits(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+pub(super) fn currency_digits(call: &mut Call<'_>) -> Result<Answer> {
     let fractions: DataResponse<CurrencyFractionsV1> =
         Baked.load(DataRequest::default()).map_err(refused)?;
-    Ok(Reply::Number(
-        fractions
-            .payload
-            .get()
-            .resolve(currency(&call.short_text(0, LONGEST_NAME)?)?)
-            .digits
-            .into(),
-    ))
+    let currency = currency(&call.text(LONGEST_NAME)?)?;
+    Answer::header(&fractions.payload.get().resolve(currency).digits)
 }
 
-pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let (options, text): (Options, _) = (call.options(0)?, call.short_text(1, LONGEST_NUMBER)?);
+pub(super) fn format(call: &mut Call<'_>) -> Result<Answer> {
+    let (options, text): (Options, _) = (call.header()?, call.text(LONGEST_NUMBER)?);
     let locale = options.locale()?;
     // What is not finite takes the sign and the surroundings of an ordinary number.
     let (special, mut value) = match &*text {
@@ -187,7 +180,7 @@ pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         }
         _ => (formatter.format(&shown).to_string(), "literal"),
     };
-    Reply::json(&surround(body, &sample, kind).pieces)
+    Answer::header(&surround(body, &sample, kind).pieces)
 }
 
 /// ICU4X leaves four digits ungrouped where the locale does, even when told always to group. It
@@ -197,7 +190,7 @@ fn write_digits(
     mut value: Decimal,
     grouping: GroupingStrategy,
     parts: &mut Parts,
-) -> Outcome<()> {
+) -> Result<()> {
     let padded = grouping == GroupingStrategy::Always && *value.magnitude_range().end() == 3;
     if padded {
         value.absolute.pad_start(5);
@@ -215,7 +208,7 @@ fn compacted(
     locale: &Locale,
     display: &str,
     value: &Decimal,
-) -> Outcome<(Decimal, Option<String>)> {
+) -> Result<(Decimal, Option<String>)> {
     let create = if display == "long" {
         CompactDecimalFormatter::try_new_long
     } else {
@@ -246,7 +239,7 @@ fn in_currency(
     locale: &Locale,
     amount: &Decimal,
     compact: bool,
-) -> Outcome<String> {
+) -> Result<String> {
     let (preferences, code) = (locale.into(), currency(&options.currency)?);
     let mut usage = CurrencyFormatterOptions::default();
     if options.currency_sign == "accounting" {
@@ -294,9 +287,9 @@ fn surround(body: Parts, sample: &str, kind: &'static str) -> Parts {
     parts
 }
 
-pub(super) fn plural_category(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+pub(super) fn plural_category(call: &mut Call<'_>) -> Result<Answer> {
     let (options, value): (Options, _) =
-        (call.options(0)?, parse(&call.short_text(1, LONGEST_NUMBER)?)?);
+        (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
     let create = if options.r#type == "ordinal" {
         PluralRules::try_new_ordinal
     } else {
@@ -304,13 +297,13 @@ pub(super) fn plural_category(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     };
     let category =
         create(options.locale()?.into()).map_err(refused)?.category_for(&options.round(value));
-    Ok(Reply::Text(format!("{category:?}").to_lowercase()))
+    Ok(Answer::body(format!("{category:?}").to_lowercase()))
 }
 
-pub(super) fn format_relative_time(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+pub(super) fn format_relative_time(call: &mut Call<'_>) -> Result<Answer> {
     use RelativeTimeFormatter as F;
     let (options, value): (Options, _) =
-        (call.options(0)?, parse(&call.short_text(1, LONGEST_NUMBER)?)?);
+        (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
     let [long, short, narrow] = match &*options.unit {
         "second" => [F::try_new_long_second, F::try_new_short_second, F::try_new_narrow_second],
         "minute" => [F::try_new_long_minute, F::try_new_short_minute, F::try_new_narrow_minute],
@@ -332,5 +325,5 @@ pub(super) fn format_relative_time(call: &mut Call<'_, '_, '_>) -> Outcome<Reply
         options.locale()?.into(),
         RelativeTimeFormatterOptions::default().with_numeric(numeric),
     );
-    Ok(Reply::Text(formatter.map_err(refused)?.format(options.round(value)).to_string()))
+    Ok(Answer::body(formatter.map_err(refused)?.format(options.round(value)).to_string()))
 }

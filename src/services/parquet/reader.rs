@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::column::{Description, Kind};
 use super::footer;
 use super::pages::{Group, Tab};
-use crate::language::python::codec::{Failure, Meter};
+use crate::services::{Answer, Call, Meter, ServiceError};
 
 const ROWS_PER_BATCH: usize = 8192;
 /// Fewer where a page's worst case grows with the batch.
@@ -29,33 +29,34 @@ struct Request {
 }
 
 #[derive(Serialize)]
-struct Answer<'a> {
+struct Table<'a> {
     rows: i64,
     metadata: BTreeMap<&'a str, &'a str>,
     columns: Vec<Description>,
 }
 
-pub(in crate::language::python) fn read(request: Bytes, meter: &Meter) -> Result<Vec<u8>, Failure> {
-    let (Request { columns: wanted }, file) = meter.parse(&request)?;
+pub(super) fn read(call: &mut Call<'_>) -> Result<Answer, ServiceError> {
+    let Request { columns: wanted } = call.header()?;
+    let (file, meter) = (call.owned_body()?, call.meter());
     let metadata = footer::read(&file, meter)?;
     let about = metadata.file_metadata();
     let schema = parquet_to_arrow_schema(about.schema_descr(), about.key_value_metadata())
-        .map_err(Failure::invalid)?;
+        .map_err(ServiceError::invalid)?;
     let decoded_as: Fields = schema.fields().iter().map(plain_field).collect();
     let mut columns = Vec::new();
     for (index, field) in schema.fields().iter().enumerate() {
         if wanted.as_ref().is_none_or(|wanted| wanted.contains(field.name())) {
             let column = read_column(&file, &metadata, &decoded_as, index, field, meter);
-            columns.push(column.map_err(|failure| match failure {
-                Failure::Invalid(why) => {
-                    Failure::Invalid(format!("column {}: {why}", field.name()))
+            columns.push(column.map_err(|error| match error {
+                ServiceError::Refused { message: why, .. } => {
+                    ServiceError::invalid(format!("column {}: {why}", field.name()))
                 }
                 other => other,
             })?);
         }
     }
     let pairs = about.key_value_metadata().into_iter().flatten();
-    let answer = Answer {
+    let table = Table {
         rows: metadata
             .row_groups()
             .iter()
@@ -66,7 +67,7 @@ pub(in crate::language::python) fn read(request: Bytes, meter: &Meter) -> Result
     };
     let mut buffers = Vec::new();
     columns.iter().for_each(|column| column.list_buffers(&mut buffers));
-    meter.answer(&answer, &buffers)
+    call.answer(&table, &buffers)
 }
 
 /// Arrow has many layouts for one kind of value. This picks one; for strings it is views, which
@@ -98,11 +99,11 @@ fn read_column(
     index: usize,
     stored_as: &Field,
     meter: &Meter,
-) -> Result<Column, Failure> {
+) -> Result<Column, ServiceError> {
     let schema = metadata.file_metadata().schema_descr();
     let mask = ProjectionMask::roots(schema, [index]);
     let levels = parquet_to_arrow_field_levels(schema, mask.clone(), Some(decoded_as))
-        .map_err(Failure::invalid)?;
+        .map_err(ServiceError::invalid)?;
     let mut column = Column::new(&decoded_as[index])?;
     let mut dictionaries = Column::empty("", Kind::Binary);
     for group in metadata.row_groups() {
@@ -121,15 +122,15 @@ fn read_column(
             tab.rows_per_batch,
             None,
         )
-        .map_err(Failure::invalid)?;
+        .map_err(ServiceError::invalid)?;
         for batch in batches {
             let batch = batch
-                .map_err(|error| tab.failure.lock().take().unwrap_or(Failure::invalid(error)))?;
+                .map_err(|error| tab.error.lock().take().unwrap_or(ServiceError::invalid(error)))?;
             batch.columns().iter().try_for_each(|array| column.append(array, meter))?;
             tab.settle();
         }
         if i64::try_from(column.valid.len() - before) != Ok(group.num_rows()) {
-            return Err(Failure::invalid("it does not have the rows that the footer says"));
+            return Err(ServiceError::invalid("it does not have the rows that the footer says"));
         }
         if let (DataType::Dictionary(..), Some(page)) =
             (stored_as.data_type(), &*tab.dictionary.lock())
@@ -160,7 +161,7 @@ impl Column {
         Self { name: name.into(), kind, valid, lengths, values, children }
     }
 
-    fn new(field: &Field) -> Result<Self, Failure> {
+    fn new(field: &Field) -> Result<Self, ServiceError> {
         let children = match field.data_type() {
             DataType::List(child) | DataType::Map(child, _) => std::slice::from_ref(child),
             DataType::Struct(children) => children,
@@ -172,7 +173,7 @@ impl Column {
         })
     }
 
-    fn append(&mut self, array: &dyn Array, meter: &Meter) -> Result<(), Failure> {
+    fn append(&mut self, array: &dyn Array, meter: &Meter) -> Result<(), ServiceError> {
         let rows = array.len();
         meter.take(rows as u64)?;
         match array.logical_nulls() {
@@ -212,7 +213,7 @@ impl Column {
                     |(width, buffer)| buffer.get(data.offset() * width..)?.get(..rows * width),
                 );
                 let values =
-                    values.ok_or_else(|| Failure::Invalid(format!("{other} is not supported")))?;
+                    values.ok_or_else(|| ServiceError::invalid(format!("{other} is not supported")))?;
                 meter.take(values.len() as u64)?;
                 self.values.extend_from_slice(values);
                 Ok(())
@@ -224,11 +225,11 @@ impl Column {
         &mut self,
         strings: impl Iterator<Item = Option<&'a [u8]>> + Clone,
         meter: &Meter,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ServiceError> {
         let strings = strings.map(Option::unwrap_or_default);
         meter.take(strings.clone().map(|text| text.len() as u64 + 4).sum())?;
         for text in strings {
-            self.lengths.extend(u32::try_from(text.len()).map_err(Failure::invalid)?.to_le_bytes());
+            self.lengths.extend(u32::try_from(text.len()).map_err(ServiceError::invalid)?.to_le_bytes());
             self.values.extend_from_slice(text);
         }
         Ok(())
@@ -239,11 +240,11 @@ impl Column {
         offsets: &[i32],
         items: &dyn Array,
         meter: &Meter,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ServiceError> {
         meter.take(offsets.len() as u64 * 4)?;
         self.lengths.extend(offsets.windows(2).flat_map(|pair| (pair[1] - pair[0]).to_le_bytes()));
         let end =
-            |offset: Option<&i32>| usize::try_from(*offset.unwrap_or(&0)).map_err(Failure::invalid);
+            |offset: Option<&i32>| usize::try_from(*offset.unwrap_or(&0)).map_err(ServiceError::invalid);
         let (first, last) = (end(offsets.first())?, end(offsets.last())?);
         self.children
             .iter_mut()

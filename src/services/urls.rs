@@ -1,32 +1,45 @@
 //! WHATWG URLs.
 
+use serde::Deserialize;
 use serde_json::json;
 use url::{Url, quirks};
 
-use super::{Call, Function, Reply};
-use crate::language::javascript::quickjs::{Fault, Outcome};
+use super::{Answer, Call, Result, Service, ServiceError};
 
 /// Room for a `data:` URL that holds a large image.
 const LONGEST_URL: usize = 16 << 20;
 
-pub(super) const FUNCTIONS: &[Function] = &[("parseUrl", parse), ("changeUrl", change)];
-
-fn parse(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let input = call.short_text(0, LONGEST_URL)?;
-    let parsed = if call.is_given(1)? {
-        Url::parse(&call.short_text(1, LONGEST_URL)?).and_then(|base| base.join(&input))
-    } else {
-        Url::parse(&input)
-    };
-    parsed.map_or(Ok(Reply::Nothing), |url| parts(&url))
+pub(super) fn services() -> Vec<Service> {
+    vec![Service::inline("parse_url", parse), Service::inline("change_url", change)]
 }
 
-fn change(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let url = &mut Url::parse(&call.short_text(0, LONGEST_URL)?)
-        .map_err(|error| Fault::error("ERR_INVALID_URL", error))?;
-    let value = &call.short_text(2, LONGEST_URL)?;
+#[derive(Deserialize)]
+struct Parsing {
+    base: Option<String>,
+}
+
+/// Gives the parts of the URL in the body, or `null` if it is not one.
+fn parse(call: &mut Call<'_>) -> Result<Answer> {
+    let input = call.text(LONGEST_URL)?;
+    let parsed = match call.header::<Parsing>()?.base {
+        Some(base) => Url::parse(&base).and_then(|base| base.join(&input)),
+        None => Url::parse(&input),
+    };
+    Answer::header(&parsed.ok().map(|url| parts(&url)))
+}
+
+#[derive(Deserialize)]
+struct Change {
+    part: String,
+    value: String,
+}
+
+fn change(call: &mut Call<'_>) -> Result<Answer> {
+    let url = &mut Url::parse(&call.text(LONGEST_URL)?)
+        .map_err(|error| ServiceError::refused("ERR_INVALID_URL", error))?;
+    let Change { part, value } = &call.header()?;
     // By the standard, a setter that is given a bad value does nothing.
-    match &*call.text(1)? {
+    match part.as_str() {
         "protocol" => _ = quirks::set_protocol(url, value),
         "username" => _ = quirks::set_username(url, value),
         "password" => _ = quirks::set_password(url, value),
@@ -37,10 +50,10 @@ fn change(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         "search" => quirks::set_search(url, value),
         _ => quirks::set_hash(url, value),
     }
-    parts(url)
+    Answer::header(&parts(url))
 }
 
-fn parts(url: &Url) -> Outcome<Reply> {
+fn parts(url: &Url) -> serde_json::Value {
     // `Url::origin` recurses once for each `blob:`, and the standard looks only behind the first.
     let inner = if url.scheme() == "blob" { Url::parse(url.path()).ok() } else { None };
     let origin = match &inner {
@@ -48,7 +61,7 @@ fn parts(url: &Url) -> Outcome<Reply> {
         _ if url.scheme() == "blob" => "null".into(),
         _ => quirks::origin(url),
     };
-    Reply::json(&json!({
+    json!({
         "href": quirks::href(url),
         "origin": origin,
         "protocol": quirks::protocol(url),
@@ -60,5 +73,5 @@ fn parts(url: &Url) -> Outcome<Reply> {
         "pathname": quirks::pathname(url),
         "search": quirks::search(url),
         "hash": quirks::hash(url),
-    }))
+    })
 }

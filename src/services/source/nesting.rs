@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::panic::resume_unwind;
 use std::thread;
 
-use super::Problem;
+use super::{Dialect, Problem};
 use crate::sandbox::catch_panic;
 
 const DEEPEST_BRACKETS: usize = 1000;
@@ -14,21 +14,21 @@ const DEEPEST_BRACKETS: usize = 1000;
 const SPARE_READINGS: u64 = 2_000_000;
 /// No token takes the parser or a later pass deeper than this. It is reserved, and seldom touched.
 const STACK_PER_TOKEN: usize = 3 << 10;
-/// A guest's thread has this much to spare.
+/// A guest's thread and a worker's both have this much to spare.
 const STACK_AT_HAND: usize = 32 << 20;
 const LARGEST_STACK: usize = 3 << 30;
 
 /// Runs `work`, which parses `source`, unless that would take too much.
 pub(super) fn guarded<T: Send>(
     source: &str,
-    is_typescript: bool,
+    dialect: Dialect,
     work: impl FnOnce() -> Result<T, Problem> + Send,
 ) -> Result<T, Problem> {
     let too_much = |at: usize| {
         let message = "the code is too large or too deeply nested to compile";
         Problem::at(source, at.try_into().unwrap_or(0), message)
     };
-    let stack = measure(source, is_typescript).map_err(too_much)?.saturating_mul(STACK_PER_TOKEN);
+    let stack = measure(source, dialect).map_err(too_much)?.saturating_mul(STACK_PER_TOKEN);
     if stack <= STACK_AT_HAND {
         return work();
     }
@@ -47,7 +47,7 @@ pub(super) fn guarded<T: Send>(
 ///
 /// Only a parser can always tell a regular expression from a division, and a wrong guess could hide
 /// brackets in what seems a string. Where it is in doubt, both readings are followed.
-fn measure(source: &str, is_typescript: bool) -> Result<usize, usize> {
+fn measure(source: &str, dialect: Dialect) -> Result<usize, usize> {
     let mut allowance = SPARE_READINGS + 2 * source.len() as u64;
     let mut pending = vec![Scan::default()];
     let mut seen = HashSet::new();
@@ -55,7 +55,7 @@ fn measure(source: &str, is_typescript: bool) -> Result<usize, usize> {
     while let Some(mut scan) = pending.pop() {
         loop {
             let from = scan.at;
-            let step = scan.step(source, is_typescript);
+            let step = scan.step(source, dialect);
             let cost = scan.readings().saturating_add((scan.at - from) as u64 / 4);
             allowance = allowance.checked_sub(cost).ok_or(from)?;
             if scan.open.len() > DEEPEST_BRACKETS {
@@ -132,7 +132,7 @@ impl Scan {
         self.rereading.inherited.saturating_add(1).saturating_mul(self.rereading.angles + 1)
     }
 
-    fn step(&mut self, source: &str, is_typescript: bool) -> Step {
+    fn step(&mut self, source: &str, dialect: Dialect) -> Step {
         let rest = source.get(self.at..).unwrap_or_default();
         let Some(first) = rest.chars().next().filter(|_| !self.failed) else { return Step::End };
         let line = || rest.find(is_line_end).unwrap_or(rest.len());
@@ -145,11 +145,11 @@ impl Scan {
         } else if rest.starts_with("<!--") || rest.starts_with("-->") {
             // An HTML comment, in some places.
             let mut operator = self.clone();
-            operator.token(first, rest, is_typescript);
+            operator.token(first, rest, dialect);
             self.at += line();
             return Step::Doubt(operator);
         } else {
-            return self.token(first, rest, is_typescript);
+            return self.token(first, rest, dialect);
         };
         // A line may have ended a statement.
         if self.slash == Slash::Division && rest[..blank].contains(is_line_end) {
@@ -159,7 +159,7 @@ impl Scan {
         Step::Separator
     }
 
-    fn token(&mut self, first: char, rest: &str, is_typescript: bool) -> Step {
+    fn token(&mut self, first: char, rest: &str, dialect: Dialect) -> Step {
         let before = std::mem::take(&mut self.slash);
         let after_dot = std::mem::take(&mut self.after_dot);
         let after_head = std::mem::take(&mut self.after_head);
@@ -202,7 +202,7 @@ impl Scan {
                 self.rereading.angles = 0;
                 return Step::Separator;
             }
-            '<' if is_typescript => self.rereading.angles += 1,
+            '<' if dialect == Dialect::TypeScript => self.rereading.angles += 1,
             '>' => {
                 self.rereading.angles = self.rereading.angles.saturating_sub(1);
                 self.slash = Slash::Either;

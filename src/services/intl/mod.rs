@@ -1,4 +1,5 @@
-//! What `Intl` needs from ICU4X. The driver has checked the options and filled in their defaults.
+//! What `Intl` needs from ICU4X. The header has the options, which the driver has checked and
+//! completed, and the body has the value as text.
 
 mod date;
 mod number;
@@ -14,32 +15,33 @@ use icu_provider::{DataIdentifierBorrowed, DataProvider, DataRequest, DataRespon
 use serde_json::json;
 use writeable::{Part, PartsWrite};
 
-use super::calls::{Call, Function, Reply};
-use super::quickjs::{Fault, Outcome};
+use super::{Answer, Call, Result, Service, ServiceError};
 
 const LONGEST_NAME: usize = 256;
 
-pub(super) const FUNCTIONS: &[Function] = &[
-    ("sortKey", text::sort_key),
-    ("formatList", text::format_list),
-    ("locale", describe_locale),
-    ("formatNumber", number::format),
-    ("currencyDigits", number::currency_digits),
-    ("pluralCategory", number::plural_category),
-    ("formatRelativeTime", number::format_relative_time),
-    ("datePattern", date::pattern),
-    ("formatDate", date::format),
-    ("timeZoneName", zone::name),
-    ("canonicalTimeZone", zone::canonical_name),
-    ("timeZonePeriod", zone::period),
-];
+pub(super) fn services() -> Vec<Service> {
+    vec![
+        Service::inline("sort_key", text::sort_key),
+        Service::inline("format_list", text::format_list),
+        Service::inline("describe_locale", describe_locale),
+        Service::inline("format_number", number::format),
+        Service::inline("currency_digits", number::currency_digits),
+        Service::inline("plural_category", number::plural_category),
+        Service::inline("format_relative_time", number::format_relative_time),
+        Service::inline("date_pattern", date::pattern),
+        Service::inline("format_date", date::format),
+        Service::inline("time_zone_name", zone::name),
+        Service::inline("canonical_time_zone", zone::canonical_name),
+        Service::inline("time_zone_period", zone::period),
+    ]
+}
 
-fn refused(reason: impl Display) -> Fault {
-    Fault::error("ERR_INTL", reason)
+fn refused(reason: impl Display) -> ServiceError {
+    ServiceError::refused("ERR_INTL", reason)
 }
 
 /// Parses a tag, and sets those of its Unicode keywords that are given a value.
-fn locale(tag: &str, keywords: &[(&str, Option<&str>)]) -> Outcome<Locale> {
+fn locale(tag: &str, keywords: &[(&str, Option<&str>)]) -> Result<Locale> {
     let parsed = Some(tag)
         .filter(|tag| tag.len() <= LONGEST_NAME)
         .and_then(|tag| tag.parse::<Locale>().ok());
@@ -56,8 +58,8 @@ fn locale(tag: &str, keywords: &[(&str, Option<&str>)]) -> Outcome<Locale> {
     Ok(locale)
 }
 
-fn describe_locale(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let mut locale = locale(&call.text(0)?, &[])?;
+fn describe_locale(call: &mut Call<'_>) -> Result<Answer> {
+    let mut locale = locale(&call.text(usize::MAX)?, &[])?;
     LocaleCanonicalizer::new_common().canonicalize(&mut locale);
     let preferences = icu_decimal::DecimalFormatterPreferences::from(&locale);
     let data_locale = DecimalSymbolsV1::make_locale(preferences.locale_preferences);
@@ -67,7 +69,7 @@ fn describe_locale(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     };
     let symbols: DataResponse<DecimalSymbolsV1> = Baked.load(request).map_err(refused)?;
     let asked = preferences.numbering_system.map(|system| system.as_str().to_owned());
-    Reply::json(&json!({
+    Answer::header(&json!({
         "tag": locale.to_string(),
         "known": date::has_names(&locale),
         "numberingSystem": asked.unwrap_or_else(|| symbols.payload.get().numsys().into()),

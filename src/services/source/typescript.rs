@@ -25,10 +25,16 @@ pub(super) struct Stripped {
     pub(super) ends_in_expression: bool,
 }
 
-/// In a cell, an import that is not used yet is kept for the cells to come.
-pub(super) fn strip(source: &str, is_cell: bool) -> Result<Stripped, Problem> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    /// An import that is not used yet is kept for the cells to come.
+    Cell,
+    File,
+}
+
+pub(super) fn strip(source: &str, unit: Unit) -> Result<Stripped, Problem> {
     let (allocator, path) = (Allocator::default(), Path::new("source.ts"));
-    let kind = if is_cell {
+    let kind = if unit == Unit::Cell {
         SourceType::ts().with_module(true)
     } else {
         SourceType::ts().with_unambiguous(true)
@@ -49,7 +55,7 @@ pub(super) fn strip(source: &str, is_cell: bool) -> Result<Stripped, Problem> {
     let scoping =
         SemanticBuilder::new().with_enum_eval(true).build(&program).semantic.into_scoping();
     let mut options = TransformOptions::default();
-    options.typescript.only_remove_type_imports = is_cell;
+    options.typescript.only_remove_type_imports = unit == Unit::Cell;
     let transformed =
         Transformer::new(&allocator, path, &options).build_with_scoping(scoping, &mut program);
     if let Some(error) = transformed.diagnostics.errors().next() {

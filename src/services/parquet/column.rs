@@ -7,7 +7,7 @@
 use arrow_schema::{DataType, TimeUnit};
 use serde::{Deserialize, Serialize};
 
-use crate::language::python::codec::Failure;
+use crate::services::ServiceError;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Description {
@@ -115,7 +115,7 @@ static SIMPLE: [(Kind, DataType); 15] = [
 ];
 
 impl Kind {
-    pub(super) fn of(data_type: &DataType) -> Result<Self, Failure> {
+    pub(super) fn of(data_type: &DataType) -> Result<Self, ServiceError> {
         Ok(match data_type {
             DataType::Utf8View => Self::String { categorical: false, ordered: false },
             DataType::BinaryView | DataType::FixedSizeBinary(_) => Self::Binary,
@@ -133,7 +133,7 @@ impl Kind {
             DataType::Map(..) => Self::Map,
             other => match SIMPLE.iter().find(|(_, simple)| simple == other) {
                 Some((kind, _)) => kind.clone(),
-                None => return Err(Failure::Invalid(format!("the type {other} is not supported"))),
+                None => return Err(ServiceError::invalid(format!("the type {other} is not supported"))),
             },
         })
     }

@@ -20,7 +20,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::delta;
-use crate::language::python::codec::{Failure, Meter};
+use crate::services::{Meter, ServiceError};
 
 /// A decoded value, at its widest, with its levels.
 const BYTES_PER_VALUE: u64 = 40;
@@ -42,18 +42,18 @@ pub(super) struct Tab {
     taken: AtomicU64,
     pub(super) dictionary: Mutex<Option<Bytes>>,
     /// The Arrow reader turns errors into text, so ours is kept here.
-    pub(super) failure: Mutex<Option<Failure>>,
+    pub(super) error: Mutex<Option<ServiceError>>,
 }
 
 impl Tab {
     pub(super) fn new(meter: Meter, rows_per_batch: usize) -> Arc<Self> {
-        let (taken, dictionary, failure) = Default::default();
-        Arc::new(Self { meter, rows_per_batch, taken, dictionary, failure })
+        let (taken, dictionary, error) = Default::default();
+        Arc::new(Self { meter, rows_per_batch, taken, dictionary, error })
     }
 
     fn take(&self, bytes: u64) -> Result<()> {
-        self.meter.take(bytes).map_err(|failure| {
-            ParquetError::General(self.failure.lock().insert(failure).to_string())
+        self.meter.take(bytes).map_err(|error| {
+            ParquetError::General(self.error.lock().insert(error).to_string())
         })?;
         self.taken.fetch_add(bytes, Ordering::Relaxed);
         Ok(())

@@ -2,16 +2,19 @@
 
 use std::io::Cursor;
 
-use bytes::Bytes;
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 use image::codecs::webp::{WebPDecoder, WebPEncoder};
 use image::{ColorType, ImageDecoder, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::codec::{Failure, Meter};
+use super::{Answer, Call, Result, Service, ServiceError};
 
 /// Beside the pixels, a codec holds coefficients, or planes of four bytes a pixel.
 const WORKING_BYTES_PER_PIXEL: u64 = 8;
+
+pub(super) fn services() -> Vec<Service> {
+    vec![Service::threaded("decode_image", decode), Service::threaded("encode_image", encode)]
+}
 
 #[derive(Deserialize)]
 enum Format {
@@ -48,11 +51,11 @@ struct Shape {
 
 impl Shape {
     /// Accounts for coding an image of this shape, and gives the size of its pixels.
-    fn reserve(&self, meter: &Meter) -> Result<usize, Failure> {
+    fn reserve(&self, call: &mut Call<'_>) -> Result<usize> {
         let pixels = u64::from(self.width) * u64::from(self.height);
         let bytes = pixels.saturating_mul(self.mode.colour().bytes_per_pixel().into());
-        meter.take(bytes.saturating_add(pixels.saturating_mul(WORKING_BYTES_PER_PIXEL)))?;
-        usize::try_from(bytes).map_err(Failure::invalid)
+        call.take(bytes.saturating_add(pixels.saturating_mul(WORKING_BYTES_PER_PIXEL)))?;
+        usize::try_from(bytes).map_err(ServiceError::invalid)
     }
 }
 
@@ -72,32 +75,32 @@ struct Encode {
     quality: u8,
 }
 
-pub(super) fn decode(request: Bytes, meter: &Meter) -> Result<Vec<u8>, Failure> {
-    let (Decode { format, header_only }, file) = meter.parse(&request)?;
-    meter.take(file.len() as u64)?;
+fn decode(call: &mut Call<'_>) -> Result<Answer> {
+    let (Decode { format, header_only }, file) = (call.header()?, call.owned_body()?);
+    call.take(file.len() as u64)?;
     let file = Cursor::new(file);
     let decoder: Box<dyn ImageDecoder> = match format {
-        Format::Jpeg => Box::new(JpegDecoder::new(file).map_err(Failure::invalid)?),
-        Format::WebP => Box::new(WebPDecoder::new(file).map_err(Failure::invalid)?),
+        Format::Jpeg => Box::new(JpegDecoder::new(file).map_err(ServiceError::invalid)?),
+        Format::WebP => Box::new(WebPDecoder::new(file).map_err(ServiceError::invalid)?),
     };
     let (width, height) = decoder.dimensions();
     let mode = [Mode::L, Mode::Rgb, Mode::Rgba]
         .into_iter()
         .find(|mode| mode.colour() == decoder.color_type())
-        .ok_or_else(|| Failure::invalid("its colour type is not supported"))?;
+        .ok_or_else(|| ServiceError::invalid("its colour type is not supported"))?;
     let shape = Shape { width, height, mode };
     if header_only {
-        return meter.answer(&shape, &[]);
+        return call.answer(&shape, &[]);
     }
-    let mut pixels = vec![0; shape.reserve(meter)?];
-    decoder.read_image_boxed(&mut pixels).map_err(Failure::invalid)?;
-    meter.answer(&shape, &[&pixels])
+    let mut pixels = vec![0; shape.reserve(call)?];
+    decoder.read_image_boxed(&mut pixels).map_err(ServiceError::invalid)?;
+    call.answer(&shape, &[&pixels])
 }
 
-pub(super) fn encode(request: Bytes, meter: &Meter) -> Result<Vec<u8>, Failure> {
-    let (Encode { format, shape, quality }, pixels) = meter.parse(&request)?;
-    if shape.reserve(meter)? != pixels.len() {
-        return Err(Failure::invalid("the pixels do not fill the image"));
+fn encode(call: &mut Call<'_>) -> Result<Answer> {
+    let (Encode { format, shape, quality }, pixels) = (call.header()?, call.owned_body()?);
+    if shape.reserve(call)? != pixels.len() {
+        return Err(ServiceError::invalid("the pixels do not fill the image"));
     }
     let (width, height, colour) = (shape.width, shape.height, shape.mode.colour().into());
     let mut file = Vec::new();
@@ -108,6 +111,6 @@ pub(super) fn encode(request: Bytes, meter: &Meter) -> Result<Vec<u8>, Failure> 
             WebPEncoder::new_lossless(&mut file).write_image(&pixels, width, height, colour)
         }
     }
-    .map_err(Failure::invalid)?;
-    meter.answer(&shape, &[&file])
+    .map_err(ServiceError::invalid)?;
+    call.answer(&shape, &[&file])
 }

@@ -17,9 +17,8 @@ use jiff::{Timestamp, tz};
 use serde::Deserialize;
 use writeable::TryWriteable;
 
-use super::{Parts, locale, refused};
-use crate::language::javascript::calls::{Call, Reply};
-use crate::language::javascript::quickjs::Outcome;
+use super::{LONGEST_NAME, Parts, locale, refused};
+use crate::services::{Answer, Call, Result};
 
 type Moment = ZonedDateTime<Gregorian, TimeZoneInfo<AtTime>>;
 
@@ -37,8 +36,8 @@ struct Fields {
     zone: bool,
 }
 
-pub(super) fn pattern(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let fields: Fields = call.options(0)?;
+pub(super) fn pattern(call: &mut Call<'_>) -> Result<Answer> {
+    let fields: Fields = call.header()?;
     let locale = locale(
         &fields.locale,
         &[("ca", fields.calendar.as_deref()), ("hc", fields.hour_cycle.as_deref())],
@@ -96,7 +95,7 @@ pub(super) fn pattern(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         .map_err(refused)?;
     // A year near the present, for which ICU4X keeps the locale's usual form.
     let sample = moment(Timestamp::constant(1_600_000_000, 0), "UTC")?;
-    Ok(Reply::Text(formatter.format(&sample).pattern().to_string()))
+    Ok(Answer::body(formatter.format(&sample).pattern().to_string()))
 }
 
 /// Whether there is data for the locale's language. Without it months are "M01" to "M12".
@@ -118,9 +117,10 @@ struct Format {
     pattern: String,
 }
 
-pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let format: Format = call.options(0)?;
-    let time = Timestamp::from_millisecond(call.integer(1)?)
+/// The body has the time, in whole milliseconds since 1970.
+pub(super) fn format(call: &mut Call<'_>) -> Result<Answer> {
+    let format: Format = call.header()?;
+    let time = Timestamp::from_millisecond(call.text(LONGEST_NAME)?.parse().map_err(refused)?)
         .map_err(|_| refused("Dates beyond the year 9999 cannot be formatted in this sandbox"))?;
     let locale = locale(&format.locale, &[("nu", Some(&format.numbering_system))])?;
     let pattern: DateTimePattern = format.pattern.parse().map_err(refused)?;
@@ -134,10 +134,10 @@ pub(super) fn format(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         .try_write_to_parts(&mut parts)
         .map_err(refused)?
         .map_err(refused)?;
-    Reply::json(&parts.pieces)
+    Answer::header(&parts.pieces)
 }
 
-fn moment(time: Timestamp, zone: &str) -> Outcome<Moment> {
+fn moment(time: Timestamp, zone: &str) -> Result<Moment> {
     let offset = tz::db().get(zone).map_err(refused)?.to_offset(time);
     let local = offset.to_datetime(time);
     let [month, day, hour, minute, second] =

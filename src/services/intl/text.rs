@@ -7,10 +7,10 @@ use icu_list::options::{ListFormatterOptions, ListLength};
 use serde::Deserialize;
 
 use super::{locale, refused};
-use crate::language::javascript::calls::{Call, Reply};
-use crate::language::javascript::quickjs::Outcome;
+use crate::services::{Answer, Call, Result, ServiceError};
 
 const LONGEST_COLLATED: usize = 1 << 20;
+const LONGEST_LIST: usize = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,8 +25,8 @@ struct Collation {
 
 /// A text whose characters, compared in order, give the collation's order. Sorting then calls the
 /// host once for each item and not for each comparison.
-pub(super) fn sort_key(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let asked: Collation = call.options(0)?;
+pub(super) fn sort_key(call: &mut Call<'_>) -> Result<Answer> {
+    let asked: Collation = call.header()?;
     let numeric = asked.numeric.map(|numeric| if numeric { "true" } else { "false" });
     let keywords =
         [("co", asked.collation.as_deref()), ("kn", numeric), ("kf", asked.case_first.as_deref())];
@@ -42,10 +42,10 @@ pub(super) fn sort_key(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     });
     let collator =
         Collator::try_new(locale(&asked.locale, &keywords)?.into(), options).map_err(refused)?;
-    let text = call.short_text(1, LONGEST_COLLATED)?;
+    let text = call.text(LONGEST_COLLATED)?;
     let mut key = Vec::new();
     let Ok(()) = collator.write_sort_key_to(&text, &mut key);
-    Ok(Reply::Text(key.into_iter().map(char::from).collect()))
+    Ok(Answer::body(key.into_iter().map(char::from).collect::<String>()))
 }
 
 #[derive(Deserialize)]
@@ -55,8 +55,11 @@ struct List {
     style: String,
 }
 
-pub(super) fn format_list(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
-    let (asked, items): (List, Vec<String>) = (call.options(0)?, call.options(1)?);
+/// The body has the items as a JSON list.
+pub(super) fn format_list(call: &mut Call<'_>) -> Result<Answer> {
+    let asked: List = call.header()?;
+    let items: Vec<String> =
+        serde_json::from_str(&call.text(LONGEST_LIST)?).map_err(ServiceError::invalid)?;
     let options = ListFormatterOptions::default().with_length(match &*asked.style {
         "short" => ListLength::Short,
         "narrow" => ListLength::Narrow,
@@ -68,5 +71,5 @@ pub(super) fn format_list(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         _ => ListFormatter::try_new_and,
     };
     let formatter = create(locale(&asked.locale, &[])?.into(), options).map_err(refused)?;
-    Ok(Reply::Text(formatter.format(items.iter()).to_string()))
+    Ok(Answer::body(formatter.format(items.iter()).to_string()))
 }

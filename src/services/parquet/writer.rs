@@ -19,7 +19,7 @@ use parquet::file::properties::WriterProperties;
 use serde::Deserialize;
 
 use super::column::{Description, Kind};
-use crate::language::python::codec::{Failure, Meter};
+use crate::services::{Answer, Call, ServiceError};
 
 /// The cell can be stopped between slices.
 const ROWS_PER_SLICE: usize = 16_384;
@@ -39,11 +39,9 @@ struct Request {
     row_group_size: Option<NonZeroUsize>,
 }
 
-pub(in crate::language::python) fn write(
-    request: Bytes,
-    meter: &Meter,
-) -> Result<Vec<u8>, Failure> {
-    let (request, body): (Request, _) = meter.parse(&request)?;
+pub(super) fn write(call: &mut Call<'_>) -> Result<Answer, ServiceError> {
+    let request: Request = call.header()?;
+    let (body, meter) = (call.owned_body()?, call.meter());
     meter.take(body.len() as u64 * COPIES)?;
     let mut builder = Builder { rest: &body, leaves: 0 };
     let (fields, arrays) = builder.build_all(&request.columns)?;
@@ -66,28 +64,28 @@ pub(in crate::language::python) fn write(
     }
     let options = RecordBatchOptions::new().with_row_count(Some(rows));
     let table = RecordBatch::try_new_with_options(schema.clone(), arrays, &options)
-        .map_err(Failure::invalid)?;
+        .map_err(ServiceError::invalid)?;
     let mut writer = ArrowWriter::try_new(Vec::new(), schema, Some(properties.build()))
-        .map_err(Failure::invalid)?;
+        .map_err(ServiceError::invalid)?;
     // The writer splits a slice that spans row groups by recursion.
     let step = request.row_group_size.map_or(ROWS_PER_SLICE, |size| size.get().min(ROWS_PER_SLICE));
     for start in (0..rows).step_by(step) {
         meter.take(0)?;
-        writer.write(&table.slice(start, step.min(rows - start))).map_err(Failure::invalid)?;
+        writer.write(&table.slice(start, step.min(rows - start))).map_err(ServiceError::invalid)?;
     }
-    meter.answer(
+    call.answer(
         &BTreeMap::from([("rows", rows)]),
-        &[&writer.into_inner().map_err(Failure::invalid)?],
+        &[&writer.into_inner().map_err(ServiceError::invalid)?],
     )
 }
 
 impl Request {
-    fn codec(&self) -> Result<Compression, Failure> {
+    fn codec(&self) -> Result<Compression, ServiceError> {
         fn level<T: Default, N: From<u16>>(
             asked: Option<u16>,
             check: fn(N) -> Result<T, ParquetError>,
-        ) -> Result<T, Failure> {
-            asked.map_or(Ok(T::default()), |level| check(level.into())).map_err(Failure::invalid)
+        ) -> Result<T, ServiceError> {
+            asked.map_or(Ok(T::default()), |level| check(level.into())).map_err(ServiceError::invalid)
         }
         let asked = self.compression_level;
         Ok(match &*self.compression {
@@ -98,7 +96,7 @@ impl Request {
             "brotli" => Compression::BROTLI(level(asked, BrotliLevel::try_new)?),
             "zstd" => Compression::ZSTD(level(asked, ZstdLevel::try_new)?),
             other => {
-                return Err(Failure::Invalid(format!(
+                return Err(ServiceError::invalid(format!(
                     "{other:?} is not a compression: use snappy, gzip, brotli, lz4, zstd or None"
                 )));
             }
@@ -117,7 +115,7 @@ impl Builder<'_> {
     fn build_all(
         &mut self,
         columns: &[Description],
-    ) -> Result<(Vec<Field>, Vec<ArrayRef>), Failure> {
+    ) -> Result<(Vec<Field>, Vec<ArrayRef>), ServiceError> {
         columns
             .iter()
             .map(|column| {
@@ -127,8 +125,8 @@ impl Builder<'_> {
             .collect()
     }
 
-    fn build(&mut self, column: &Description) -> Result<ArrayRef, Failure> {
-        let malformed = || Failure::Invalid(format!("the column {} is malformed", column.name));
+    fn build(&mut self, column: &Description) -> Result<ArrayRef, ServiceError> {
+        let malformed = || ServiceError::invalid(format!("the column {} is malformed", column.name));
         let [Some(valid), Some(lengths), Some(values)] =
             column.sizes.map(|size| self.rest.split_off(..size))
         else {
@@ -154,7 +152,7 @@ impl Builder<'_> {
             .nulls((column.kind != Kind::Null).then(|| NullBuffer::new(bits(valid))))
             .buffers(buffers)
             .child_data(children.iter().map(|child| child.to_data()).collect());
-        let array = make_array(data.build().map_err(Failure::invalid)?);
+        let array = make_array(data.build().map_err(ServiceError::invalid)?);
         Ok(match column.kind {
             Kind::String { categorical: true, .. } => {
                 Arc::new(array.as_string::<i32>().iter().collect::<DictionaryArray<Int32Type>>())

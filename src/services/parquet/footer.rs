@@ -5,7 +5,7 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataOptions, ParquetMe
 use parquet::schema::types::SchemaDescPtr;
 
 use super::delta::varint;
-use crate::language::python::codec::{Failure, Meter};
+use crate::services::{Meter, ServiceError};
 
 const MOST_FIELDS: u64 = 20_000;
 const DEEPEST_NESTING: usize = 64;
@@ -13,18 +13,18 @@ const DEEPEST_NESTING: usize = 64;
 const PARSED_FOOTER: u64 = 32;
 
 /// Needs only the end of the file.
-pub(super) fn read(file: &[u8], meter: &Meter) -> Result<ParquetMetaData, Failure> {
+pub(super) fn read(file: &[u8], meter: &Meter) -> Result<ParquetMetaData, ServiceError> {
     let footer = locate(file).ok_or_else(|| {
-        Failure::invalid("it has no Parquet footer: it is cut short, encrypted or another format")
+        ServiceError::invalid("it has no Parquet footer: it is cut short, encrypted or another format")
     })?;
     meter.take(footer.len() as u64 * PARSED_FOOTER)?;
     let schema = read_schema(footer, meter)?;
     if schema.columns().iter().any(|column| column.path().parts().len() > DEEPEST_NESTING) {
-        return Err(Failure::Invalid(format!("it is nested more than {DEEPEST_NESTING} deep")));
+        return Err(ServiceError::invalid(format!("it is nested more than {DEEPEST_NESTING} deep")));
     }
     let options = ParquetMetaDataOptions::new().with_schema(schema);
     ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options))
-        .map_err(Failure::invalid)
+        .map_err(ServiceError::invalid)
 }
 
 fn locate(file: &[u8]) -> Option<&[u8]> {
@@ -34,10 +34,10 @@ fn locate(file: &[u8]) -> Option<&[u8]> {
 
 /// The schema comes first in the footer. It is parsed from longer and longer prefixes, since the
 /// length of the prefix bounds the names that can be copied.
-fn read_schema(footer: &[u8], meter: &Meter) -> Result<SchemaDescPtr, Failure> {
-    let fields = count_fields(footer).ok_or_else(|| Failure::invalid("its footer is damaged"))?;
+fn read_schema(footer: &[u8], meter: &Meter) -> Result<SchemaDescPtr, ServiceError> {
+    let fields = count_fields(footer).ok_or_else(|| ServiceError::invalid("its footer is damaged"))?;
     if fields > MOST_FIELDS {
-        return Err(Failure::Invalid(format!(
+        return Err(ServiceError::invalid(format!(
             "it has {fields} fields, and may have {MOST_FIELDS}"
         )));
     }
@@ -54,7 +54,7 @@ fn read_schema(footer: &[u8], meter: &Meter) -> Result<SchemaDescPtr, Failure> {
                 meter.take(names.map(|name| (size_of::<String>() + name.len()) as u64).sum())?;
                 return Ok(schema);
             }
-            Err(error) if prefix.len() == footer.len() => return Err(Failure::invalid(error)),
+            Err(error) if prefix.len() == footer.len() => return Err(ServiceError::invalid(error)),
             Err(_) => length += length / 2,
         }
     }
