@@ -23,8 +23,9 @@
 //! opt-level = 3
 //! ```
 
-// Each module uses only those listed after it: `cli`, `api` and `mcp`, `session`, `store`,
-// `runtime`, `sandbox`, `workspace`. `docs/architecture.md` tells how they fit together.
+// Each module uses only those listed after it: `cli`, `api` and `mcp`, `session`, `kernel`, `store`,
+// `packages`, `language`, `services`, `bundle`, `sandbox`, `workspace`. `docs/architecture.md` tells
+// how they fit together.
 mod api;
 mod bundle;
 mod cli;
@@ -34,6 +35,7 @@ mod packages;
 mod sandbox;
 #[cfg(test)]
 mod seeds;
+mod services;
 mod session;
 mod store;
 mod workspace;

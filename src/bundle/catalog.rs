@@ -12,7 +12,7 @@ use super::child::{Child, Work};
 use super::compiled::{Compiled, compile_kept};
 use super::manifest::{self, Bundle, IMAGE, MANIFEST, MODULE};
 use super::seal::Check;
-use super::{BundleId, Installer, Runtime, Step, shelf, sources};
+use super::{BundleId, Description, Installer, Runtime, Step, shelf, sources};
 use crate::sandbox::{Engine, Image, Program, release_freed_memory, spawn_guest_thread};
 use crate::workspace::{FileVersion, Mount, OpenFiles, create_private_folder};
 
@@ -22,6 +22,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// A bundle that interpreters can start from.
 pub(crate) struct Loaded {
     pub(crate) id: BundleId,
+    pub(crate) description: Description,
     pub(crate) program: Arc<Program>,
     pub(crate) libraries: Vec<Mount>,
     /// The files that are open in the image.
@@ -170,9 +171,11 @@ impl Runtimes {
         }
         manifests.dedup();
         let image = Image::open(&folder.join(IMAGE), manifest.machine)?;
-        let program = Arc::new(Program::new(self.engine.clone(), module, runtime.launch(), image)?);
+        let launch = runtime.launch(manifest.protocol);
+        let program = Arc::new(Program::new(self.engine.clone(), module, launch, image)?);
         Ok(Loaded {
             id,
+            description: manifest.description.unwrap_or_else(|| runtime.describe_protocol_1()),
             program,
             libraries: manifest::mount_libraries(&folder, &manifest.libraries)?,
             open_files: manifest.open_files,

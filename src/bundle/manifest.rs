@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::{NamedTempFile, TempPath};
 
+use super::Description;
 use super::compiled::TEMPORARY;
 use super::seal::{Check, Seal};
 use crate::sandbox::Machine;
@@ -37,6 +38,9 @@ impl fmt::Display for BundleId {
 pub(super) struct Manifest {
     pub(super) runtime: String,
     pub(super) protocol: u32,
+    /// Absent in bundles of protocol 1.
+    #[serde(default)]
+    pub(super) description: Option<Description>,
     pub(super) machine: Machine,
     /// Library files that the driver keeps open.
     pub(super) open_files: OpenFiles,

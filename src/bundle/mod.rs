@@ -27,5 +27,5 @@ pub(crate) use catalog::{Loaded, Runtimes, Unavailable};
 pub(crate) use child::run_if_child;
 pub(crate) use leftovers::Leftovers;
 pub(crate) use manifest::BundleId;
-pub(crate) use runtime::{Assembly, Completion, Request, Runtime, Task, Variable};
+pub(crate) use runtime::{Assembly, Completion, Description, Request, Runtime, Task, Variable};
 pub(crate) use setup::{Installer, Step};

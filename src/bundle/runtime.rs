@@ -35,12 +35,22 @@ pub(crate) trait Runtime: Sync {
     /// driver, so the adapter must go on serving every lower version.
     fn protocol(&self) -> u32;
 
+    /// The interpreter that today's pins hold. Setup writes this into the bundle.
+    fn describe(&self) -> Description;
+
+    /// The interpreter in the bundles of protocol 1, whose manifests do not describe it. This must
+    /// not follow the pins.
+    fn describe_protocol_1(&self) -> Description {
+        Description::default()
+    }
+
     /// Its modules that stored sessions may still hold, and that need corrections.
     fn released(&self) -> &'static [Released] {
         &[]
     }
 
-    fn launch(&self) -> Launch;
+    /// How to start an interpreter whose driver speaks `protocol`.
+    fn launch(&self, protocol: u32) -> Launch;
 
     /// Unpacks the library and licences from the pinned packages, and gives the module.
     fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten>;
@@ -50,6 +60,25 @@ pub(crate) trait Runtime: Sync {
 
     /// Serves one request. An error is a trap, and the guest is not used again.
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion>;
+}
+
+/// The interpreter in one bundle. A session keeps its bundle when a pin moves, so code that serves
+/// a session reads these facts here, and not from constants. Part of the stored format.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    /// Such as `3.15.0`.
+    pub(crate) version: String,
+    /// The name of the standard library in [`LIBRARY`]. It is empty if the module holds the library.
+    pub(crate) library: String,
+    /// What can be imported without installing it.
+    pub(crate) packages: Vec<String>,
+}
+
+impl Description {
+    pub(crate) fn new(version: &str, library: &str, packages: &[&str]) -> Self {
+        let packages = packages.iter().map(|&name| name.into()).collect();
+        Self { version: version.into(), library: library.into(), packages }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -146,6 +175,11 @@ impl Assembly {
             self.libraries.push(Library { folder: folder.clone(), at });
         }
         Ok(self.folder.join(folder))
+    }
+
+    /// An empty file that is removed when the result is dropped, which must be before sealing.
+    pub(crate) fn temporary_file(&self) -> Result<tempfile::TempPath> {
+        Ok(tempfile::NamedTempFile::new_in(&self.folder)?.into_temp_path())
     }
 
     /// The folder for a package's licence files.

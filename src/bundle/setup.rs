@@ -194,9 +194,16 @@ impl Installer {
             .boot(&module, &rewritten.memory, &assembly, staging)
             .context("cannot build the image")?;
         files.insert(IMAGE.into(), Seal::apply(&folder.join(IMAGE))?);
-        let (runtime, protocol) = (self.runtime.name().into(), self.runtime.protocol());
-        Manifest { runtime, protocol, machine, open_files, libraries: assembly.libraries, files }
-            .write(&folder)?;
+        let manifest = Manifest {
+            runtime: self.runtime.name().into(),
+            protocol: self.runtime.protocol(),
+            description: Some(self.runtime.describe()),
+            machine,
+            open_files,
+            libraries: assembly.libraries,
+            files,
+        };
+        manifest.write(&folder)?;
         Ok(folder)
     }
 
@@ -249,7 +256,8 @@ impl Installer {
         let initial = staging.join("initial");
         fs::write(&initial, memory)?;
         let image = Image::open(&initial, Machine::unbooted((memory.len() / BLOCK).try_into()?))?;
-        let program = Program::new(self.engine.clone(), module, self.runtime.launch(), image)?;
+        let launch = self.runtime.launch(self.runtime.protocol());
+        let program = Program::new(self.engine.clone(), module, launch, image)?;
         let mut interpreter =
             Interpreter::start(Arc::new(program), MemoryBudget::unlimited(), None)?;
 

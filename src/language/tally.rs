@@ -3,7 +3,7 @@
 use wasmtime::{Result, bail};
 
 use crate::bundle::rewrite::{Rewrite, Rewritten};
-use crate::bundle::{Assembly, Completion, Request, Runtime};
+use crate::bundle::{Assembly, Completion, Description, Request, Runtime, Task};
 use crate::language::{Language, Support};
 use crate::sandbox::{Guest, Launch};
 
@@ -59,7 +59,11 @@ impl Runtime for Tally {
         1
     }
 
-    fn launch(&self) -> Launch {
+    fn describe(&self) -> Description {
+        Description::new("1", "", &[])
+    }
+
+    fn launch(&self, _: u32) -> Launch {
         Launch { argv: &[], environment: &[], link: |_| Ok(()), interrupt: |_| Ok(()) }
     }
 
@@ -72,7 +76,7 @@ impl Runtime for Tally {
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
-        let super::Task::Cell { code } = request.task else { bail!("only cells are served") };
+        let Task::Cell { code } = request.task else { bail!("only cells are served") };
         let Some((export, number)) = code.split_once(' ') else {
             bail!("a cell is a name and a number")
         };

@@ -211,8 +211,7 @@ impl Interpreter {
         let stop = cell.stop.clone();
         let words = NonNull::from(self.alarm_memory.data_mut(&mut self.store)).cast();
         let host = self.store.data_mut();
-        (host.cell, host.account, host.clock) =
-            (Some(cell), account, self.clock.resume());
+        (host.cell, host.account, host.clock) = (Some(cell), account, self.clock.resume());
         let backing = self.layer.backing.clone();
         let Self { program, store, private, .. } = self;
         let watched = |alarm: &Arc<alarm::Alarm>| {

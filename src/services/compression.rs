@@ -95,12 +95,7 @@ impl Read for Inflater<'_> {
     }
 }
 
-fn drain(
-    call: &mut Call<'_>,
-    source: &mut dyn Read,
-    limit: usize,
-    step: u64,
-) -> Result<Answer> {
+fn drain(call: &mut Call<'_>, source: &mut dyn Read, limit: usize, step: u64) -> Result<Answer> {
     let mut output = Vec::new();
     loop {
         call.check_stop()?;

@@ -16,20 +16,19 @@ use serde_json::json;
 
 use super::call::{LARGEST_HEADER, header_too_large};
 use super::door::{self, Request, Span};
-use super::{Answer, Result, ServiceError};
+use super::{Answer, Result};
 use crate::sandbox::Guest;
 
 const LONGEST_FIRST_LINE: usize = 4096;
 
-/// Does what the frame at `frame` asks.
-pub(crate) fn serve(guest: &mut Guest<'_>, frame: Span) -> wasmtime::Result<Result<Answer>> {
-    let malformed = || Ok(Err(ServiceError::invalid("the frame is malformed")));
-    let Some((line, rest)) = split_line(guest, frame, LONGEST_FIRST_LINE)? else {
-        return malformed();
-    };
-    let line = String::from_utf8_lossy(&line);
+/// Does what the frame at `frame` asks. It gives nothing for a frame that is none of the above.
+pub(crate) fn serve(
+    guest: &mut Guest<'_>,
+    frame: Span,
+) -> wasmtime::Result<Option<Result<Answer>>> {
+    let Some((line, rest)) = first_line(guest, frame)? else { return Ok(None) };
     let nothing = || Answer::body([]);
-    match line.split(' ').collect::<Vec<_>>()[..] {
+    let answer = match line.split(' ').collect::<Vec<_>>()[..] {
         ["call", service] => call(guest, service, rest),
         ["submit", id, service] if let Ok(id) = id.parse() => {
             with_request(guest, service, rest, |guest, request| {
@@ -38,14 +37,26 @@ pub(crate) fn serve(guest: &mut Guest<'_>, frame: Span) -> wasmtime::Result<Resu
         }
         ["wait", seconds, ref ids @ ..] => {
             let ids: std::result::Result<Vec<_>, _> = ids.iter().map(|id| id.parse()).collect();
-            let (Ok(seconds), Ok(ids)) = (seconds.parse::<f64>(), ids) else { return malformed() };
+            let (Ok(seconds), Ok(ids)) = (seconds.parse::<f64>(), ids) else { return Ok(None) };
             let time = Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX);
             Ok(Answer::header(&door::wait(guest, &ids, time)?))
         }
         ["collect", id] if let Ok(id) = id.parse() => door::collect(guest, id),
-        ["cancel", id] if let Ok(id) = id.parse() => door::cancel(guest, id).map(|()| Ok(nothing())),
-        _ => malformed(),
-    }
+        ["cancel", id] if let Ok(id) = id.parse() => {
+            door::cancel(guest, id).map(|()| Ok(nothing()))
+        }
+        _ => return Ok(None),
+    };
+    answer.map(Some)
+}
+
+/// A frame's first line, and where the rest lies.
+pub(crate) fn first_line(
+    guest: &mut Guest<'_>,
+    frame: Span,
+) -> wasmtime::Result<Option<(String, Span)>> {
+    let split = split_line(guest, frame, LONGEST_FIRST_LINE)?;
+    Ok(split.map(|(line, rest)| (String::from_utf8_lossy(&line).into_owned(), rest)))
 }
 
 /// Calls `service` with `payload`, which is a header, a newline and a body.

@@ -4,7 +4,7 @@ use wasmtime::{Caller, Linker, Result, format_err};
 
 use super::calls;
 use super::memory::{self, Site};
-use super::quickjs::{Fault, Handle, Outcome, QuickJs};
+use super::quickjs::{Fault, Handle, JsResult, QuickJs};
 use crate::sandbox::{Guest, Host};
 use crate::workspace::GuestPath;
 
@@ -18,7 +18,8 @@ const BUILT_INS: &str = "Array, ArrayBuffer, BigInt, Boolean, DataView, Date, Er
 /// A cell can make the driver seem absent, and then name any file as one of its own.
 const LARGEST_DRIVER_FILE: u64 = 4 << 20;
 
-pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
+/// `services` are the functions by which the driver's protocol reaches the services.
+pub(super) fn link(linker: &mut Linker<Host>, services: &'static [calls::Function]) -> Result<()> {
     type Called<'a> = Caller<'a, Host>;
     // The engine knows only UTC. The driver adds the time zone.
     linker.func_wrap("env", "host_get_timezone_offset", |_: i32, _: i32| 0_i32)?;
@@ -26,7 +27,7 @@ pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
         serve(&mut caller, |js| {
             let stopping = js.guest.cell()?.interrupted.is_some();
             if stopping {
-                js.allow_calls(false)?;
+                js.refuse_calls()?;
             } else {
                 memory::collect_if_due(js)?;
             }
@@ -45,8 +46,8 @@ pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
     linker.func_wrap(
         "env",
         "host_call",
-        |mut caller: Called<'_>, name: u32, length: u32, _this: u32, count: u32, list: u32| {
-            serve(&mut caller, |js| calls::dispatch(js, (name, length), count, list))
+        move |mut caller: Called<'_>, name: u32, length: u32, _this: u32, count: u32, list: u32| {
+            serve(&mut caller, |js| calls::dispatch(js, services, (name, length), count, list))
         },
     )?;
     linker.func_wrap(
@@ -96,7 +97,7 @@ pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
 
 fn serve(
     caller: &mut Caller<'_, Host>,
-    work: impl FnOnce(&mut QuickJs<'_, '_>) -> Outcome<u32>,
+    work: impl FnOnce(&mut QuickJs<'_, '_>) -> JsResult<u32>,
 ) -> Result<u32> {
     let guest = &mut Guest::of(caller);
     let js = &mut QuickJs::new(guest);
@@ -127,9 +128,9 @@ fn track_rejection(
     js.free(reason)
 }
 
-fn ask_driver(js: &mut QuickJs<'_, '_>, method: &str, texts: &[&str]) -> Outcome<String> {
+fn ask_driver(js: &mut QuickJs<'_, '_>, method: &str, texts: &[&str]) -> JsResult<String> {
     let arguments =
-        texts.iter().map(|text| js.string(text.as_bytes())).collect::<Outcome<Vec<_>>>()?;
+        texts.iter().map(|text| js.string(text.as_bytes())).collect::<JsResult<Vec<_>>>()?;
     let answer = js.call_driver(method, &arguments);
     for argument in arguments {
         js.free(argument)?;
@@ -140,7 +141,7 @@ fn ask_driver(js: &mut QuickJs<'_, '_>, method: &str, texts: &[&str]) -> Outcome
     text
 }
 
-fn driver_file(parent: &str, specifier: &str) -> Outcome<GuestPath> {
+fn driver_file(parent: &str, specifier: &str) -> JsResult<GuestPath> {
     let path = if specifier.starts_with('/') {
         specifier.into()
     } else {
@@ -149,7 +150,7 @@ fn driver_file(parent: &str, specifier: &str) -> Outcome<GuestPath> {
     Ok(GuestPath::root().join(&path)?)
 }
 
-fn driver_source(js: &mut QuickJs<'_, '_>, name: &str) -> Outcome<String> {
+fn driver_source(js: &mut QuickJs<'_, '_>, name: &str) -> JsResult<String> {
     let bytes =
         calls::read_file(js.guest.cell()?, &GuestPath::root().join(name)?, LARGEST_DRIVER_FILE)
             .map_err(|errno| format_err!("cannot read {name}: {errno}"))?;

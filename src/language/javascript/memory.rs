@@ -8,7 +8,8 @@ use wasmtime::Result;
 
 use super::quickjs::QuickJs;
 use super::{Scratch, reserve};
-use crate::sandbox::Shortage;
+use crate::sandbox::{Guest, Shortage};
+use crate::services::Garbage;
 
 /// The import that the [patched](super::patch) allocators call.
 pub(super) const MAKE_ROOM: &str = "host_make_room";
@@ -214,26 +215,18 @@ pub(super) fn end_users_code(js: &mut QuickJs<'_, '_>) -> Result<()> {
     reserve::settle_single_block(js)
 }
 
-/// Counts `bytes` of the host's work against the cell, and gives whether they fit. Linear memory never
-/// shrinks, so if they do not fit beside it, the part that the engine is not using is left out.
-pub(super) fn reserve_for_host(js: &mut QuickJs<'_, '_>, bytes: u64) -> Result<bool> {
-    let shortage = js.guest.cell()?.shortage;
-    if js.guest.reserve_for_host(bytes)?.is_ok() || reserve_within_heap(js, bytes)? || {
-        js.guest.call::<(), ()>("qjs_run_gc", ())?;
-        reserve_within_heap(js, bytes)?
-    } {
-        js.guest.cell()?.shortage = shortage;
-        return Ok(true);
+/// The part of linear memory that the engine is not using. Linear memory never shrinks, so the
+/// host's work may take its place in the cell's limit.
+pub(super) fn unused_heap(guest: &mut Guest<'_>, garbage: Garbage) -> Result<u64> {
+    if garbage == Garbage::Collect {
+        guest.call::<(), ()>("qjs_run_gc", ())?;
     }
-    pressure(js)?.refusal = js.guest.cell()?.shortage;
-    Ok(false)
+    let allocated: u32 = guest.call("qjs_get_allocated_size", ())?;
+    Ok(guest.memory_size().saturating_sub(FIXED_BYTES + u64::from(allocated)))
 }
 
-fn reserve_within_heap(js: &mut QuickJs<'_, '_>, bytes: u64) -> Result<bool> {
-    let allocated: u32 = js.guest.call("qjs_get_allocated_size", ())?;
-    let unused = js.guest.memory_size().saturating_sub(FIXED_BYTES + u64::from(allocated));
-    js.guest.cell()?.unused_memory = unused;
-    let taken = js.guest.reserve_for_host(bytes);
-    js.guest.cell()?.unused_memory = 0;
-    Ok(taken?.is_ok())
+/// Keeps the limit that has just refused the host's work, for the reply to name.
+pub(super) fn note_refusal(js: &mut QuickJs<'_, '_>) -> Result<()> {
+    pressure(js)?.refusal = js.guest.cell()?.shortage;
+    Ok(())
 }

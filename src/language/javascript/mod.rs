@@ -5,22 +5,23 @@
 
 mod calls;
 mod imports;
-mod intl;
 mod memory;
 mod patch;
 mod quickjs;
 mod reserve;
-mod source;
 
 use wasmtime::{Result, format_err};
 
-use self::quickjs::{Evaluation, Fault, Outcome, QuickJs, well_formed};
+use self::quickjs::{Evaluation, Fault, JsResult, QuickJs};
 use crate::bundle::rewrite::{Rewrite, Rewritten};
 use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
-use crate::bundle::{Assembly, Completion, Request, Runtime};
+use crate::bundle::{Assembly, Completion, Description, Request, Runtime};
 use crate::language::{Language, Support};
 use crate::sandbox::{Guest, Launch};
+use crate::services::{Meter, Services, door, well_formed};
 use crate::workspace::Fd;
+
+const VERSION: &str = "QuickJS-NG 0.18.0, with Node 20's APIs";
 
 const MODULES: &[&str] = &[
     "assert",
@@ -50,7 +51,7 @@ pub(crate) const NODE: Language = Language {
     extensions: &["js", "mjs", "cjs"],
     support: Some(Support {
         runtime: &JavaScript,
-        version: "QuickJS-NG 0.18.0, with Node 20's APIs",
+        version: VERSION,
         packages: MODULES,
         differences: &[
             "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
@@ -86,6 +87,8 @@ const VENDORED: [(&str, &str); 3] =
 struct Scratch {
     resolvers: Option<calls::Resolvers>,
     pressure: memory::Pressure,
+    /// Counts the copy of a large completion.
+    completion: Option<Meter>,
 }
 
 struct JavaScript;
@@ -103,9 +106,25 @@ impl Runtime for JavaScript {
         2
     }
 
-    fn launch(&self) -> Launch {
-        // The engine asks whether to stop, through `host_interrupt`, and need not be told.
-        Launch { argv: &[], environment: &[], link: imports::link, interrupt: |_| Ok(()) }
+    fn describe(&self) -> Description {
+        Description::new(VERSION, "node_modules", MODULES)
+    }
+
+    fn describe_protocol_1(&self) -> Description {
+        calls::protocol_1::describe()
+    }
+
+    fn launch(&self, protocol: u32) -> Launch {
+        Launch {
+            argv: &[],
+            environment: &[],
+            link: match protocol {
+                1 => |linker| imports::link(linker, calls::protocol_1::FUNCTIONS),
+                _ => |linker| imports::link(linker, calls::services::FUNCTIONS),
+            },
+            // The engine asks whether to stop, through `host_interrupt`, and need not be told.
+            interrupt: |_| Ok(()),
+        }
     }
 
     fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten> {
@@ -121,11 +140,13 @@ impl Runtime for JavaScript {
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
+        door::open(guest, Services::standard())?;
         let js = &mut QuickJs::start(guest)?;
         load_driver(js).map_err(|fault| js.explain(fault))
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
+        door::count_unused_heap(guest, memory::unused_heap)?;
         let js = &mut QuickJs::new(guest);
         match serve(js, &serde_json::to_string(request)?) {
             Ok(json) => Ok(serde_json::from_str(&json)?),
@@ -140,9 +161,9 @@ impl Runtime for JavaScript {
     }
 }
 
-fn load_driver(js: &mut QuickJs<'_, '_>) -> Outcome<()> {
+fn load_driver(js: &mut QuickJs<'_, '_>) -> JsResult<()> {
     let (global, host) = (js.make("qjs_get_global", ())?, js.make("qjs_new_object", ())?);
-    for name in calls::names() {
+    for name in calls::names(calls::services::FUNCTIONS) {
         let function = js.host_function(name)?;
         js.set(host, name, function)?;
     }
@@ -162,22 +183,23 @@ fn load_driver(js: &mut QuickJs<'_, '_>) -> Outcome<()> {
 }
 
 /// Has the driver run a request and then account for it, however the run ended.
-fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> Outcome<String> {
+fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> JsResult<String> {
     let request = js.string(request.as_bytes())?;
     js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 1)?;
     let ran = js.call_driver("run", &[request]);
     js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 0)?;
     js.free(request)?;
     memory::end_users_code(js)?;
+    let was_cut_short = ran.is_err();
     let cause = match ran {
-        Ok(nothing) => Ok((false, nothing)),
-        Err(Fault::Thrown) => js.make("qjs_get_exception", ()).map(|cause| (true, cause)),
+        Ok(nothing) => Ok(nothing),
+        Err(Fault::Thrown) => js.make("qjs_get_exception", ()),
         Err(Fault::Error { message, .. }) => return Err(format_err!("{message}").into()),
         Err(trap) => return Err(trap),
     };
     js.drop_jobs()?;
-    let (cut_short, cause) = cause?;
-    let cut_short = js.boolean(cut_short)?;
+    let cause = cause?;
+    let cut_short = js.boolean(was_cut_short)?;
     let completion = js.call_driver("finish", &[cut_short, cause]);
     js.free(cut_short)?;
     js.free(cause)?;
@@ -188,11 +210,13 @@ fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> Outcome<String> {
 }
 
 /// This driver does not cut its result, so a large completion counts against the cell's memory.
-fn copy_completion(js: &mut QuickJs<'_, '_>, address: u32, length: u32) -> Outcome<String> {
+fn copy_completion(js: &mut QuickJs<'_, '_>, address: u32, length: u32) -> JsResult<String> {
     /// The copy, and what it can be parsed to: three bytes of a list make a `String`.
     const GROWTH: u64 = 10;
-    if length > LARGEST_COMPLETION && !memory::reserve_for_host(js, GROWTH * u64::from(length))? {
-        return Err(js.out_of_memory());
+    if length > LARGEST_COMPLETION {
+        let mut meter = None;
+        calls::hold(js, &mut meter, GROWTH * u64::from(length))?;
+        js.guest.scratch::<Scratch>()?.completion = meter;
     }
     Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))
 }

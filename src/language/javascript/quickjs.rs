@@ -4,6 +4,7 @@ use wasmtime::{Result, WasmParams, ensure, format_err};
 
 use super::reserve;
 use crate::sandbox::Guest;
+use crate::services::well_formed;
 
 /// The module's own stack allows 3,800 calls, and this one about as many as Node's. With a larger
 /// one, C code with small frames would exhaust wasmtime's stack first, and trap.
@@ -26,7 +27,7 @@ pub(super) enum Fault {
     Trap(wasmtime::Error),
 }
 
-pub(super) type Outcome<T> = std::result::Result<T, Fault>;
+pub(super) type JsResult<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     pub(super) fn error(code: &'static str, message: impl ToString) -> Self {
@@ -68,7 +69,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         guest.call::<i32, ()>("qjs_set_module_loader", 1)?;
         guest.call::<i32, ()>("qjs_set_promise_rejection_handler", 1)?;
         let mut js = Self::new(guest);
-        js.allow_calls(true)?;
+        js.allow_calls()?;
         reserve::create(&mut js)?;
         Ok(js)
     }
@@ -77,15 +78,18 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         self.guest.call("qjs_get_context_ptr", ())
     }
 
-    /// Without calls, which a stack of one byte refuses, no more of the user's code can start: not
-    /// a promise job, and nothing called after a promise's executor has swallowed an interrupt.
-    pub(super) fn allow_calls(&mut self, allowed: bool) -> Result<()> {
-        self.guest
-            .call("qjs_set_max_stack_size", if allowed { STACK_BYTES - STACK_MARGIN } else { 1 })
+    pub(super) fn allow_calls(&mut self) -> Result<()> {
+        self.guest.call("qjs_set_max_stack_size", STACK_BYTES - STACK_MARGIN)
+    }
+
+    /// Makes every call fail, by allowing a stack of one byte. No more of the user's code can then
+    /// start: not a promise job, and nothing after a promise's executor has swallowed an interrupt.
+    pub(super) fn refuse_calls(&mut self) -> Result<()> {
+        self.guest.call("qjs_set_max_stack_size", 1)
     }
 
     /// Calls an export that returns a new handle.
-    pub(super) fn make(&mut self, export: &str, params: impl WasmParams) -> Outcome<Handle> {
+    pub(super) fn make(&mut self, export: &str, params: impl WasmParams) -> JsResult<Handle> {
         let handle = Handle(self.guest.call(export, params)?);
         if handle.0 == 0 {
             return Err(self.out_of_memory());
@@ -93,7 +97,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         self.unless_thrown(handle)
     }
 
-    fn unless_thrown(&mut self, handle: Handle) -> Outcome<Handle> {
+    fn unless_thrown(&mut self, handle: Handle) -> JsResult<Handle> {
         if self.is("qjs_is_exception", handle)? {
             self.free(handle)?;
             return Err(Fault::Thrown);
@@ -124,7 +128,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
     }
 
     /// Copies `bytes` into the guest's heap, with a zero after them.
-    pub(super) fn allocate(&mut self, bytes: &[u8]) -> Outcome<(u32, u32)> {
+    pub(super) fn allocate(&mut self, bytes: &[u8]) -> JsResult<(u32, u32)> {
         let Ok(size) = u32::try_from(bytes.len() + 1) else { return Err(self.out_of_memory()) };
         let address: u32 = self.guest.call("wasm_malloc", size)?;
         if address == 0 {
@@ -140,8 +144,8 @@ impl<'g, 'a> QuickJs<'g, 'a> {
     pub(super) fn lend<T>(
         &mut self,
         bytes: &[u8],
-        work: impl FnOnce(&mut Self, u32, u32) -> Outcome<T>,
-    ) -> Outcome<T> {
+        work: impl FnOnce(&mut Self, u32, u32) -> JsResult<T>,
+    ) -> JsResult<T> {
         let (address, length) = self.allocate(bytes)?;
         let result = work(self, address, length);
         if !matches!(result, Err(Fault::Trap(_))) {
@@ -150,15 +154,15 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         result
     }
 
-    pub(super) fn boolean(&mut self, value: bool) -> Outcome<Handle> {
+    pub(super) fn boolean(&mut self, value: bool) -> JsResult<Handle> {
         self.make(if value { "qjs_get_true" } else { "qjs_get_false" }, ())
     }
 
-    pub(super) fn string(&mut self, utf8: &[u8]) -> Outcome<Handle> {
+    pub(super) fn string(&mut self, utf8: &[u8]) -> JsResult<Handle> {
         self.lend(utf8, |js, address, length| js.make("qjs_new_string", (address, length)))
     }
 
-    pub(super) fn host_function(&mut self, name: &str) -> Outcome<Handle> {
+    pub(super) fn host_function(&mut self, name: &str) -> JsResult<Handle> {
         self.lend(name.as_bytes(), |js, address, length| {
             js.make("qjs_new_host_function", (address, length, 0))
         })
@@ -168,8 +172,8 @@ impl<'g, 'a> QuickJs<'g, 'a> {
     pub(super) fn with_text<T>(
         &mut self,
         value: Handle,
-        work: impl FnOnce(&mut Self, u32, u32) -> Outcome<T>,
-    ) -> Outcome<T> {
+        work: impl FnOnce(&mut Self, u32, u32) -> JsResult<T>,
+    ) -> JsResult<T> {
         let (address, length) = self.lend(&[0; 4], |js, out, _| {
             Ok((js.guest.call::<_, u32>("qjs_get_string_len", (value.0, out))?, js.word(out)?))
         })?;
@@ -183,7 +187,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         result
     }
 
-    pub(super) fn text(&mut self, value: Handle) -> Outcome<String> {
+    pub(super) fn text(&mut self, value: Handle) -> JsResult<String> {
         self.with_text(value, |js, address, length| {
             Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))
         })
@@ -195,7 +199,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
     }
 
     /// The address and length of a typed array's bytes.
-    pub(super) fn view(&mut self, array: Handle) -> Outcome<(u32, u32)> {
+    pub(super) fn view(&mut self, array: Handle) -> JsResult<(u32, u32)> {
         self.lend(&[0; 16], |js, out, _| {
             let buffer = js.make("qjs_get_typed_array_buffer", (array.0, out, out + 4, out + 8))?;
             let start: u32 = js.guest.call("qjs_get_array_buffer", (buffer.0, out + 12))?;
@@ -207,12 +211,12 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         })
     }
 
-    fn get(&mut self, object: Handle, name: &str) -> Outcome<Handle> {
+    fn get(&mut self, object: Handle, name: &str) -> JsResult<Handle> {
         self.lend(name.as_bytes(), |js, name, _| js.make("qjs_get_prop_string", (object.0, name)))
     }
 
     /// Sets a property, and frees `value`.
-    pub(super) fn set(&mut self, object: Handle, name: &str, value: Handle) -> Outcome<()> {
+    pub(super) fn set(&mut self, object: Handle, name: &str, value: Handle) -> JsResult<()> {
         let status: i32 = self.lend(name.as_bytes(), |js, name, _| {
             Ok(js.guest.call("qjs_set_prop_string", (object.0, name, value.0))?)
         })?;
@@ -225,7 +229,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         source: &[u8],
         name: &str,
         how: Evaluation,
-    ) -> Outcome<Handle> {
+    ) -> JsResult<Handle> {
         self.lend(source, |js, address, length| js.evaluate_at(address, length, name, how))
     }
 
@@ -235,21 +239,21 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         length: u32,
         name: &str,
         how: Evaluation,
-    ) -> Outcome<Handle> {
+    ) -> JsResult<Handle> {
         self.lend(name.as_bytes(), |js, name, _| {
             js.make("qjs_eval", (source, length, name, how as i32))
         })
     }
 
     /// Runs compiled code. Its handle then holds the result, or is freed if the code throws.
-    pub(super) fn run_compiled(&mut self, code: Handle) -> Outcome<Handle> {
+    pub(super) fn run_compiled(&mut self, code: Handle) -> JsResult<Handle> {
         let arguments = (self.context()?, self.raw(code)?);
         let result: u64 = self.guest.call("JS_EvalFunction", arguments)?;
         self.replace(code, result)
     }
 
     /// Puts the result of a `JS_` function in a handle whose own value needs no freeing.
-    pub(super) fn replace(&mut self, handle: Handle, result: u64) -> Outcome<Handle> {
+    pub(super) fn replace(&mut self, handle: Handle, result: u64) -> JsResult<Handle> {
         self.guest.write(handle.0, &result.to_le_bytes())?;
         self.unless_thrown(handle)
     }
@@ -267,7 +271,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         Ok((address != 0).then_some(Handle(address)))
     }
 
-    pub(super) fn call_driver(&mut self, method: &str, arguments: &[Handle]) -> Outcome<Handle> {
+    pub(super) fn call_driver(&mut self, method: &str, arguments: &[Handle]) -> JsResult<Handle> {
         let driver = self.driver()?.ok_or_else(|| format_err!("the driver is not loaded"))?;
         let function = self.get(driver, method)?;
         let list: Vec<u8> = arguments.iter().flat_map(|handle| handle.0.to_le_bytes()).collect();
@@ -280,7 +284,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         result
     }
 
-    pub(super) fn run_jobs(&mut self) -> Outcome<()> {
+    pub(super) fn run_jobs(&mut self) -> JsResult<()> {
         while self.guest.call::<(), i32>("qjs_is_job_pending", ())? != 0 {
             if self.guest.call::<(), i32>("qjs_execute_pending_job", ())? < 0 {
                 return Err(Fault::Thrown);
@@ -291,10 +295,10 @@ impl<'g, 'a> QuickJs<'g, 'a> {
 
     /// Empties the queue of jobs without running any of their code, and allows calls again.
     pub(super) fn drop_jobs(&mut self) -> Result<()> {
-        self.allow_calls(false)?;
+        self.refuse_calls()?;
         loop {
             match self.run_jobs() {
-                Ok(()) => return self.allow_calls(true),
+                Ok(()) => return self.allow_calls(),
                 Err(Fault::Trap(trap)) => return Err(trap),
                 Err(_) => self.discard_exception()?,
             }
@@ -331,12 +335,12 @@ impl<'g, 'a> QuickJs<'g, 'a> {
             Ok(error)
         });
         let fault = error.map_or_else(|fault| fault, |error| self.throw(error));
-        self.allow_calls(false).map_or_else(Fault::Trap, |()| fault)
+        self.refuse_calls().map_or_else(Fault::Trap, |()| fault)
     }
 
     /// Turns the outcome of an import into what the engine expects: a value, or zero with an
     /// exception pending.
-    pub(super) fn answer(&mut self, outcome: Outcome<u32>) -> Result<u32> {
+    pub(super) fn answer(&mut self, outcome: JsResult<u32>) -> Result<u32> {
         match outcome {
             Ok(value) => Ok(value),
             Err(Fault::Thrown) => Ok(0),
@@ -349,7 +353,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         }
     }
 
-    fn coded_error(&mut self, code: &str, message: &str) -> Outcome<Handle> {
+    fn coded_error(&mut self, code: &str, message: &str) -> JsResult<Handle> {
         let error = self.make("qjs_new_error", ())?;
         for (name, text) in [("message", message), ("code", code)] {
             let text = self.string(text.as_bytes())?;
@@ -372,17 +376,4 @@ impl<'g, 'a> QuickJs<'g, 'a> {
             }
         }
     }
-}
-
-/// WTF-8 as UTF-8: each lone surrogate becomes one replacement character, which is as long.
-pub(super) fn well_formed(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let mut bytes = error.into_bytes();
-        for at in 0..bytes.len() {
-            if let Some(surrogate @ [0xED, 0xA0..=0xBF, _]) = bytes.get_mut(at..at + 3) {
-                surrogate.copy_from_slice("\u{FFFD}".as_bytes());
-            }
-        }
-        String::from_utf8_lossy(&bytes).into_owned()
-    })
 }

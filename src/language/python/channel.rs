@@ -7,18 +7,19 @@
 //! | `complete` | The completion, as JSON | |
 //! | `figure` | A PNG image | `full`, if the reply has room for no more |
 //! | `reserve_taken` | | |
-//! | `read_parquet`, `write_parquet`, `decode_image`, `encode_image` | See [`codec`] | |
+//!
+//! Any other frame is for a service: see [`frames`].
 
-use std::time::Instant;
+use std::io::Write;
 
 use wasmtime::{Caller, Linker, Result, ensure};
 
-use super::{codec, parquet, photos};
 use crate::bundle::Completion;
 use crate::bundle::runtime::LARGEST_COMPLETION;
 use crate::sandbox::{Guest, Host};
+use crate::services::door::Span;
+use crate::services::{self, Answer, ServiceError, frames};
 
-const LONGEST_VERB: usize = 32;
 /// The module raises `OSError` when the host returns this.
 const FAULT: i32 = -2;
 
@@ -31,79 +32,93 @@ pub(super) struct Exchange {
     pub(super) has_reserve: bool,
 }
 
-pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
+/// How the drivers of one protocol call services.
+pub(super) struct ServiceFrames {
+    /// Gives nothing for a frame that makes no sense.
+    pub(super) serve: fn(&mut Guest<'_>, Span) -> Result<Option<services::Result<Answer>>>,
+    /// Gives an answer's first line and its body.
+    pub(super) encode: fn(services::Result<Answer>) -> [Vec<u8>; 2],
+}
+
+pub(super) const SERVICE_FRAMES: ServiceFrames =
+    ServiceFrames { serve: frames::serve, encode: frames::encode };
+
+pub(super) fn link(linker: &mut Linker<Host>, services: &'static ServiceFrames) -> Result<()> {
     linker.func_wrap(
         "host",
         "call",
-        |mut caller: Caller<'_, Host>, frame: u32, length: u32, out: u32, out_length: u32| {
+        |mut caller: Caller<'_, Host>, address: u32, length: u32, out: u32, out_length: u32| {
             let guest = &mut Guest::of(&mut caller);
-            let Some(answer) = answer(guest, frame, length)? else { return Ok(FAULT) };
-            let (address, length) = match try_give(guest, &answer)? {
-                Some(address) => (address, answer.len()),
-                None => {
-                    let refusal = codec::refusal(&codec::Failure::NoRoomForAnswer);
-                    (give(guest, &refusal)?, refusal.len())
-                }
+            let Some(answer) = answer(guest, Span { address, length }, services)? else {
+                return Ok(FAULT);
             };
-            guest.write(out, &address.to_le_bytes())?;
-            guest.write(out_length, &u32::try_from(length)?.to_le_bytes())?;
+            guest.write(out, &answer.address.to_le_bytes())?;
+            guest.write(out_length, &answer.length.to_le_bytes())?;
             Ok(0)
         },
     )?;
     Ok(())
 }
 
-/// Gives nothing for a frame that makes no sense.
-fn answer(guest: &mut Guest<'_>, address: u32, length: u32) -> Result<Option<Vec<u8>>> {
-    let (frame, cell) = guest.bytes_and_cell(address, length)?;
-    let Some(end) = frame.iter().take(LONGEST_VERB).position(|&byte| byte == b'\n') else {
-        return Ok(None);
-    };
-    let payload = &frame[end + 1..];
-    let work: codec::Work = match &frame[..end] {
-        b"request" => return Ok(Some(std::mem::take(&mut guest.scratch::<Exchange>()?.request))),
-        b"complete" if payload.len() <= LARGEST_COMPLETION as usize => {
+/// Puts the answer to a frame into the guest's memory. A frame that makes no sense has none.
+fn answer(guest: &mut Guest<'_>, frame: Span, services: &ServiceFrames) -> Result<Option<Span>> {
+    if let Some(answer) = answer_own_verb(guest, frame)? {
+        return give_parts(guest, &[answer]).map(Some);
+    }
+    let Some(answer) = (services.serve)(guest, frame)? else { return Ok(None) };
+    match try_give(guest, &(services.encode)(answer))? {
+        None => give_parts(guest, &(services.encode)(Err(ServiceError::NoRoomForAnswer))).map(Some),
+        given => Ok(given),
+    }
+}
+
+fn answer_own_verb(guest: &mut Guest<'_>, frame: Span) -> Result<Option<Vec<u8>>> {
+    let Some((verb, payload)) = frames::first_line(guest, frame)? else { return Ok(None) };
+    let (payload, cell) = guest.bytes_and_cell(payload.address, payload.length)?;
+    Ok(Some(match &*verb {
+        "request" => std::mem::take(&mut guest.scratch::<Exchange>()?.request),
+        "complete" if payload.len() <= LARGEST_COMPLETION as usize => {
             let Ok(completion) = serde_json::from_slice(payload) else { return Ok(None) };
             guest.scratch::<Exchange>()?.completion = Some(completion);
-            return Ok(Some(Vec::new()));
+            Vec::new()
         }
-        b"figure" => {
+        "figure" => {
             cell.add_figure(payload);
-            return Ok(Some(if cell.has_room_for_figure() { Vec::new() } else { b"full".into() }));
+            if cell.has_room_for_figure() { Vec::new() } else { b"full".into() }
         }
-        b"reserve_taken" => {
+        "reserve_taken" => {
             // Whatever has been refused so far was refused to the driver, and not to the cell.
             cell.shortage = None;
             guest.scratch::<Exchange>()?.has_reserve = true;
-            return Ok(Some(Vec::new()));
+            Vec::new()
         }
-        b"read_parquet" => parquet::read,
-        b"write_parquet" => parquet::write,
-        b"decode_image" => photos::decode,
-        b"encode_image" => photos::encode,
         _ => return Ok(None),
-    };
-    let skipped = u32::try_from(end + 1)?;
-    let started = Instant::now();
-    let answer = codec::run(guest, work, address.saturating_add(skipped), length - skipped)?;
-    guest.count_work_elsewhere(started.elapsed());
-    Ok(Some(answer))
+    }))
 }
 
 /// Copies `bytes` into memory that the guest will free, and gives their address.
 pub(super) fn give(guest: &mut Guest<'_>, bytes: &[u8]) -> Result<u32> {
-    let address = try_give(guest, bytes)?.unwrap_or(0);
-    ensure!(address != 0, "the interpreter is out of memory");
-    Ok(address)
+    Ok(give_parts(guest, &[bytes])?.address)
 }
 
-fn try_give(guest: &mut Guest<'_>, bytes: &[u8]) -> Result<Option<u32>> {
+fn give_parts(guest: &mut Guest<'_>, parts: &[impl AsRef<[u8]>]) -> Result<Span> {
+    let given = try_give(guest, parts)?.unwrap_or_default();
+    ensure!(given.address != 0, "the interpreter is out of memory");
+    Ok(given)
+}
+
+fn try_give(guest: &mut Guest<'_>, parts: &[impl AsRef<[u8]>]) -> Result<Option<Span>> {
+    let length: usize = parts.iter().map(|part| part.as_ref().len()).sum();
     // A Python object holds less than 2 GiB here.
-    let Ok(length) = i32::try_from(bytes.len()) else { return Ok(None) };
+    let Ok(length) = i32::try_from(length) else { return Ok(None) };
     let address: u32 = guest.call("host_alloc", length.max(1))?;
     if address == 0 {
         return Ok(None);
     }
-    guest.write(address, bytes)?;
-    Ok(Some(address))
+    let length = length.cast_unsigned();
+    let mut room = guest.bytes(address, length)?;
+    for part in parts {
+        room.write_all(part.as_ref())?;
+    }
+    Ok(Some(Span { address, length }))
 }

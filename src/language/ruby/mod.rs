@@ -3,6 +3,7 @@
 //! The module was built to be driven from JavaScript. This side uses one of its entry points, which
 //! evaluates a string, to load the driver in `runtimes/ruby/` and then to hand it each request.
 
+mod channel;
 mod libc;
 mod signals;
 mod time_zone;
@@ -15,10 +16,39 @@ use wasmtime::{Linker, Result, ensure};
 use crate::bundle::released::Released;
 use crate::bundle::rewrite::{Rewrite, Rewritten};
 use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
-use crate::bundle::{Assembly, Completion, Request, Runtime, sources};
+use crate::bundle::{Assembly, Completion, Description, Request, Runtime, sources};
 use crate::language::libc::Age;
 use crate::language::{Language, Support};
 use crate::sandbox::{Guest, Host, Launch};
+use crate::services::{Services, door};
+
+const VERSION: &str = "4.0.0";
+
+const LIBRARIES: &[&str] = &[
+    "json",
+    "csv",
+    "yaml",
+    "erb",
+    "rexml/document",
+    "date",
+    "time",
+    "digest",
+    "base64",
+    "securerandom",
+    "openssl",
+    "zlib",
+    "stringio",
+    "strscan",
+    "fileutils",
+    "tempfile",
+    "optparse",
+    "logger",
+    "ostruct",
+    "matrix",
+    "prime",
+    "benchmark",
+    "minitest",
+];
 
 pub(super) const RUBY: Language = Language {
     name: "ruby",
@@ -26,32 +56,8 @@ pub(super) const RUBY: Language = Language {
     extensions: &["rb"],
     support: Some(Support {
         runtime: &Ruby,
-        version: "4.0.0",
-        packages: &[
-            "json",
-            "csv",
-            "yaml",
-            "erb",
-            "rexml/document",
-            "date",
-            "time",
-            "digest",
-            "base64",
-            "securerandom",
-            "openssl",
-            "zlib",
-            "stringio",
-            "strscan",
-            "fileutils",
-            "tempfile",
-            "optparse",
-            "logger",
-            "ostruct",
-            "matrix",
-            "prime",
-            "benchmark",
-            "minitest",
-        ],
+        version: VERSION,
+        packages: LIBRARIES,
         differences: &[
             "The standard library only, without bigdecimal or socket; gems cannot be installed.",
             "No network, processes or threads, and so no Timeout. Fibers work.",
@@ -81,18 +87,29 @@ impl Runtime for Ruby {
     }
 
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn protocol(&self) -> u32 {
         2
     }
 
+    fn describe(&self) -> Description {
+        Description::new(VERSION, "", LIBRARIES)
+    }
+
+    fn describe_protocol_1(&self) -> Description {
+        let libraries = "json csv yaml erb rexml/document date time digest base64 securerandom \
+            openssl zlib stringio strscan fileutils tempfile optparse logger ostruct \
+            matrix prime benchmark minitest";
+        Description::new("4.0.0", "", &libraries.split(' ').collect::<Vec<_>>())
+    }
+
     fn released(&self) -> &'static [Released] {
         &[libc::RELEASED]
     }
 
-    fn launch(&self) -> Launch {
+    fn launch(&self, _: u32) -> Launch {
         Launch {
             argv: &["ruby"],
             environment: &[("HOME", "/tmp"), ("TMPDIR", "/tmp"), ("LANG", "C.UTF-8")],
@@ -116,10 +133,12 @@ impl Runtime for Ruby {
         libc::mend(&mut rewrite, Age::New)?;
         libc::read_the_processor_clock(&mut rewrite)?;
         time_zone::connect(&mut rewrite)?;
+        channel::connect(&mut rewrite)?;
         Ok(rewrite.finish())
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
+        door::open(guest, Services::standard())?;
         guest.call::<(), ()>("_initialize", ())?;
         let mut list = Vec::new();
         for argument in ARGUMENTS {
@@ -156,6 +175,7 @@ fn link(linker: &mut Linker<Host>) -> Result<()> {
     for name in ["resource_new_rb-abi-value", "resource_get_rb-abi-value"] {
         linker.func_wrap("canonical_abi", name, |value: u32| value)?;
     }
+    channel::link(linker)?;
     time_zone::link(linker)
 }
 

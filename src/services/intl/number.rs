@@ -288,8 +288,7 @@ fn surround(body: Parts, sample: &str, kind: &'static str) -> Parts {
 }
 
 pub(super) fn plural_category(call: &mut Call<'_>) -> Result<Answer> {
-    let (options, value): (Options, _) =
-        (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
+    let (options, value): (Options, _) = (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
     let create = if options.r#type == "ordinal" {
         PluralRules::try_new_ordinal
     } else {
@@ -302,8 +301,7 @@ pub(super) fn plural_category(call: &mut Call<'_>) -> Result<Answer> {
 
 pub(super) fn format_relative_time(call: &mut Call<'_>) -> Result<Answer> {
     use RelativeTimeFormatter as F;
-    let (options, value): (Options, _) =
-        (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
+    let (options, value): (Options, _) = (call.header()?, parse(&call.text(LONGEST_NUMBER)?)?);
     let [long, short, narrow] = match &*options.unit {
         "second" => [F::try_new_long_second, F::try_new_short_second, F::try_new_narrow_second],
         "minute" => [F::try_new_long_minute, F::try_new_short_minute, F::try_new_narrow_minute],

@@ -133,7 +133,9 @@ impl Kind {
             DataType::Map(..) => Self::Map,
             other => match SIMPLE.iter().find(|(_, simple)| simple == other) {
                 Some((kind, _)) => kind.clone(),
-                None => return Err(ServiceError::invalid(format!("the type {other} is not supported"))),
+                None => {
+                    return Err(ServiceError::invalid(format!("the type {other} is not supported")));
+                }
             },
         })
     }

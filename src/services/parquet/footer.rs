@@ -15,12 +15,16 @@ const PARSED_FOOTER: u64 = 32;
 /// Needs only the end of the file.
 pub(super) fn read(file: &[u8], meter: &Meter) -> Result<ParquetMetaData, ServiceError> {
     let footer = locate(file).ok_or_else(|| {
-        ServiceError::invalid("it has no Parquet footer: it is cut short, encrypted or another format")
+        ServiceError::invalid(
+            "it has no Parquet footer: it is cut short, encrypted or another format",
+        )
     })?;
     meter.take(footer.len() as u64 * PARSED_FOOTER)?;
     let schema = read_schema(footer, meter)?;
     if schema.columns().iter().any(|column| column.path().parts().len() > DEEPEST_NESTING) {
-        return Err(ServiceError::invalid(format!("it is nested more than {DEEPEST_NESTING} deep")));
+        return Err(ServiceError::invalid(format!(
+            "it is nested more than {DEEPEST_NESTING} deep"
+        )));
     }
     let options = ParquetMetaDataOptions::new().with_schema(schema);
     ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options))
@@ -35,7 +39,8 @@ fn locate(file: &[u8]) -> Option<&[u8]> {
 /// The schema comes first in the footer. It is parsed from longer and longer prefixes, since the
 /// length of the prefix bounds the names that can be copied.
 fn read_schema(footer: &[u8], meter: &Meter) -> Result<SchemaDescPtr, ServiceError> {
-    let fields = count_fields(footer).ok_or_else(|| ServiceError::invalid("its footer is damaged"))?;
+    let fields =
+        count_fields(footer).ok_or_else(|| ServiceError::invalid("its footer is damaged"))?;
     if fields > MOST_FIELDS {
         return Err(ServiceError::invalid(format!(
             "it has {fields} fields, and may have {MOST_FIELDS}"

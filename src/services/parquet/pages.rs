@@ -52,9 +52,9 @@ impl Tab {
     }
 
     fn take(&self, bytes: u64) -> Result<()> {
-        self.meter.take(bytes).map_err(|error| {
-            ParquetError::General(self.error.lock().insert(error).to_string())
-        })?;
+        self.meter
+            .take(bytes)
+            .map_err(|error| ParquetError::General(self.error.lock().insert(error).to_string()))?;
         self.taken.fetch_add(bytes, Ordering::Relaxed);
         Ok(())
     }

@@ -212,8 +212,8 @@ impl Column {
                 let values = other.primitive_width().zip(data.buffers().first()).and_then(
                     |(width, buffer)| buffer.get(data.offset() * width..)?.get(..rows * width),
                 );
-                let values =
-                    values.ok_or_else(|| ServiceError::invalid(format!("{other} is not supported")))?;
+                let values = values
+                    .ok_or_else(|| ServiceError::invalid(format!("{other} is not supported")))?;
                 meter.take(values.len() as u64)?;
                 self.values.extend_from_slice(values);
                 Ok(())
@@ -229,7 +229,8 @@ impl Column {
         let strings = strings.map(Option::unwrap_or_default);
         meter.take(strings.clone().map(|text| text.len() as u64 + 4).sum())?;
         for text in strings {
-            self.lengths.extend(u32::try_from(text.len()).map_err(ServiceError::invalid)?.to_le_bytes());
+            self.lengths
+                .extend(u32::try_from(text.len()).map_err(ServiceError::invalid)?.to_le_bytes());
             self.values.extend_from_slice(text);
         }
         Ok(())
@@ -243,8 +244,9 @@ impl Column {
     ) -> Result<(), ServiceError> {
         meter.take(offsets.len() as u64 * 4)?;
         self.lengths.extend(offsets.windows(2).flat_map(|pair| (pair[1] - pair[0]).to_le_bytes()));
-        let end =
-            |offset: Option<&i32>| usize::try_from(*offset.unwrap_or(&0)).map_err(ServiceError::invalid);
+        let end = |offset: Option<&i32>| {
+            usize::try_from(*offset.unwrap_or(&0)).map_err(ServiceError::invalid)
+        };
         let (first, last) = (end(offsets.first())?, end(offsets.last())?);
         self.children
             .iter_mut()

@@ -85,7 +85,9 @@ impl Request {
             asked: Option<u16>,
             check: fn(N) -> Result<T, ParquetError>,
         ) -> Result<T, ServiceError> {
-            asked.map_or(Ok(T::default()), |level| check(level.into())).map_err(ServiceError::invalid)
+            asked
+                .map_or(Ok(T::default()), |level| check(level.into()))
+                .map_err(ServiceError::invalid)
         }
         let asked = self.compression_level;
         Ok(match &*self.compression {
@@ -126,7 +128,8 @@ impl Builder<'_> {
     }
 
     fn build(&mut self, column: &Description) -> Result<ArrayRef, ServiceError> {
-        let malformed = || ServiceError::invalid(format!("the column {} is malformed", column.name));
+        let malformed =
+            || ServiceError::invalid(format!("the column {} is malformed", column.name));
         let [Some(valid), Some(lengths), Some(values)] =
             column.sizes.map(|size| self.rest.split_off(..size))
         else {

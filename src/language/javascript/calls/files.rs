@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{Call, Function, Reply, STEP, resolve};
-use crate::language::javascript::quickjs::{Fault, Outcome};
+use super::{Function, HostCall, Returned, STEP, resolve};
+use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::Cell;
 use crate::workspace::{Errno, Fd, Files, GuestPath, Kind, OpenMode, Purpose, Stat, unescape};
 
@@ -16,12 +16,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("write", write),
     ("read", read),
     ("open", open),
-    ("close", |call| on_open(call, Files::close).map(|()| Reply::Nothing)),
-    ("sync", |call| on_open(call, Files::sync).map(|()| Reply::Nothing)),
+    ("close", |call| on_open(call, Files::close).map(|()| Returned::Nothing)),
+    ("sync", |call| on_open(call, Files::sync).map(|()| Returned::Nothing)),
     ("fstat", |call| describe(on_open(call, Files::stat_open)?)),
     ("truncate", |call| {
         let size = call.integer(1)?;
-        on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Reply::Nothing)
+        on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Returned::Nothing)
     }),
     ("stat", |call| describe(on_path(call, Purpose::Find, |files, path| files.stat(path, true))?)),
     ("lstat", |call| {
@@ -29,16 +29,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("readdir", read_folder),
     ("readlink", |call| {
-        on_path(call, Purpose::Find, |files, path| files.read_link(path)).map(Reply::Bytes)
+        on_path(call, Purpose::Find, |files, path| files.read_link(path)).map(Returned::Bytes)
     }),
     ("realpath", |call| {
         let real = on_path(call, Purpose::Find, |files, path| files.real_path(path))?;
-        Ok(Reply::Bytes(real.to_bytes().into()))
+        Ok(Returned::Bytes(real.to_bytes().into()))
     }),
     ("access", |call| {
         let wanted = call.integer(1)?;
         on_path(call, Purpose::Find, |files, path| files.check_access(path, wanted))?;
-        Ok(Reply::Nothing)
+        Ok(Returned::Nothing)
     }),
     ("chmod", |call| {
         let mode = call.integer(1)?;
@@ -46,7 +46,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("fchmod", |call| {
         let mode = call.integer(1)?;
-        on_open(call, |files, fd| files.set_open_permissions(fd, mode)).map(|()| Reply::Nothing)
+        on_open(call, |files, fd| files.set_open_permissions(fd, mode)).map(|()| Returned::Nothing)
     }),
     ("mkdir", |call| change(call, Purpose::CreateFolder, Files::create_folder)),
     ("rmdir", |call| change(call, Purpose::RemoveFolder, Files::remove_folder)),
@@ -56,11 +56,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         resolve::forget(call.js.guest)?;
         with_files(call, |files| {
             let (from, to) = files.resolve_move((&root, &from), (&root, &to))?;
-            files.rename(&from, &to).map(|()| Reply::Nothing)
+            files.rename(&from, &to).map(|()| Returned::Nothing)
         })
     }),
     ("utimes", |call| {
-        let nanoseconds = |call: &mut Call<'_, '_, '_>, index| {
+        let nanoseconds = |call: &mut HostCall<'_, '_, '_>, index| {
             call.integer::<u64>(index)
                 .map(|milliseconds| Some(milliseconds.saturating_mul(1_000_000)))
         };
@@ -76,7 +76,7 @@ impl From<Errno> for Fault {
 }
 
 /// A path is a string or, if it is not UTF-8, a `Uint8Array`.
-fn path_bytes(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Vec<u8>> {
+fn path_bytes(call: &mut HostCall<'_, '_, '_>, index: usize) -> JsResult<Vec<u8>> {
     if call.js.is("qjs_is_string", call.value(index)?)? {
         return Ok(call.text(index)?.into_bytes());
     }
@@ -84,23 +84,23 @@ fn path_bytes(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Vec<u8>> {
     Ok(call.js.guest.bytes(address, length.min(LONGEST_PATH))?.to_vec())
 }
 
-fn position(call: &mut Call<'_, '_, '_>, index: usize) -> Outcome<Option<u64>> {
+fn position(call: &mut HostCall<'_, '_, '_>, index: usize) -> JsResult<Option<u64>> {
     Ok(call.integer::<i64>(index)?.try_into().ok())
 }
 
 fn on_open<T>(
-    call: &mut Call<'_, '_, '_>,
+    call: &mut HostCall<'_, '_, '_>,
     work: impl FnOnce(&mut Files, Fd) -> Result<T, Errno>,
-) -> Outcome<T> {
+) -> JsResult<T> {
     let fd = Fd(call.integer(0)?);
     with_files(call, |files| work(files, fd))
 }
 
 fn on_path<T>(
-    call: &mut Call<'_, '_, '_>,
+    call: &mut HostCall<'_, '_, '_>,
     purpose: Purpose,
     work: impl FnOnce(&mut Files, &GuestPath) -> Result<T, Errno>,
-) -> Outcome<T> {
+) -> JsResult<T> {
     let text = path_bytes(call, 0)?;
     with_files(call, |files| {
         let path = files.resolve(&GuestPath::root(), &text, purpose)?;
@@ -109,24 +109,24 @@ fn on_path<T>(
 }
 
 fn with_files<T>(
-    call: &mut Call<'_, '_, '_>,
+    call: &mut HostCall<'_, '_, '_>,
     work: impl FnOnce(&mut Files) -> Result<T, Errno>,
-) -> Outcome<T> {
+) -> JsResult<T> {
     let files = &mut call.js.guest.cell()?.files;
     Ok(work(files).inspect_err(|errno| files.explain(*errno))?)
 }
 
 fn change(
-    call: &mut Call<'_, '_, '_>,
+    call: &mut HostCall<'_, '_, '_>,
     purpose: Purpose,
     work: impl FnOnce(&mut Files, &GuestPath) -> Result<(), Errno>,
-) -> Outcome<Reply> {
+) -> JsResult<Returned> {
     resolve::forget(call.js.guest)?;
-    on_path(call, purpose, work).map(|()| Reply::Nothing)
+    on_path(call, purpose, work).map(|()| Returned::Nothing)
 }
 
 /// Gives each name as Node shows it, its kind, and if it is not UTF-8 its bytes in hexadecimal.
-fn read_folder(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+fn read_folder(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let entries = on_path(call, Purpose::Find, |files, path| files.list(path))?;
     let mut names: Vec<_> =
         entries.iter().map(|entry| (unescape(&entry.name), entry.kind)).collect();
@@ -135,10 +135,10 @@ fn read_folder(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         let exact = str::from_utf8(name).is_err().then(|| hex::encode(name));
         (String::from_utf8_lossy(name), kind_name(*kind), exact)
     });
-    Reply::json(&rows.collect::<Vec<_>>())
+    Returned::json(&rows.collect::<Vec<_>>())
 }
 
-fn open(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+fn open(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let flags: u32 = call.integer(1)?;
     let mode = OpenMode {
         read: flags & 0o3 != 0o1,
@@ -154,10 +154,10 @@ fn open(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         resolve::forget(call.js.guest)?;
     }
     let purpose = if mode.create { Purpose::CreateFile } else { Purpose::Find };
-    Ok(Reply::Number(on_path(call, purpose, |files, path| files.open(path, mode))?.0.into()))
+    Ok(Returned::Number(on_path(call, purpose, |files, path| files.open(path, mode))?.0.into()))
 }
 
-fn read(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+fn read(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let (fd, length, position) =
         (Fd(call.integer(0)?), call.integer::<usize>(1)?, position(call, 2)?);
     let mut bytes = vec![0; length.min(LONGEST_READ)];
@@ -166,15 +166,15 @@ fn read(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         call.check_stop()?;
     }
     bytes.truncate(count?);
-    Ok(Reply::Bytes(bytes))
+    Ok(Returned::Bytes(bytes))
 }
 
-fn write(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+fn write(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let (fd, position) = (Fd(call.integer(0)?), position(call, 2)?);
     if call.js.is("qjs_is_string", call.value(1)?)? {
         let text = call.text(1)?;
         call.js.guest.cell()?.write(fd, text.as_bytes(), position)?;
-        return Ok(Reply::Number(text.len() as f64));
+        return Ok(Returned::Number(text.len() as f64));
     }
     let (address, length) = call.view(1)?;
     for done in (0..length as usize).step_by(16 * STEP) {
@@ -185,7 +185,7 @@ fn write(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
         let piece = &bytes[done..bytes.len().min(done + 16 * STEP)];
         cell.write(fd, piece, position.map(|start| start.saturating_add(done as u64)))?;
     }
-    Ok(Reply::Number(length.into()))
+    Ok(Returned::Number(length.into()))
 }
 
 fn kind_name(kind: Kind) -> &'static str {
@@ -198,11 +198,11 @@ fn kind_name(kind: Kind) -> &'static str {
     }
 }
 
-fn describe(stat: Stat) -> Outcome<Reply> {
+fn describe(stat: Stat) -> JsResult<Returned> {
     let milliseconds = |nanoseconds: u64| {
         (nanoseconds / 1_000_000) as f64 + (nanoseconds % 1_000_000) as f64 / NANOSECONDS_PER_MS
     };
-    Reply::json(&json!({
+    Returned::json(&json!({
         "kind": kind_name(stat.kind),
         "size": stat.size,
         "permissions": stat.permissions,

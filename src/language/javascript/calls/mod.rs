@@ -1,41 +1,32 @@
 //! The functions that the driver calls. `runtimes/javascript/driver/host.js` lists them with their
 //! types. Images in stored sessions call them too, so one may be added but none changed.
+//!
+//! Only what needs the engine or the cell's files is a function here. All else is a service.
 
 mod bytes;
-mod codecs;
 mod engine;
 mod files;
+pub(super) mod protocol_1;
 mod resolve;
-mod urls;
+pub(super) mod services;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 pub(super) use self::files::read_file;
 pub(super) use self::resolve::Resolvers;
-use super::quickjs::{Fault, Handle, Outcome, QuickJs, well_formed};
-use super::{intl, memory, source};
+use super::memory;
+use super::quickjs::{Fault, Handle, JsResult, QuickJs};
 use crate::sandbox::catch_panic;
+use crate::services::{Meter, STEP, check_length, well_formed};
 
-pub(super) type Function = (&'static str, fn(&mut Call<'_, '_, '_>) -> Outcome<Reply>);
+pub(super) type Function = (&'static str, fn(&mut HostCall<'_, '_, '_>) -> JsResult<Returned>);
 
-const FUNCTIONS: [&[Function]; 8] = [
-    files::FUNCTIONS,
-    engine::FUNCTIONS,
-    bytes::FUNCTIONS,
-    codecs::FUNCTIONS,
-    intl::FUNCTIONS,
-    urls::FUNCTIONS,
-    source::FUNCTIONS,
-    resolve::FUNCTIONS,
-];
+/// The functions of every protocol.
+const COMMON: [&[Function]; 4] =
+    [files::FUNCTIONS, engine::FUNCTIONS, bytes::FUNCTIONS, resolve::FUNCTIONS];
 const MAX_ARGUMENTS: usize = 4;
-/// Host memory below this is not counted against the cell.
-const UNCOUNTED_BYTES: u64 = 1 << 20;
-/// The size of the pieces that long work is done in, so that it can be stopped between two.
-const STEP: usize = 1 << 20;
 
-pub(super) enum Reply {
+pub(super) enum Returned {
     Nothing,
     Number(f64),
     Text(String),
@@ -43,37 +34,50 @@ pub(super) enum Reply {
     Value(Handle),
 }
 
-impl Reply {
-    pub(super) fn json(value: &impl Serialize) -> Outcome<Self> {
+impl Returned {
+    pub(super) fn json(value: &impl Serialize) -> JsResult<Self> {
         Ok(Self::Text(serde_json::to_string(value).map_err(wasmtime::Error::from)?))
+    }
+
+    fn into_handle(self, js: &mut QuickJs<'_, '_>) -> JsResult<Handle> {
+        match self {
+            Self::Nothing => js.make("qjs_get_undefined", ()),
+            Self::Number(number) => js.make("qjs_new_number", number),
+            Self::Text(text) => js.string(text.as_bytes()),
+            Self::Bytes(bytes) => js.lend(&bytes, |js, address, length| {
+                js.make("qjs_new_uint8_array", (address, length))
+            }),
+            Self::Value(handle) => Ok(handle),
+        }
     }
 }
 
 /// One call from the driver. The user's code can reach these too, with any arguments.
-pub(super) struct Call<'j, 'g, 'a> {
+pub(super) struct HostCall<'j, 'g, 'a> {
     pub(super) js: &'j mut QuickJs<'g, 'a>,
     arguments: Vec<Handle>,
-    held: u64,
+    /// Absent until the call first holds memory.
+    meter: Option<Meter>,
 }
 
-impl Call<'_, '_, '_> {
-    fn value(&self, index: usize) -> Outcome<Handle> {
+impl HostCall<'_, '_, '_> {
+    fn value(&self, index: usize) -> JsResult<Handle> {
         self.arguments
             .get(index)
             .copied()
             .ok_or_else(|| Fault::error("ERR_MISSING_ARGS", "an argument is missing"))
     }
 
-    fn is_given(&mut self, index: usize) -> Outcome<bool> {
+    fn is_given(&mut self, index: usize) -> JsResult<bool> {
         let Ok(value) = self.value(index) else { return Ok(false) };
         Ok(!self.js.is("qjs_is_undefined", value)?)
     }
 
-    pub(super) fn flag(&mut self, index: usize) -> Outcome<bool> {
+    pub(super) fn flag(&mut self, index: usize) -> JsResult<bool> {
         Ok(self.js.is("qjs_get_bool", self.value(index)?)?)
     }
 
-    pub(super) fn number(&mut self, index: usize) -> Outcome<f64> {
+    pub(super) fn number(&mut self, index: usize) -> JsResult<f64> {
         let value = self.value(index)?;
         if !self.js.is("qjs_is_number", value)? {
             return Err(Fault::error("ERR_INVALID_ARG_TYPE", "a number is needed"));
@@ -81,7 +85,7 @@ impl Call<'_, '_, '_> {
         Ok(self.js.guest.call("qjs_get_float64", value.0)?)
     }
 
-    pub(super) fn integer<T: TryFrom<i64>>(&mut self, index: usize) -> Outcome<T> {
+    pub(super) fn integer<T: TryFrom<i64>>(&mut self, index: usize) -> JsResult<T> {
         let number = self.number(index)?;
         #[expect(
             clippy::cast_possible_truncation,
@@ -91,74 +95,75 @@ impl Call<'_, '_, '_> {
             .map_err(|_| Fault::error("ERR_OUT_OF_RANGE", format!("{number} is out of range")))
     }
 
-    pub(super) fn text(&mut self, index: usize) -> Outcome<String> {
-        let (value, held) = (self.value(index)?, &mut self.held);
+    pub(super) fn text(&mut self, index: usize) -> JsResult<String> {
+        let (value, meter) = (self.value(index)?, &mut self.meter);
         self.js.with_text(value, |js, address, length| {
-            hold(js, held, length.into())?;
+            hold(js, meter, length.into())?;
             Ok(well_formed(js.guest.bytes(address, length)?.to_vec()))
         })
     }
 
     /// A text for work that cannot be stopped, or that takes far more memory than its input.
-    pub(super) fn short_text(&mut self, index: usize, limit: usize) -> Outcome<String> {
+    pub(super) fn short_text(&mut self, index: usize, limit: usize) -> JsResult<String> {
         let text = self.text(index)?;
-        if text.len() > limit {
-            let message =
-                format!("a text of {} bytes is too long here: the limit is {limit}", text.len());
-            return Err(Fault::error("ERR_OUT_OF_RANGE", message));
-        }
+        check_length(text.len(), limit).map_err(|error| Fault::error(error.code(), error))?;
         Ok(text)
     }
 
-    pub(super) fn options<T: DeserializeOwned>(&mut self, index: usize) -> Outcome<T> {
-        serde_json::from_str(&self.short_text(index, STEP)?)
-            .map_err(|error| Fault::error("ERR_INVALID_ARG_VALUE", error))
-    }
-
     /// The address and length of a `Uint8Array`.
-    fn view(&mut self, index: usize) -> Outcome<(u32, u32)> {
+    fn view(&mut self, index: usize) -> JsResult<(u32, u32)> {
         self.js.view(self.value(index)?)
     }
 
-    fn bytes(&mut self, index: usize) -> Outcome<Vec<u8>> {
+    fn bytes(&mut self, index: usize) -> JsResult<Vec<u8>> {
         let (address, length) = self.view(index)?;
         self.hold(length.into())?;
         Ok(self.js.guest.bytes(address, length)?.to_vec())
     }
 
     /// Counts `bytes` more of the host's memory against the cell, until this call returns.
-    pub(super) fn hold(&mut self, bytes: u64) -> Outcome<()> {
-        hold(self.js, &mut self.held, bytes)
+    pub(super) fn hold(&mut self, bytes: u64) -> JsResult<()> {
+        hold(self.js, &mut self.meter, bytes)
     }
 
     /// Ends the cell here if it has been asked to stop.
-    pub(super) fn check_stop(&mut self) -> Outcome<()> {
+    pub(super) fn check_stop(&mut self) -> JsResult<()> {
         if self.js.guest.stopping()? { Err(self.js.halt()) } else { Ok(()) }
     }
 }
 
-fn hold(js: &mut QuickJs<'_, '_>, held: &mut u64, more: u64) -> Outcome<()> {
-    *held = held.saturating_add(more);
-    if *held > UNCOUNTED_BYTES && !memory::reserve_for_host(js, *held)? {
-        return Err(js.out_of_memory());
-    }
-    Ok(())
+/// Counts `bytes` more of the host's memory against the cell, for as long as `meter` is kept.
+pub(super) fn hold(
+    js: &mut QuickJs<'_, '_>,
+    meter: &mut Option<Meter>,
+    bytes: u64,
+) -> JsResult<()> {
+    let meter = match meter {
+        Some(meter) => meter,
+        None => meter.insert(Meter::for_guest_thread(js.guest)?),
+    };
+    let taken = meter.take_from(js.guest, bytes, Some(memory::unused_heap))?;
+    taken.map_err(|error| services::fault(js, "the call", error))
 }
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.into_iter().flatten().map(|(name, _)| *name)
+fn functions(services: &'static [Function]) -> impl Iterator<Item = &'static Function> {
+    COMMON.into_iter().flatten().chain(services)
+}
+
+pub(super) fn names(services: &'static [Function]) -> impl Iterator<Item = &'static str> {
+    functions(services).map(|(name, _)| *name)
 }
 
 /// Runs the function that `name` names in the guest's memory, and gives its result's handle.
 pub(super) fn dispatch(
     js: &mut QuickJs<'_, '_>,
+    services: &'static [Function],
     name: (u32, u32),
     count: u32,
     list: u32,
-) -> Outcome<u32> {
+) -> JsResult<u32> {
     let name = &*js.guest.bytes(name.0, name.1)?;
-    let Some((name, function)) =
-        FUNCTIONS.into_iter().flatten().find(|(known, _)| known.as_bytes() == name)
+    let Some((name, function)) = functions(services).find(|(known, _)| known.as_bytes() == name)
     else {
         return Err(Fault::error("ERR_INVALID_STATE", "the host has no such function"));
     };
@@ -166,26 +171,16 @@ pub(super) fn dispatch(
         .take(MAX_ARGUMENTS)
         .map(|index| js.word(list.wrapping_add(4 * index)).map(Handle))
         .collect::<wasmtime::Result<_>>()?;
-    let mut call = Call { js, arguments, held: 0 };
+    let mut call = HostCall { js, arguments, meter: None };
     // The engine's functions run guest code, which a panic leaves half done: that must roll back.
-    let reply = if engine::FUNCTIONS.iter().any(|(known, _)| known == name) {
+    let returned = if engine::FUNCTIONS.iter().any(|(known, _)| known == name) {
         function(&mut call)
     } else {
         catch_panic(|| function(&mut call)).unwrap_or_else(|cause| {
             Err(Fault::error("ERR_INTERNAL_ASSERTION", format!("{name} failed: {cause}")))
         })
     };
-    if call.held > UNCOUNTED_BYTES {
-        let _ = js.guest.reserve_for_host(0)?;
-    }
-    let handle = match reply? {
-        Reply::Nothing => js.make("qjs_get_undefined", ())?,
-        Reply::Number(number) => js.make("qjs_new_number", number)?,
-        Reply::Text(text) => js.string(text.as_bytes())?,
-        Reply::Bytes(bytes) => js.lend(&bytes, |js, address, length| {
-            js.make("qjs_new_uint8_array", (address, length))
-        })?,
-        Reply::Value(handle) => handle,
-    };
-    Ok(handle.0)
+    // What is returned is about to be counted as the guest's own memory.
+    drop(call);
+    Ok(returned?.into_handle(js)?.0)
 }

@@ -15,9 +15,9 @@ use oxc_resolver::{
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::{Call, Function, Reply, read_file};
+use super::{Function, HostCall, Returned, read_file};
 use crate::language::javascript::Scratch;
-use crate::language::javascript::quickjs::{Fault, Outcome};
+use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::{Cell, Guest};
 use crate::workspace::{Errno, GuestPath, Kind, with_slashes};
 
@@ -76,7 +76,7 @@ impl Resolvers {
     }
 }
 
-fn resolve(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
+fn resolve(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let (specifier, folder) =
         (call.short_text(0, LONGEST_NAME)?, call.short_text(1, LONGEST_NAME)?);
     let by_import = call.text(2)? == "import";
@@ -119,7 +119,7 @@ fn resolve(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
     })?;
     // On Windows the resolver joins paths with backslashes.
     let path = with_slashes(found.path());
-    Reply::json(&match found.module_type() {
+    Returned::json(&match found.module_type() {
         Some(ModuleType::Module) => json!({ "path": path, "type": "module" }),
         Some(ModuleType::CommonJs) => json!({ "path": path, "type": "commonjs" }),
         _ => json!({ "path": path }),
@@ -127,7 +127,7 @@ fn resolve(call: &mut Call<'_, '_, '_>) -> Outcome<Reply> {
 }
 
 impl KnownFiles {
-    fn learn(&self, cell: &mut Cell, path: PathBuf) -> Outcome<()> {
+    fn learn(&self, cell: &mut Cell, path: PathBuf) -> JsResult<()> {
         let learned = &mut *self.0.lock();
         if learned.facts.contains_key(&path) {
             return Ok(());
