@@ -27,6 +27,13 @@
  * @property {(address: number, word: number) => void} writeWord
  */
 
+/**
+ * @typedef {object} Bytes
+ * @property {(left: Uint8Array, right: Uint8Array) => number} compareBytes
+ * @property {(text: string) => Uint8Array} encodeUtf8
+ * @property {(bytes: Uint8Array, encoding: string, fatal: boolean) => string} decode
+ */
+
 /** @typedef {string | Uint8Array} Path An absolute path. */
 
 /**
@@ -52,37 +59,20 @@
  * @property {(path: Path, wanted: number) => void} access
  * @property {(path: Path, mode: number) => void} chmod
  * @property {(fd: number, mode: number) => void} fchmod
+ * @property {(specifier: string, folder: string, by: "import" | "require") => string} resolve JSON.
  */
 
+/** @typedef {{ header: string, body: Uint8Array }} Answer Its header is JSON. */
+
+/** @typedef {string | Uint8Array | undefined} Body */
+
 /**
- * @typedef {object} Services
- * @property {(source: string, typescript: boolean) => string} prepareCell JSON.
- * @property {(source: string) => string} stripTypes JSON.
- * @property {(specifier: string, folder: string, by: "import" | "require") => string} resolve JSON.
- * @property {(left: Uint8Array, right: Uint8Array) => number} compareBytes
- * @property {(text: string) => Uint8Array} encodeUtf8
- * @property {(bytes: Uint8Array, encoding: string, fatal: boolean) => string} decode
- * @property {(label: string) => string | undefined} encodingName
- * @property {(text: string) => number} textWidth Columns in a terminal.
- * @property {(algorithm: string, data: Uint8Array) => Uint8Array} digest
- * @property {(length: number) => Uint8Array} randomBytes
- * @property {(format: string, data: Uint8Array, level: number) => Uint8Array} compress
- * @property {(format: string, data: Uint8Array, limit: number) => Uint8Array} decompress
- * @property {(data: Uint8Array, initial: number) => number} crc32
- * @property {(input: string, base?: string) => string | undefined} parseUrl JSON.
- * @property {(href: string, part: string, value: string) => string} changeUrl JSON.
- * @property {(tag: string) => string} locale JSON.
- * @property {(options: string, text: string) => string} sortKey
- * @property {(options: string, decimal: string) => string} formatNumber JSON.
- * @property {(currency: string) => number} currencyDigits
- * @property {(options: string, decimal: string) => string} pluralCategory
- * @property {(options: string, decimal: string) => string} formatRelativeTime
- * @property {(options: string, items: string) => string} formatList
- * @property {(options: string) => string} datePattern
- * @property {(options: string, epochMs: number) => string} formatDate JSON.
- * @property {(name: string) => string | undefined} timeZoneName
- * @property {(name: string) => string} canonicalTimeZone
- * @property {(zone: string, epochSeconds: number) => string} timeZonePeriod JSON.
+ * @typedef {object} Door The way to the services. Use it through services.js.
+ * @property {(service: string, header: string, body: Body, wanted: "header" | "text" | "bytes" | "all") => any} call
+ * @property {(service: string, header: string, body: Body, id: number) => void} submit
+ * @property {(ids: string, milliseconds: number) => string} wait JSON: those of the ids that are ready.
+ * @property {(id: number) => Answer} collect
+ * @property {(id: number) => void} cancel
  */
 
 // What `promiseState` gives.
@@ -90,6 +80,6 @@ export const PENDING = 0;
 export const FULFILLED = 1;
 export const REJECTED = 2;
 
-/** @type {Engine & Files & Services} */
+/** @type {Engine & Bytes & Files & Door} */
 export const host = Reflect.get(globalThis, "cellkeepHost");
 Reflect.deleteProperty(globalThis, "cellkeepHost");

@@ -1,5 +1,5 @@
-// The event loop, in Node's order: ticks, promise jobs, timers, immediates. It runs only while a
-// request is being served, and `clear` empties it in between.
+// The event loop, in Node's order: ticks, promise jobs, timers, answers from services, immediates.
+// It runs only while a request is being served, and `clear` empties it in between.
 
 import { host } from "./host.js";
 
@@ -13,6 +13,8 @@ import { host } from "./host.js";
  * @property {boolean} referenced
  * @property {number} epoch
  */
+
+const { parse, stringify } = JSON;
 
 /** Milliseconds on a clock that never goes back. */
 export const now = /** @type {() => number} */ (
@@ -30,6 +32,8 @@ let nextTickIndex = 0;
 let timers = [];
 /** @type {Scheduled[]} */
 let immediates = [];
+/** @type {Map<number, () => void>} What to run when a submitted call is answered, by its id. */
+const submitted = new Map();
 /** @type {Map<Promise<unknown>, unknown>} */
 const rejections = new Map();
 let referenced = 0;
@@ -130,6 +134,11 @@ export function afterIo(callback) {
   schedule(() => schedule(callback));
 }
 
+/** @param {number} id A call that has been submitted. @param {() => void} callback */
+export function whenAnswered(id, callback) {
+  submitted.set(id, callback);
+}
+
 /** @param {Promise<unknown>} promise @param {unknown} reason @param {boolean} handled */
 export function trackRejection(promise, reason, handled) {
   if (handled) rejections.delete(promise);
@@ -176,15 +185,29 @@ function fire(entry) {
   runMicrotasks();
 }
 
+/** @param {number} milliseconds @returns {number[]} The ids of the calls that have been answered. */
+const waitForAnswers = (milliseconds) =>
+  parse(host.wait(stringify([...submitted.keys()]), milliseconds));
+
+/** @param {number} id */
+function deliverAnswer(id) {
+  const callback = submitted.get(id);
+  submitted.delete(id);
+  if (callback) fire(schedule(callback));
+}
+
 function turn() {
   const first = firstTimer();
   // Node takes over a millisecond to enter its loop, so `setTimeout(f)` precedes `setImmediate(g)`.
   const patience = immediates.length === 0 ? Infinity : Number(firstTurn);
   firstTurn = false;
-  const wait = first ? first.due - now() : 0;
-  if (wait > 0 && wait <= patience) host.sleep(wait);
+  const untilTimer = first ? first.due - now() : Infinity;
+  const wait = untilTimer <= patience ? untilTimer : 0;
+  const answered = submitted.size > 0 ? waitForAnswers(wait) : undefined;
+  if (!answered && first && wait > 0) host.sleep(wait);
   const time = now();
   for (let timer = firstTimer(); timer && timer.due <= time; timer = firstTimer()) fire(timer);
+  answered?.forEach(deliverAnswer);
   const batch = immediates;
   immediates = [];
   for (const immediate of batch) fire(immediate);
@@ -199,12 +222,13 @@ export function run(done = () => false) {
   while (!idle() && !done()) turn();
 }
 
-export const idle = () => referenced === 0 && ticks.length === 0;
+export const idle = () => referenced === 0 && ticks.length === 0 && submitted.size === 0;
 
 export function clear() {
   if (ticks.length > 0) ticks = [];
   if (timers.length > 0) timers = [];
   if (immediates.length > 0) immediates = [];
+  submitted.clear();
   rejections.clear();
   nextTickIndex = referenced = 0;
   turnStart = -Infinity;

@@ -10,6 +10,7 @@ import { CELL_PATH, createImportMeta, importNamespace } from "../modules/esm.js"
 import { awaitTopLevel } from "../modules/program.js";
 import { isTimer } from "../node/timers.js";
 import { defineHidden } from "../properties.js";
+import { callForHeader } from "../services.js";
 import * as scope from "./scope.js";
 
 /**
@@ -32,8 +33,6 @@ import * as scope from "./scope.js";
  * @property {boolean} outlives Whether any of its code can run after it has ended.
  * @property {number[]} [map]
  */
-
-const { parse } = JSON;
 
 let count = 0;
 let hasModuleGlobals = false;
@@ -89,7 +88,11 @@ function isSilent(value) {
 export function runCell(code, typescript) {
   const name = `<cell ${++count}>`;
   /** @type {Prepared} */
-  const cell = parse(host.prepareCell(code, typescript));
+  const cell = callForHeader(
+    "prepare_cell",
+    { dialect: typescript ? "typescript" : "javascript" },
+    code,
+  );
   addCell(name, { text: code, map: cell.map }, cell.outlives);
   if (cell.error) throwSyntaxError(cell.error, name);
   if (cell.functions || cell.imports.length > 0) host.checkCell(cell.body, name);

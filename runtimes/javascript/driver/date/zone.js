@@ -1,6 +1,6 @@
 // Time zones, and the one that local time is in.
 
-import { host } from "../host.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 import { CYCLE_MS, DAY_MS, WEEKDAY, fieldOf, timeOf } from "./calendar.js";
 import { RULES_OF_CITIES, idInNode, wordsInNode } from "./zone_names.js";
 
@@ -12,7 +12,6 @@ import { RULES_OF_CITIES, idInNode, wordsInNode } from "./zone_names.js";
  * @property {boolean} summer
  */
 
-const { parse, stringify } = JSON;
 const { now } = Date;
 
 /** The host knows the years up to 9999. Before and after this, nothing changes from cycle to cycle. */
@@ -54,7 +53,7 @@ class Zone {
       else high = middle;
     }
     if (low < periods.length && periods[low].start <= time) return (this.#latest = periods[low]);
-    const period = parse(host.timeZonePeriod(this.id, Math.floor(time / 1000)));
+    const period = callForHeader("time_zone_period", { seconds: Math.floor(time / 1000) }, this.id);
     period.start ??= -Infinity;
     period.end ??= Infinity;
     if (periods.length < REMEMBERED_PERIODS) periods.splice(low, 0, period);
@@ -100,7 +99,7 @@ class Zone {
     }
     const request = { locale: "en", numberingSystem: "latn", timeZone: this.id, pattern: "zzzz" };
     /** @type {[string, string][]} */
-    const parts = parse(host.formatDate(stringify(request), time));
+    const parts = callForHeader("format_date", request, `${Math.trunc(time)}`);
     return wordsInNode(parts.map(([, text]) => text).join(""));
   }
 }
@@ -116,10 +115,17 @@ function inSimilarYear(time) {
   return time - startOf(year) + startOf(2008 + ((recent + 84 - 2008) % 28));
 }
 
+/** @param {string} name @returns {string | undefined} The name as the zone database spells it. */
+const spellingOf = (name) => callForHeader("time_zone_name", NO_HEADER, name) ?? undefined;
+
 /** @param {string} name In any case. */
 export function findZone(name) {
-  const canonical = host.canonicalTimeZone(RULES_OF_CITIES.get(name) ?? name);
-  const id = host.timeZoneName(canonical) ?? host.timeZoneName(name);
+  const canonical = callForHeader(
+    "canonical_time_zone",
+    NO_HEADER,
+    RULES_OF_CITIES.get(name) ?? name,
+  );
+  const id = spellingOf(canonical) ?? spellingOf(name);
   return id === undefined ? undefined : new Zone(id, idInNode(canonical));
 }
 
@@ -136,13 +142,13 @@ function zoneOfSetting(setting) {
     throw new RangeError(`TZ cannot be a file in this sandbox. Use a name such as "Asia/Tokyo".`);
   }
   // Node takes a name only in its proper case.
-  const named = name.length < 100 && host.timeZoneName(name) === name && findZone(name);
+  const named = name.length < 100 && spellingOf(name) === name && findZone(name);
   if (named) return named;
   // Of POSIX's forms it understands only whole hours, which count westwards.
   if (/[:,<]/.test(name)) return UTC;
   const hours = Number(/^[a-z]{3,}([+-]?\d\d?)([a-z]{3,}\d*)?$/i.exec(name)?.[1] ?? 0);
   const id = `Etc/GMT${hours < 0 ? "" : "+"}${hours}`;
-  if (!host.timeZoneName(id)) throw new RangeError(`The offset of TZ="${setting}" is out of range`);
+  if (!spellingOf(id)) throw new RangeError(`The offset of TZ="${setting}" is out of range`);
   const digits = String(Math.abs(hours)).padStart(2, "0");
   return new Zone(id, undefined, `GMT${hours > 0 ? "-" : "+"}${digits}:00`);
 }

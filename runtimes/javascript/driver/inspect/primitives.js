@@ -1,6 +1,6 @@
 // How strings, numbers and the other primitives are written, and the colours of each kind.
 
-import { host } from "../host.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 
 /** @typedef {import("./inspect.js").Context} Context */
 
@@ -64,7 +64,7 @@ export const stripColors = (text) =>
 
 /** @param {string} text The columns that it takes in a terminal. */
 export const widthOf = (text) =>
-  /^[ -~]*$/.test(text) ? text.length : host.textWidth(stripColors(text));
+  /^[ -~]*$/.test(text) ? text.length : callForHeader("text_width", NO_HEADER, stripColors(text));
 
 /** @type {Record<string, string>} */
 const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\" };

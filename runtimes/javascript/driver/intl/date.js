@@ -1,7 +1,7 @@
 // `Intl.DateTimeFormat`.
 
 import { findZone, localZone } from "../date/zone.js";
-import { host } from "../host.js";
+import { callForHeader } from "../services.js";
 import { choosePattern } from "./date_pattern.js";
 import { Options, ask, chooseLocale, defined, joinParts, partsOf, unsupported } from "./options.js";
 
@@ -112,7 +112,7 @@ export class DateTimeFormat {
   formatToParts(date = Date.now()) {
     const time = new Date(+date).getTime();
     if (Number.isNaN(time)) throw new RangeError("Invalid time value");
-    const parts = partsOf(ask(() => host.formatDate(this.#request, time)));
+    const parts = partsOf(ask(() => callForHeader("format_date", this.#request, `${time}`)));
     const hour = parts.find(({ type }) => type === "hour");
     if (hour && this.#resolved.hourCycle === "h24" && Number(hour.value) === 0) hour.value = "24";
     return parts;

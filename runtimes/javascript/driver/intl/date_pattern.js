@@ -1,6 +1,6 @@
 // Chooses the pattern for a date: the locale's nearest one, with each field at the width asked for.
 
-import { host } from "../host.js";
+import { callForText } from "../services.js";
 import { knownForm } from "./date_forms.js";
 import { ask, unsupported } from "./options.js";
 
@@ -141,7 +141,7 @@ function join(date, time, lookup) {
  */
 export function choosePattern(base, fields, clock) {
   /** @param {object} request */
-  const find = (request) => ask(() => host.datePattern(JSON.stringify({ ...base, ...request })));
+  const find = (request) => ask(() => callForText("date_pattern", { ...base, ...request }));
   const usual = CYCLES[fieldOf(find({ time: "minute" }), "KhHk")[0]];
   const twelve = usual === "h12" || usual === "h11";
   const chosen =

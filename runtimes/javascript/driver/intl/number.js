@@ -1,7 +1,7 @@
 // `Intl.NumberFormat`, `Intl.PluralRules` and `Intl.RelativeTimeFormat`.
 
-import { host } from "../host.js";
 import { toPrimitive } from "../properties.js";
+import { NO_HEADER, callForHeader, callForText } from "../services.js";
 import { mendParts } from "./number_symbols.js";
 import { Options, ask, chooseLocale, defined, joinParts, partsOf, unsupported } from "./options.js";
 
@@ -99,7 +99,7 @@ export class NumberFormat {
       "standard",
     );
     const compact = notation === "compact";
-    const least = money ? host.currencyDigits(money.currency) : 0;
+    const least = money ? callForHeader("currency_digits", NO_HEADER, money.currency) : 0;
     this.#resolved = defined({
       locale: locale.tag,
       numberingSystem: options.numberingSystem(locale),
@@ -130,7 +130,10 @@ export class NumberFormat {
   /** @param {unknown} value */
   formatToParts(value) {
     const decimal = decimalOf(value);
-    return mendParts(partsOf(ask(() => host.formatNumber(this.#request, decimal))), this.#resolved);
+    return mendParts(
+      partsOf(ask(() => callForHeader("format_number", this.#request, decimal))),
+      this.#resolved,
+    );
   }
 
   resolvedOptions() {
@@ -155,7 +158,7 @@ export class PluralRules {
   select(given) {
     const value = +given;
     if (!Number.isFinite(value)) return "other";
-    return ask(() => host.pluralCategory(JSON.stringify(this.#resolved), decimalOf(value)));
+    return ask(() => callForText("plural_category", this.#resolved, decimalOf(value)));
   }
 
   resolvedOptions() {
@@ -190,9 +193,7 @@ export class RelativeTimeFormat {
     };
     /** @param {number} amount @param {string} numeric */
     const word = (amount, numeric) =>
-      ask(() =>
-        host.formatRelativeTime(JSON.stringify({ ...request, numeric }), decimalOf(amount)),
-      );
+      ask(() => callForText("format_relative_time", { ...request, numeric }, decimalOf(amount)));
     // A word such as "today" stands for anything within half a hundredth of it, on either side.
     const whole = Math.round(value) + 0;
     const isNear =

@@ -1,6 +1,6 @@
 // What Intl's constructors share: reading locales and options, and refusing those not supported.
 
-import { host } from "../host.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 
 const DEFAULT_LOCALE = "en-US";
 
@@ -32,7 +32,8 @@ function tagOf(item) {
 export function parseLocales(locales) {
   if (locales === null) throw new TypeError("Incorrect locale information provided");
   return (typeof locales === "string" ? [locales] : Array.from(locales ?? [], tagOf)).map((tag) => {
-    const locale = described.get(tag) ?? JSON.parse(ask(() => host.locale(tag)));
+    const locale =
+      described.get(tag) ?? ask(() => callForHeader("describe_locale", NO_HEADER, tag));
     if (described.size < 256) described.set(tag, locale);
     return locale;
   });
@@ -111,9 +112,9 @@ export class Options {
 /** @param {object} options Without the properties that have no value. @returns {any} */
 export const defined = (options) => JSON.parse(JSON.stringify(options));
 
-/** @param {string} json Pairs of a type and a text. @returns {{ type: string, value: string }[]} */
-export function partsOf(json) {
-  return JSON.parse(json).map((/** @type {string[]} */ [type, value]) => ({ type, value }));
+/** @param {string[][]} pairs A type and a text each. @returns {{ type: string, value: string }[]} */
+export function partsOf(pairs) {
+  return pairs.map(([type, value]) => ({ type, value }));
 }
 
 /** @param {{ value: string }[]} parts */

@@ -1,6 +1,6 @@
 // `Intl.Collator` and `Intl.ListFormat`.
 
-import { host } from "../host.js";
+import { callForText } from "../services.js";
 import { Options, ask, chooseLocale, unsupported } from "./options.js";
 
 const MOST_KEYS = 250_000;
@@ -13,7 +13,7 @@ function sortKey(collation, text) {
   let keys = sortKeys.get(collation);
   if (keys === undefined || keys.size > MOST_KEYS) sortKeys.set(collation, (keys = new Map()));
   let key = keys.get(text);
-  if (key === undefined) keys.set(text, (key = host.sortKey(collation, text)));
+  if (key === undefined) keys.set(text, (key = callForText("sort_key", collation, text)));
   return key;
 }
 
@@ -40,7 +40,7 @@ export class Collator {
       caseFirst: options.choice("caseFirst", "upper lower false"),
     };
     const request = JSON.stringify(asked);
-    ask(() => host.sortKey(request, ""));
+    ask(() => callForText("sort_key", request, ""));
     /** @param {unknown} left @param {unknown} right */
     this.#compare = (left, right) => {
       const a = sortKey(request, `${left}`);
@@ -84,7 +84,7 @@ export class ListFormat {
       if (typeof item === "string") return item.toWellFormed();
       throw new TypeError(`Iterable yielded ${item} which is not a string`);
     });
-    return ask(() => host.formatList(JSON.stringify(this.#resolved), JSON.stringify(items)));
+    return ask(() => callForText("format_list", this.#resolved, JSON.stringify(items)));
   }
 
   resolvedOptions() {

@@ -6,6 +6,7 @@ import { host } from "../host.js";
 import { readText } from "../node/fs/descriptors.js";
 import { path } from "../node/path.js";
 import { fileURLToPath } from "../node/url.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 
 /** @typedef {{ path: string, type?: "module" | "commonjs" }} Resolved */
 
@@ -111,7 +112,7 @@ export function readModule(file) {
     .replace(/^\uFEFF/, "")
     .replace(/^#!/, "//");
   if (!/\.[cm]?ts$/.test(file)) return { code: text };
-  const stripped = JSON.parse(host.stripTypes(text));
+  const stripped = callForHeader("strip_types", NO_HEADER, text);
   if (stripped.error) throwSyntaxError(stripped.error, file);
   return stripped;
 }

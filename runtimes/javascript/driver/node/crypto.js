@@ -8,8 +8,8 @@ import {
   outOfRange,
   unavailableFunction,
 } from "../errors/codes.js";
-import { host } from "../host.js";
 import { afterIo } from "../loop.js";
+import { callForBytes, randomBytes as drawBytes } from "../services.js";
 import { asBuffer, bufferOrText } from "./buffer.js";
 import { bytesOf, joinBytes } from "./encodings.js";
 import { stream } from "./stream.js";
@@ -40,7 +40,8 @@ function algorithmOf(given) {
 }
 
 /** @param {unknown} given @returns {(data: Uint8Array) => Uint8Array} */
-const digester = (given) => host.digest.bind(undefined, algorithmOf(given));
+const digester = (given) =>
+  callForBytes.bind(undefined, "digest", { algorithm: algorithmOf(given) });
 
 /** @param {unknown} given @param {unknown} secret @returns {(data: Uint8Array) => Uint8Array} */
 function signer(given, secret) {
@@ -138,7 +139,7 @@ function randomFillSync(target, offset = 0, size) {
   );
   const step = 65536;
   for (let at = 0; at < bytes.length; at += step)
-    bytes.set(host.randomBytes(Math.min(step, bytes.length - at)), at);
+    bytes.set(drawBytes(Math.min(step, bytes.length - at)), at);
   return target;
 }
 
@@ -149,14 +150,14 @@ function randomInt(...bounds) {
   if (max <= min) throw outOfRange("max", `greater than the value of "min" (${min})`, max);
   const range = expectInteger(max - min, "max - min", 1, RANDOM_INT_RANGE - 1);
   for (;;) {
-    const drawn = asBuffer(host.randomBytes(6)).readUIntBE(0, 6);
+    const drawn = asBuffer(drawBytes(6)).readUIntBE(0, 6);
     // Draws from the incomplete last stretch would favour the low numbers.
     if (drawn < RANDOM_INT_RANGE - (RANDOM_INT_RANGE % range)) return min + (drawn % range);
   }
 }
 
 function randomUUID() {
-  const bytes = host.randomBytes(16);
+  const bytes = drawBytes(16);
   bytes[6] = (bytes[6] & 0x0f) | 0x40;
   bytes[8] = (bytes[8] & 0x3f) | 0x80;
   return bytes.toHex().replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");

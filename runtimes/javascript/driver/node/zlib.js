@@ -6,8 +6,8 @@ import {
   unavailable,
   unavailableFunction,
 } from "../errors/codes.js";
-import { host } from "../host.js";
 import { afterIo } from "../loop.js";
+import { callForBytes, callForHeader } from "../services.js";
 import { asBuffer, bufferModule } from "./buffer.js";
 import { bytesOf, joinBytes } from "./encodings.js";
 import { stream } from "./stream.js";
@@ -32,19 +32,22 @@ const constants = {
 function compressor(format) {
   return (bytes, { level = -1, windowBits = 15 }) => {
     if (windowBits !== 15) throw unavailable("zlib's option windowBits");
-    return host.compress(
-      format,
-      bytes,
-      expectInteger(level, "options.level", -1, 9) < 0 ? 6 : level,
-    );
+    const isDefault = expectInteger(level, "options.level", -1, 9) < 0;
+    return callForBytes("compress", { format, level: isDefault ? 6 : level }, bytes);
   };
 }
 
 /** @param {string} format @returns {Codec} */
 function decompressor(format) {
   return (bytes, { maxOutputLength = bufferModule.kMaxLength }) => {
+    const most = Number.MAX_SAFE_INTEGER;
+    const whole =
+      typeof maxOutputLength === "number"
+        ? Math.min(Math.trunc(maxOutputLength), most)
+        : maxOutputLength;
+    const limit = expectInteger(whole, "options.maxOutputLength", 0, most);
     try {
-      return host.decompress(format, bytes, maxOutputLength);
+      return callForBytes("decompress", { format, limit }, bytes);
     } catch (error) {
       const errno = Reflect.get(constants, Object(error).code ?? "");
       throw errno ? Object.assign(Object(error), { errno }) : error;
@@ -67,7 +70,12 @@ const CODECS = {
 export const zlib = {
   constants,
   /** @param {unknown} data */
-  crc32: (data, initial = 0) => host.crc32(bytesOf(data), initial),
+  crc32: (data, initial = 0) =>
+    callForHeader(
+      "crc32",
+      { initial: expectInteger(initial, "value", 0, 2 ** 32 - 1) },
+      bytesOf(data),
+    ),
 };
 
 for (const [name, codec] of Object.entries(CODECS)) {

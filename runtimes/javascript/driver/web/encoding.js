@@ -4,6 +4,7 @@ import { codedError, invalidType, unavailable } from "../errors/codes.js";
 import { host } from "../host.js";
 import { bytesOf, incompleteTail, joinBytes } from "../node/encodings.js";
 import { tagClasses } from "../properties.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 
 const MULTIBYTE = /^(gb|big5|euc|iso-2022|shift)/;
 
@@ -32,7 +33,7 @@ export class TextDecoder {
 
   /** @param {{ fatal?: boolean, ignoreBOM?: boolean }} [options] */
   constructor(label = "utf-8", options) {
-    const encoding = host.encodingName(String(label));
+    const encoding = callForHeader("encoding_name", NO_HEADER, String(label));
     if (!encoding)
       throw codedError(
         RangeError,

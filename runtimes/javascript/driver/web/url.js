@@ -1,9 +1,9 @@
 // `URL`. The host parses it; the parts are held here.
 
 import { expectArguments } from "../errors/codes.js";
-import { host } from "../host.js";
 import { custom, inspect } from "../inspect/inspect.js";
 import { tagClasses } from "../properties.js";
+import { NO_HEADER, callForHeader } from "../services.js";
 import { LINK, URLSearchParams } from "./search_params.js";
 
 const SHOWN =
@@ -12,12 +12,16 @@ const SHOWN =
   );
 
 /** @param {unknown} input @param {unknown} [base] */
-const tryParse = (input, base) => host.parseUrl(`${input}`, base === undefined ? base : `${base}`);
+function tryParse(input, base) {
+  const text = `${input}`;
+  const header = base === undefined ? NO_HEADER : { base: `${base}`.toWellFormed() };
+  return callForHeader("parse_url", header, text);
+}
 
 /** @param {unknown} input @param {unknown} [base] @returns {Record<string, string>} */
 function parse(input, base) {
   const parts = tryParse(input, base);
-  if (parts) return JSON.parse(parts);
+  if (parts) return parts;
   const details = {
     code: "ERR_INVALID_URL",
     input: `${input}`,
@@ -40,7 +44,7 @@ export class URL {
   /** @param {unknown} input @param {unknown} [base] */
   static canParse(input, base) {
     expectArguments(arguments.length, "url");
-    return tryParse(input, base) !== undefined;
+    return tryParse(input, base) !== null;
   }
 
   /** @param {unknown} input @param {unknown} [base] */
@@ -68,7 +72,9 @@ export class URL {
   /** @param {string} part @param {string} value */
   #change(part, value) {
     this.#parts =
-      part === "href" ? parse(value) : JSON.parse(host.changeUrl(this.#parts.href, part, value));
+      part === "href"
+        ? parse(value)
+        : callForHeader("change_url", { part, value: value.toWellFormed() }, this.#parts.href);
   }
 
   #linkParameters() {

@@ -1,4 +1,4 @@
-"""asyncio without sockets: with nothing to wait for but time, the loop's selector only sleeps."""
+"""asyncio without sockets: the loop waits only for time to pass and for services to answer."""
 
 import asyncio
 import time
@@ -6,13 +6,16 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from .. import services
 from . import refusals
 
 _ROUNDS_TO_UNWIND = 20
 
 
-class _Sleeper:
+class _Selector:
     def select(self, timeout: float | None) -> list[object]:
+        if services.wait(timeout):
+            return []
         if timeout is None:
             raise RuntimeError(
                 "deadlock: every task is waiting, and no timer is left that could wake one"
@@ -27,7 +30,7 @@ class EventLoop(asyncio.BaseEventLoop):
 
     def __init__(self, selector: object = None) -> None:
         super().__init__()
-        self._selector = selector or _Sleeper()
+        self._selector = selector or _Selector()
 
     def run_forever(self) -> None:
         """An interrupt can strike the base class outside its `try`, and skip its clean-up."""

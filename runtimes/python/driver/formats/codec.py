@@ -1,18 +1,16 @@
-"""Calls a codec in the host. A request and its answer are each a line of JSON, then bytes."""
+"""Calls the service for a file format, and raises its failures as a native library would."""
 
 from typing import Any
 
-from .. import host
+from .. import services
 
 
 def call(
-    verb: str, header: dict[str, Any], *body: bytes | memoryview, doing: str
-) -> tuple[dict[str, Any], memoryview]:
-    """The answer's header and bytes. `doing` completes "cannot ..." if the codec fails."""
-    answer = host.call(verb, host.to_json(header), b"\n", *body)
-    end = answer.index(b"\n")
-    fields = host.from_json(answer[:end])
-    if "error" in fields:
-        kind = MemoryError if fields.get("out_of_memory") else OSError
-        raise kind(f"cannot {doing}: {fields['error']}")
-    return fields, memoryview(answer)[end + 1 :]
+    service: str, header: dict[str, Any], *body: bytes | memoryview, doing: str
+) -> services.Answer:
+    """The answer's header and bytes. `doing` completes "cannot ..." if the service fails."""
+    try:
+        return services.call(service, header, *body)
+    except services.ServiceError as error:
+        kind = MemoryError if error.code == "ERR_OUT_OF_MEMORY" else OSError
+        raise kind(f"cannot {doing}: {error}") from None

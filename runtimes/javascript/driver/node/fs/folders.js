@@ -2,6 +2,7 @@
 
 import { codedError } from "../../errors/codes.js";
 import { host } from "../../host.js";
+import { randomBytes } from "../../services.js";
 import { path } from "../path.js";
 import { attempt, linkStatOf, list, onName, onPath, optionsOf, statOf } from "./descriptors.js";
 import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
@@ -59,10 +60,7 @@ export const folderOperations = {
   /** @param {unknown} prefix @param {unknown} [options] */
   mkdtemp(prefix, options) {
     const { encoding } = optionsOf(options);
-    const letters = Array.from(
-      host.randomBytes(6),
-      (byte) => NAME_LETTERS[byte % NAME_LETTERS.length],
-    );
+    const letters = Array.from(randomBytes(6), (byte) => NAME_LETTERS[byte % NAME_LETTERS.length]);
     const name = nameOf(prefix) + letters.join("");
     onName("mkdtemp", name, (folder) => makeFolder(folder, 0o700));
     return shown(name, encoding);

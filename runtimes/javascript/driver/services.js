@@ -1,0 +1,72 @@
+// Calls the services in src/services. A request and an answer each have a JSON header and a body.
+// A service that fails throws an Error whose `code` names the cause.
+
+import { host } from "./host.js";
+import { whenAnswered } from "./loop.js";
+
+/**
+ * @typedef {object | string} Header An object, or its JSON. Its texts must be well formed.
+ * @typedef {string | Uint8Array} Body
+ * @typedef {{ header: any, body: Uint8Array }} Answer
+ */
+
+const { parse, stringify } = JSON;
+
+export const NO_HEADER = "{}";
+
+// It counts on from cell to cell, so that no id is used twice.
+let lastId = 0;
+
+/** @param {Header} header Without a prototype, it cannot inherit a `toJSON` from a cell. */
+const jsonOf = (header) =>
+  typeof header === "string" ? header : stringify({ __proto__: null, ...header });
+
+/** @param {import("./host.js").Answer} answer @returns {Answer} */
+const read = ({ header, body }) => ({ header: parse(header), body });
+
+/** @param {string} service @param {Header} header @param {Body} [body] */
+export const call = (service, header, body) =>
+  read(host.call(service, jsonOf(header), body, "all"));
+
+/**
+ * As `call`, but gives only the answer's header.
+ * @param {string} service @param {Header} header @param {Body} [body] @returns {any}
+ */
+export const callForHeader = (service, header, body) =>
+  parse(host.call(service, jsonOf(header), body, "header"));
+
+/**
+ * As `call`, but gives only the answer's body, as text.
+ * @param {string} service @param {Header} header @param {Body} [body] @returns {string}
+ */
+export const callForText = (service, header, body) =>
+  host.call(service, jsonOf(header), body, "text");
+
+/**
+ * As `call`, but gives only the answer's body.
+ * @param {string} service @param {Header} header @param {Body} [body] @returns {Uint8Array}
+ */
+export const callForBytes = (service, header, body) =>
+  host.call(service, jsonOf(header), body, "bytes");
+
+/**
+ * Starts a call that goes on while timers and other calls do. The cell waits for it.
+ * @param {string} service @param {Header} header @param {Body} [body]
+ * @returns {Promise<Answer>}
+ */
+export function submit(service, header, body) {
+  return new Promise((resolve, reject) => {
+    const id = ++lastId;
+    host.submit(service, jsonOf(header), body, id);
+    whenAnswered(id, () => {
+      try {
+        resolve(read(host.collect(id)));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
+}
+
+/** @param {number} length At most 1 MiB. */
+export const randomBytes = (length) => callForBytes("random_bytes", { length });
