@@ -28,7 +28,7 @@ use crate::sandbox::{Guest, Launch};
 use crate::services::{Services, door};
 
 /// The archive of the standard library and the built-in packages, in the library folder.
-pub(crate) const STANDARD_LIBRARY: &str = "python315.zip";
+const STANDARD_LIBRARY: &str = "python315.zip";
 const SIGINT: i32 = 2;
 const IMPORT: &str = "import sys; sys.path.append('/usr/local/lib'); import cellkeep";
 /// The driver leaves its entry point under this name in `sys`, where it outlasts a cell that

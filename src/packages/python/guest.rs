@@ -4,11 +4,8 @@ use std::io::{self, BufReader, ErrorKind};
 use std::rc::Rc;
 
 use super::distribution::{Distribution, Origin, is_metadata};
-use crate::bundle::Loaded;
-use crate::language::python::STANDARD_LIBRARY;
+use crate::bundle::{Description, Loaded};
 use crate::packages::unpack::read_metadata;
-
-const PYTHON_VERSION: &str = "3.15.0";
 
 pub(crate) struct GuestPython {
     /// All three parts, such as `3.15.0`.
@@ -18,8 +15,11 @@ pub(crate) struct GuestPython {
 }
 
 impl GuestPython {
+    /// `bundle` is the session's own, which may be older than the one that new sessions get.
     pub(crate) fn of(bundle: &Loaded) -> io::Result<Self> {
-        let file = bundle.libraries.iter().find_map(|library| library.open(STANDARD_LIBRARY).ok());
+        // The description names what can be imported, but only the metadata has versions and extras.
+        let Description { version, library, .. } = &bundle.description;
+        let file = bundle.libraries.iter().find_map(|mount| mount.open(library).ok());
         let mut zip = zip::ZipArchive::new(BufReader::new(file.ok_or(ErrorKind::NotFound)?))?;
         let mut built_in = Vec::new();
         for index in 0..zip.len() {
@@ -28,6 +28,6 @@ impl GuestPython {
                 built_in.extend(Distribution::read(&metadata, Origin::BuiltIn).map(Rc::new));
             }
         }
-        Ok(Self { version: PYTHON_VERSION.into(), built_in })
+        Ok(Self { version: version.clone(), built_in })
     }
 }
