@@ -9,7 +9,7 @@ use cap_std::fs::{File, OpenOptions};
 use super::files::open_regular;
 use super::routes::Access;
 use super::table::{Descriptor, OpenFile};
-use super::{Device, Entry, Errno, Fd, Files, GuestPath, Kind, OpenMode, Stat, Usage};
+use super::{Device, Entry, Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Stat, Usage};
 
 /// Host descriptors that one running cell may hold. The rest of its open files are reopened as
 /// they are used, which keeps the whole server within a small, fixed budget.
@@ -230,7 +230,7 @@ impl Files {
         if let Some(device) = self.device(fd) {
             Ok(device.stat())
         } else if let Ok(folder) = self.folder(fd) {
-            self.stat(&folder, true)
+            self.stat(&folder, Links::Follow)
         } else {
             Ok(self.handle(fd)?.0.metadata()?.into())
         }
@@ -243,7 +243,7 @@ impl Files {
         modified: Option<u64>,
     ) -> Result<(), Errno> {
         let path = self.path_of(fd)?;
-        self.set_times(&path, true, accessed, modified)
+        self.set_times(&path, Links::Follow, accessed, modified)
     }
 
     pub(super) fn path_of(&mut self, fd: Fd) -> Result<GuestPath, Errno> {

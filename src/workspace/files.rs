@@ -31,6 +31,13 @@ pub(crate) struct Files {
     pub(super) activity: Activity,
 }
 
+/// Whether a path that ends in a link means the link's target or the link itself.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Links {
+    Follow,
+    NoFollow,
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct OpenMode {
     pub(crate) read: bool,
@@ -42,14 +49,17 @@ pub(crate) struct OpenMode {
     /// Fail unless the path is a folder.
     pub(crate) folder: bool,
     /// Fail if the path is a link.
-    pub(crate) no_follow: bool,
+    pub(crate) no_links: Links,
 }
 
 impl Files {
-    pub(crate) fn stat(&self, path: &GuestPath, follow: bool) -> Result<Stat, Errno> {
+    pub(crate) fn stat(&self, path: &GuestPath, links: Links) -> Result<Stat, Errno> {
         match self.routes.find(path)? {
             Place::Real(at) => {
-                let look = if follow { Dir::metadata } else { Dir::symlink_metadata };
+                let look = match links {
+                    Links::Follow => Dir::metadata,
+                    Links::NoFollow => Dir::symlink_metadata,
+                };
                 let mut stat = Stat::from(look(&at.dir, &at.path)?);
                 // Setup seals the library's files, but a copy of one should be an ordinary file.
                 if path.as_str().starts_with(LIBRARIES) {
@@ -87,7 +97,8 @@ impl Files {
             return Err(self.refuse(&Exceeded::OpenFiles(limit)));
         }
         let must_be_new = mode.create && mode.exclusive;
-        let existing = match self.stat(path, !(mode.no_follow || must_be_new)) {
+        let links = if mode.no_follow || must_be_new { Links::NoFollow } else { Links::Follow };
+        let existing = match self.stat(path, links) {
             Ok(_) if must_be_new => return Err(Errno::Exists),
             Ok(stat) => Some(stat),
             Err(Errno::NotFound) if mode.create && !mode.folder => None,
@@ -153,7 +164,7 @@ impl Files {
     }
 
     pub(crate) fn create_folder(&mut self, path: &GuestPath) -> Result<(), Errno> {
-        if unless_absent(self.stat(path, false))?.is_some() {
+        if unless_absent(self.stat(path, Links::NoFollow))?.is_some() {
             return Err(Errno::Exists);
         }
         self.check_new(path)?;
@@ -169,7 +180,7 @@ impl Files {
     }
 
     pub(crate) fn remove_file(&mut self, path: &GuestPath) -> Result<(), Errno> {
-        let stat = self.stat(path, false)?;
+        let stat = self.stat(path, Links::NoFollow)?;
         if stat.kind == Kind::Folder {
             return Err(Errno::IsFolder);
         }
@@ -189,12 +200,12 @@ impl Files {
     pub(crate) fn set_times(
         &mut self,
         path: &GuestPath,
-        follow: bool,
+        links: Links,
         accessed: Option<u64>,
         modified: Option<u64>,
     ) -> Result<(), Errno> {
         // On some systems setting a time opens the file, which on a FIFO would block.
-        let kind = self.stat(path, follow)?.kind;
+        let kind = self.stat(path, links)?.kind;
         if !matches!(kind, Kind::File | Kind::Folder | Kind::Link) {
             return Err(Errno::NotPermitted);
         }

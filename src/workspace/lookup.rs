@@ -3,7 +3,7 @@
 //! Tidying the text is not enough. `missing/..` names nothing, `link/..` is the folder above the
 //! link's target, and a call that removes or renames treats `d/.` differently from `d`.
 
-use super::{Errno, Files, GuestPath, Kind};
+use super::{Errno, Files, GuestPath, Kind, Links};
 
 /// What a call will do with the last name in its path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl Files {
                 self.enter(path.parent()).and(Err(Errno::IsFolder))
             }
             (Purpose::RemoveFile, Ending::Slash)
-                if self.stat(&path, false)?.kind != Kind::Folder =>
+                if self.stat(&path, Links::NoFollow)?.kind != Kind::Folder =>
             {
                 Err(Errno::NotFolder)
             }
@@ -81,7 +81,7 @@ impl Files {
             return Err(Errno::Busy);
         }
         let demands_folder = from_ending == Ending::Slash || to_ending == Ending::Slash;
-        if demands_folder && self.stat(&from, false)?.kind != Kind::Folder {
+        if demands_folder && self.stat(&from, Links::NoFollow)?.kind != Kind::Folder {
             return Err(Errno::NotFolder);
         }
         Ok((from, to))
@@ -99,9 +99,11 @@ impl Files {
 
     /// Checks that `path` leads to a folder, and gives a path for it whose last name is no link.
     fn enter(&self, path: GuestPath) -> Result<GuestPath, Errno> {
-        match self.stat(&path, false)?.kind {
+        match self.stat(&path, Links::NoFollow)?.kind {
             Kind::Folder => Ok(path),
-            Kind::Link if self.stat(&path, true)?.kind == Kind::Folder => self.real_path(&path),
+            Kind::Link if self.stat(&path, Links::Follow)?.kind == Kind::Folder => {
+                self.real_path(&path)
+            }
             _ => Err(Errno::NotFolder),
         }
     }

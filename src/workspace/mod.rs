@@ -31,7 +31,7 @@ pub(crate) use activity::Activity;
 pub(crate) use client_files::{ClientFiles, FileError};
 pub(crate) use errno::Errno;
 pub(crate) use escapes::{escape, unescape};
-pub(crate) use files::{Files, OpenMode};
+pub(crate) use files::{Files, Links, OpenMode};
 pub(crate) use folder::Workspace;
 pub(crate) use host::{
     FileVersion, create_private_folder, flush_all, flush_tree, is_hard_linked, persist,

@@ -6,11 +6,11 @@ use super::descriptors::Handles;
 use super::errno::unless_absent;
 use super::escapes::from_host;
 use super::routes::{Access, Location};
-use super::{Errno, Files, GuestPath, Kind, Stat, Usage, walk};
+use super::{Errno, Files, GuestPath, Kind, Links, Stat, Usage, walk};
 
 impl Files {
     pub(crate) fn rename(&mut self, from: &GuestPath, to: &GuestPath) -> Result<(), Errno> {
-        let moving = self.stat(from, false)?;
+        let moving = self.stat(from, Links::NoFollow)?;
         self.check_new(to)?;
         let (source, target) = (self.removable(from)?, self.removable(to)?);
         if !Arc::ptr_eq(&source.dir, &target.dir) {
@@ -20,8 +20,8 @@ impl Files {
             return Ok(());
         }
         // Where names ignore case, the target may be the source under another spelling.
-        let replaced =
-            unless_absent(self.stat(to, false))?.filter(|stat| !stat.is_same_file(&moving));
+        let replaced = unless_absent(self.stat(to, Links::NoFollow))?
+            .filter(|stat| !stat.is_same_file(&moving));
         self.check_move(from, &moving, to, replaced.as_ref())?;
         if moving.kind == Kind::Folder {
             self.respell_folder(from, &moving)?;
@@ -88,7 +88,7 @@ impl Files {
         let is_folder = moving.kind == Kind::Folder;
         if is_folder && to.below(from).is_some() {
             // The folder that would hold it is looked for first.
-            let holder = self.stat(&to.parent(), true)?;
+            let holder = self.stat(&to.parent(), Links::Follow)?;
             return Err(if holder.kind == Kind::Folder {
                 Errno::Invalid
             } else {

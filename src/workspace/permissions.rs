@@ -6,7 +6,7 @@ use std::path::Path;
 use cap_std::fs::{Dir, Metadata};
 
 use super::routes::{Access, Location, Place};
-use super::{Errno, Fd, Files, GuestPath, Kind};
+use super::{Errno, Fd, Files, GuestPath, Kind, Links};
 
 /// The bits of `access`, which are also each group of three in a mode.
 const READ: u32 = 4;
@@ -19,7 +19,7 @@ const ORDINARY: u32 = 0o777;
 impl Files {
     /// Answers `access`: whether the guest may do all of `wanted` with a path.
     pub(crate) fn check_access(&self, path: &GuestPath, wanted: u32) -> Result<(), Errno> {
-        let permissions = self.stat(path, true)?.permissions;
+        let permissions = self.stat(path, Links::Follow)?.permissions;
         let answer = match self.routes.find(path)? {
             Place::Real(Location { access: Access::ReadOnly, .. }) | Place::Junction
                 if wanted & WRITE != 0 =>
@@ -35,7 +35,7 @@ impl Files {
 
     /// Answers `chmod`. The owner keeps what the server needs to count, copy and delete a session.
     pub(crate) fn set_permissions(&mut self, path: &GuestPath, wanted: u32) -> Result<(), Errno> {
-        let kind = self.stat(path, true)?.kind;
+        let kind = self.stat(path, Links::Follow)?.kind;
         if !matches!(kind, Kind::File | Kind::Folder) {
             return Err(Errno::NotPermitted);
         }

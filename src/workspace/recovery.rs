@@ -14,7 +14,9 @@ use super::descriptors::{Handles, Listings};
 use super::errno::unless_absent;
 use super::routes::{Access, HELD, Location, Routes, create_if_absent};
 use super::table::{Descriptor, OpenFile, Stamp};
-use super::{Activity, Errno, Fd, Files, GuestPath, Mount, OpenFiles, Stat, Usage, Workspace};
+use super::{
+    Activity, Errno, Fd, Files, GuestPath, Links, Mount, OpenFiles, Stat, Usage, Workspace,
+};
 
 /// SQLite's rollback journal is named after its database.
 const JOURNAL_SUFFIX: &str = "-journal";
@@ -109,7 +111,7 @@ impl Files {
         let copied = self.table.home != old_home;
         for (fd, file) in self.open_files() {
             let then = file.stamp;
-            let found = match unless_absent(self.stat(&file.path, true)) {
+            let found = match unless_absent(self.stat(&file.path, Links::Follow)) {
                 Ok(found) => found,
                 Err(errno) if must_not_change(&file) => {
                     self.activity.notice(format!("{} could not be checked for changes ({errno}), so it is taken to have changed.", file.path));

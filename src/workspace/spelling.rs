@@ -12,7 +12,7 @@ use cap_std::fs::Dir;
 
 use super::errno::unless_absent;
 use super::table::Descriptor;
-use super::{Errno, Files, GuestPath, Stat};
+use super::{Errno, Files, GuestPath, Links, Stat};
 
 impl Files {
     /// The spelling under which the file at `path` is open or was changed, or else `path`.
@@ -48,7 +48,7 @@ impl Files {
     /// allow different things in each place, so those stay apart.
     fn is_spelling(&self, other: &GuestPath, path: &GuestPath, stat: &Stat) -> Result<bool, Errno> {
         Ok(self.routes.are_together(other, path)
-            && unless_absent(self.stat(other, false))?
+            && unless_absent(self.stat(other, Links::NoFollow))?
                 .is_some_and(|other| other.is_same_file(stat)))
     }
 }

@@ -6,7 +6,7 @@ use super::abi::{self, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
 use super::define;
 use super::extensions::{self, ACCESS_SHIFT, REAL_PATH, TIDY_PATH};
 use crate::sandbox::Host;
-use crate::workspace::{Fd, OpenMode, Purpose};
+use crate::workspace::{Fd, Links, OpenMode, Purpose};
 
 const FOLLOW_LINKS: u32 = 1;
 
@@ -23,11 +23,11 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             if lookup >> ACCESS_SHIFT != 0 {
                 call.cell.files.check_access(&path, lookup >> ACCESS_SHIFT)?;
             }
-            call.memory.put_stat(out, call.cell.files.stat(&path, lookup & FOLLOW_LINKS != 0)?)
+            call.memory.put_stat(out, call.cell.files.stat(&path, links(lookup))?)
         };
         path_filestat_set_times(fd: u32, lookup: u32, path: u32, length: u32, accessed: u64, modified: u64, flags: u32) => |call| {
             let (path, (accessed, modified)) = (call.path(fd, path, length, Purpose::Find)?, abi::times(accessed, modified, flags));
-            call.cell.files.set_times(&path, lookup & FOLLOW_LINKS != 0, accessed, modified)
+            call.cell.files.set_times(&path, links(lookup), accessed, modified)
         };
         path_create_directory(fd: u32, path: u32, length: u32) => |call| {
             call.path(fd, path, length, Purpose::CreateFolder).and_then(|path| call.cell.files.create_folder(&path))
@@ -60,6 +60,10 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         path_symlink(_a: u32, _b: u32, _c: u32, _d: u32, _e: u32) => |call| Err(call.cell.files.refuse_link());
     }
     Ok(())
+}
+
+fn links(lookup: u32) -> Links {
+    if lookup & FOLLOW_LINKS == 0 { Links::NoFollow } else { Links::Follow }
 }
 
 fn open_mode(lookup: u32, how: u32, rights: u64, flags: u32) -> OpenMode {

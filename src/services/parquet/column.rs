@@ -134,7 +134,9 @@ impl Kind {
             other => match SIMPLE.iter().find(|(_, simple)| simple == other) {
                 Some((kind, _)) => kind.clone(),
                 None => {
-                    return Err(ServiceError::invalid(format!("the type {other} is not supported")));
+                    return Err(ServiceError::invalid(format!(
+                        "the type {other} is not supported"
+                    )));
                 }
             },
         })

@@ -5,7 +5,9 @@ use serde_json::json;
 use super::{Function, HostCall, Returned, STEP, resolve};
 use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::Cell;
-use crate::workspace::{Errno, Fd, Files, GuestPath, Kind, OpenMode, Purpose, Stat, unescape};
+use crate::workspace::{
+    Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
+};
 
 const LONGEST_READ: usize = 16 << 20;
 /// More than any path that the files accept.
@@ -23,9 +25,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let size = call.integer(1)?;
         on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Returned::Nothing)
     }),
-    ("stat", |call| describe(on_path(call, Purpose::Find, |files, path| files.stat(path, true))?)),
+    ("stat", |call| {
+        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, Links::Follow))?)
+    }),
     ("lstat", |call| {
-        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, false))?)
+        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, Links::NoFollow))?)
     }),
     ("readdir", read_folder),
     ("readlink", |call| {
@@ -65,7 +69,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
                 .map(|milliseconds| Some(milliseconds.saturating_mul(1_000_000)))
         };
         let (accessed, modified) = (nanoseconds(call, 1)?, nanoseconds(call, 2)?);
-        change(call, Purpose::Find, |files, path| files.set_times(path, true, accessed, modified))
+        change(call, Purpose::Find, |files, path| {
+            files.set_times(path, Links::Follow, accessed, modified)
+        })
     }),
 ];
 
@@ -220,7 +226,7 @@ pub(in crate::language::javascript) fn read_file(
     path: &GuestPath,
     limit: u64,
 ) -> Result<Vec<u8>, Errno> {
-    let size = cell.files.stat(path, true)?.size;
+    let size = cell.files.stat(path, Links::Follow)?.size;
     if size > limit {
         return Err(Errno::TooBig);
     }

@@ -19,7 +19,7 @@ use super::{Function, HostCall, Returned, read_file};
 use crate::language::javascript::Scratch;
 use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::{Cell, Guest};
-use crate::workspace::{Errno, GuestPath, Kind, with_slashes};
+use crate::workspace::{Errno, GuestPath, Kind, Links, with_slashes};
 
 const LONGEST_NAME: usize = 4096;
 const LARGEST_MANIFEST: u64 = 4 << 20;
@@ -135,7 +135,7 @@ impl KnownFiles {
         let name = with_slashes(&path);
         let found = GuestPath::root()
             .join(&name)
-            .and_then(|path| Ok((cell.files.stat(&path, true)?.kind, path)));
+            .and_then(|path| Ok((cell.files.stat(&path, Links::Follow)?.kind, path)));
         let fact = match found {
             Ok((Kind::Folder, _)) => Fact::Folder,
             Ok((Kind::File, path)) if name.ends_with("/package.json") => {
