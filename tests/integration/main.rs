@@ -28,6 +28,7 @@ mod protocol;
 mod python;
 mod ruby;
 mod runs;
+mod services;
 mod sessions;
 mod setup;
 mod standard_error;

@@ -11,7 +11,7 @@ fn set_up() {
     ONCE.call_once(|| drop(succeed(&mut Home::new().command(&["setup", "ruby"]))));
 }
 
-fn start() -> Session {
+pub fn start() -> Session {
     set_up();
     Session::start("ruby")
 }

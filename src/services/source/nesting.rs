@@ -180,12 +180,14 @@ impl Scan {
         let next = rest.as_bytes().get(1).copied();
         match first {
             '(' => {
+                self.enter(b')', if after_head { Slash::Either } else { Slash::Division });
                 // Where an operand may start, so may the parameters of an arrow function.
-                let guessed = before != Slash::Division && !after_head;
-                self.enter(b')', if after_head { Slash::Either } else { Slash::Division }, guessed);
+                if before != Slash::Division && !after_head {
+                    self.rereading.inherited += 1;
+                }
             }
-            '[' => self.enter(b']', Slash::Division, false),
-            '{' => self.enter(b'}', Slash::Either, false),
+            '[' => self.enter(b']', Slash::Division),
+            '{' => self.enter(b'}', Slash::Either),
             ')' | ']' | '}' => return self.leave(first, &rest[1..]),
             '`' => return self.template(&rest[1..]),
             '"' | '\'' => return self.literal(&rest[1..], first),
@@ -222,8 +224,8 @@ impl Scan {
         Step::Token
     }
 
-    fn enter(&mut self, closer: u8, slash_after: Slash, guessed: bool) {
-        let inherited = self.readings() - 1 + u64::from(guessed);
+    fn enter(&mut self, closer: u8, slash_after: Slash) {
+        let inherited = self.readings() - 1;
         self.open.push(Bracket { closer, slash_after, outer: self.rereading });
         self.rereading = Rereading { inherited, angles: 0 };
         self.slash = Slash::Regex;
@@ -247,7 +249,7 @@ impl Scan {
                 '`' => return self.operand(at + 1),
                 '$' if rest[at..].starts_with("${") => {
                     self.at += at + 2;
-                    self.enter(b'`', Slash::Division, false);
+                    self.enter(b'`', Slash::Division);
                     return Step::Token;
                 }
                 _ => {}
