@@ -280,12 +280,12 @@ impl Reencode for Patcher {
         let mut function = self.new_function_with_parsed_locals(&body)?;
         for operator in body.get_operators_reader()? {
             match operator? {
-                Operator::HostCall { function_index: JS_JSON_TO_STR } => {
+                Operator::Call { function_index: JS_JSON_TO_STR } => {
                     move_stack(&mut function, -JSON_LEVEL_BYTES);
                     function.instructions().call(moved(JS_JSON_TO_STR));
                     move_stack(&mut function, JSON_LEVEL_BYTES);
                 }
-                Operator::HostCall { function_index } => {
+                Operator::Call { function_index } => {
                     function.instructions().call(self.redirect(caller, function_index));
                 }
                 other => {
