@@ -49,7 +49,7 @@ pub(crate) struct OpenMode {
     /// Fail unless the path is a folder.
     pub(crate) folder: bool,
     /// Fail if the path is a link.
-    pub(crate) no_links: Links,
+    pub(crate) no_follow: bool,
 }
 
 impl Files {
