@@ -115,17 +115,6 @@ impl HostCall<'_, '_, '_> {
         self.js.view(self.value(index)?)
     }
 
-    fn bytes(&mut self, index: usize) -> JsResult<Vec<u8>> {
-        let (address, length) = self.view(index)?;
-        self.hold(length.into())?;
-        Ok(self.js.guest.bytes(address, length)?.to_vec())
-    }
-
-    /// Counts `bytes` more of the host's memory against the cell, until this call returns.
-    pub(super) fn hold(&mut self, bytes: u64) -> JsResult<()> {
-        hold(self.js, &mut self.meter, bytes)
-    }
-
     /// Ends the cell here if it has been asked to stop.
     pub(super) fn check_stop(&mut self) -> JsResult<()> {
         if self.js.guest.stopping()? { Err(self.js.halt()) } else { Ok(()) }
