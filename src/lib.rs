@@ -29,6 +29,7 @@
 mod api;
 mod bundle;
 mod cli;
+mod kernel;
 mod language;
 mod mcp;
 mod packages;

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Artifact, Job};
+use super::Job;
 use crate::bundle::{Completion, Variable};
 use crate::sandbox::{Captured, Cell, Ended, Reason, Stream};
-use crate::store::SessionId;
+use crate::workspace::Activity;
 
 /// The statuses that a native process would have had.
 const KILLED: i32 = -9;
@@ -31,17 +31,24 @@ pub(crate) enum Verdict {
     OutOfMemory,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum SessionState {
-    Kept,
-    RolledBack,
-    Reset,
+/// A job that has run: its report, and what it did to the files and the variables.
+pub(crate) struct Execution {
+    pub(crate) report: CellReport,
+    pub(crate) activity: Activity,
+    /// Whether the variables went back to the last checkpoint.
+    pub(crate) rolled_back: bool,
 }
 
-/// Part of the stored format, as the result of a background run.
+impl Execution {
+    pub(super) fn new(mut report: CellReport, activity: Activity) -> Self {
+        report.notices.extend(activity.notices.iter().cloned());
+        Self { report, activity, rolled_back: false }
+    }
+}
+
+/// How a job ended and what it printed. Part of the stored format, in a background run's result.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Outcome {
+pub(crate) struct CellReport {
     pub(crate) verdict: Verdict,
     pub(crate) exit_code: i32,
     pub(crate) cancelled: bool,
@@ -56,16 +63,14 @@ pub(crate) struct Outcome {
     pub(crate) duration: Duration,
     /// The size of the interpreter's memory, which never shrinks.
     pub(crate) peak_memory: u64,
-    pub(crate) session: Option<(SessionId, SessionState)>,
-    pub(crate) artifacts: Vec<Artifact>,
-    /// How many written files `artifacts` had no room for.
-    pub(crate) more_artifacts: usize,
+    /// How many earlier cells were found never to have been saved.
     pub(crate) lost_cells: u64,
+    /// A sentence on each unusual thing. Every face shows them as they are.
     pub(crate) notices: Vec<String>,
 }
 
-impl Outcome {
-    pub(super) fn judge(
+impl CellReport {
+    pub(super) fn new(
         job: &Job,
         ending: Result<Completion, Ended>,
         cell: &mut Cell,
@@ -78,13 +83,14 @@ impl Outcome {
             if matches!(ended, Ended::Crashed(_)) {
                 let _ = cell.print(Stream::Stderr, format!("Fatal: {ended}\n").as_bytes());
             }
-            // At a console, an exit and a crash have spoken for themselves.
+            // A person at a console has already seen an exit or a crash, and needs no notice.
             if job.console.is_none() || ended == Ended::Stopped {
                 notices.push(format!("The cell ended because {ended}."));
             }
             Completion {
                 exit_code,
-                // It counts only if memory was refused. Ruby then exits, where others crash.
+                // Out of memory, Ruby exits and the others crash. The verdict below also requires
+                // that memory was in fact refused.
                 out_of_memory: matches!(ended, Ended::Crashed(_) | Ended::Exited(_)),
                 ..Completion::default()
             }
@@ -97,7 +103,7 @@ impl Outcome {
                 .map(|notice| Captured::of(notice, MAX_NOTICE_BYTES).text),
         );
         let (stdout, stderr) =
-            (job.watch.output.so_far(Stream::Stdout), job.watch.output.so_far(Stream::Stderr));
+            (job.progress.output.so_far(Stream::Stdout), job.progress.output.so_far(Stream::Stderr));
         let result = completion
             .result
             .map(|text| Captured::of_ends(&text, completion.result_bytes, job.output_limit));
@@ -134,11 +140,16 @@ impl Outcome {
             timeout: job.timeout,
             duration,
             peak_memory,
-            session: None,
-            artifacts: Vec::new(),
-            more_artifacts: 0,
             lost_cells: 0,
             notices,
+        }
+    }
+
+    pub(super) fn note_lost(&mut self, lost: u64) {
+        self.lost_cells = lost;
+        if lost > 0 {
+            let cells = if lost == 1 { "earlier cell was" } else { "earlier cells were" };
+            self.notices.push(format!("{lost} {cells} never saved, and the variables went back to before that. Files written then are still there."));
         }
     }
 

@@ -1,0 +1,133 @@
+//! What all the kernels of a process share, and how an interpreter is started from it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::cell::{FinishedCell, new_seed, run_cell};
+use super::{Execution, Job, JobContext, Result, UnavailableRuntime};
+use crate::bundle::{BundleId, Loaded, Runtimes, Unavailable};
+use crate::language::Language;
+use crate::sandbox::{Interpreter, MemoryBudget, Stop, Stored};
+use crate::store::{SessionLock, Store};
+use crate::workspace::{Activity, Files, Mount, OpenFiles, Undone, Workspace};
+
+/// How long a job waits for a setup with [`SetupWait::Bounded`]. Many hosts give up at 60 s.
+const SETUP_TIMEOUT: Duration = Duration::from_secs(40);
+/// A setup takes seconds, so this adds little to it.
+const SETUP_POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The owner of the unlinked files of interpreters that run once.
+const ONCE: &str = "once";
+
+/// How long a job waits for its runtime to be set up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SetupWait {
+    /// For less time than a host waits for a reply.
+    Bounded,
+    UntilDone,
+}
+
+pub(crate) struct Environment {
+    pub(crate) store: Arc<Store>,
+    pub(crate) runtimes: Arc<Runtimes>,
+    pub(crate) budget: Arc<MemoryBudget>,
+    /// The operator's folders, which every guest sees.
+    pub(crate) mounts: Vec<Mount>,
+    /// The bytes of the state folder's disk that are kept free for checkpoints.
+    pub(crate) disk_reserve: u64,
+    pub(crate) setup_wait: SetupWait,
+}
+
+impl Environment {
+    /// The bundle that a new interpreter for the job would begin on.
+    pub(crate) fn current_bundle(&self, job: &Job, stop: &Stop) -> Result<Arc<Loaded>> {
+        self.load_bundle(job, None, stop)
+    }
+
+    /// The bundle that the session began the job's language on, or else another language of the
+    /// same runtime. A session that has used neither gets the current one.
+    pub(crate) fn session_bundle(
+        &self,
+        job: &Job,
+        session: &SessionLock,
+        stop: &Stop,
+    ) -> Result<Arc<Loaded>> {
+        let is_related = |language: &&Language| {
+            let runtime = language.support.as_ref().map(|support| support.runtime.name());
+            runtime == Some(job.runtime.name())
+        };
+        let mut languages =
+            std::iter::once(job.language).chain(Language::all().iter().filter(is_related));
+        let id = languages.find_map(|language| self.store.bundle_of(session, language.name));
+        self.load_bundle(job, id, stop)
+    }
+
+    /// The bundle `id`, or else the current one. Waits if it is being set up.
+    pub(super) fn load_bundle(
+        &self,
+        job: &Job,
+        id: Option<BundleId>,
+        stop: &Stop,
+    ) -> Result<Arc<Loaded>> {
+        stop.allow(match self.setup_wait {
+            SetupWait::Bounded => SETUP_TIMEOUT,
+            SetupWait::UntilDone => Duration::MAX,
+        });
+        let language = job.language.name;
+        loop {
+            let loaded = match id {
+                Some(id) => self.runtimes.kept(job.runtime, id),
+                None => self.runtimes.current(job.runtime),
+            };
+            let why = match loaded {
+                Ok(bundle) => return Ok(bundle),
+                Err(why) => why,
+            };
+            if matches!(why, Unavailable::Preparing(_)) {
+                *job.progress.setup.lock() = Some(format!("The {language} runtime {why}"));
+                if stop.sleep(SETUP_POLL_INTERVAL).is_ok() {
+                    continue;
+                }
+            }
+            return Err(UnavailableRuntime { language, why }.into());
+        }
+    }
+
+    /// Runs the job in a new interpreter that is then thrown away. Nothing is flushed.
+    pub(crate) fn run_once(&self, bundle: &Loaded, context: JobContext<'_>) -> Result<Execution> {
+        let mut interpreter = self.start_interpreter(bundle, None)?;
+        let open_files = bundle.open_files.clone();
+        let files = self.attach_files(context.workspace, bundle, ONCE, open_files, Undone::Unknown);
+        let FinishedCell { report, files, .. } =
+            run_cell(&mut interpreter, context, files, Some(new_seed()?), || true);
+        Ok(Execution::new(report, files.abandon()))
+    }
+
+    /// Has the files that a cell wrote flushed before the next checkpoint is.
+    pub(crate) fn flush_written(&self, workspace: &Workspace, activity: &Activity) {
+        for file in activity.written().filter_map(|path| workspace.on_host(path)) {
+            self.store.sync_soon(&file);
+        }
+    }
+
+    /// Starts an interpreter from the bundle's image, with a checkpoint laid over it if given.
+    pub(super) fn start_interpreter(
+        &self,
+        bundle: &Loaded,
+        checkpoint: Option<Stored<'_>>,
+    ) -> Result<Interpreter> {
+        Ok(Interpreter::start(bundle.program.clone(), self.budget.clone(), checkpoint)?)
+    }
+
+    /// The guest's tree of files: the workspace, the bundle's libraries and the mounts.
+    pub(super) fn attach_files(
+        &self,
+        workspace: &Arc<Workspace>,
+        bundle: &Loaded,
+        owner: &str,
+        open_files: OpenFiles,
+        undone: Undone<'_>,
+    ) -> Files {
+        let mounts = bundle.libraries.iter().chain(&self.mounts).cloned();
+        Files::attach(workspace.clone(), owner, mounts, open_files, undone)
+    }
+}
