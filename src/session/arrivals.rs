@@ -1,20 +1,22 @@
-//! Keeps calls in order while one of them makes or ends something.
+//! Keeps calls in order while one of them makes or ends a session or an AI session.
 //!
-//! Making a session or an AI session takes the registry's lock and flushes the disk, so it is done
-//! off the async threads, and later calls go on meanwhile. Only those that depend on the result
-//! wait for it, here, and they go on to their session in the order in which they came.
+//! That work takes the registry's lock and flushes the disk, so it is done off the async threads,
+//! and later calls go on meanwhile. Only those that depend on the result wait for it, here, and they
+//! go on to their session in the order in which they came.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Keeper, Line, Place, Result};
-use crate::store::{AiSessionId, Fingerprint, StoreError};
+use super::scheduler::Scheduler;
+use super::{Queue, QueueEntry, Result};
+use crate::store::{AiSessionId, Fingerprint, Store, StoreError};
 
 /// How long a call waits behind others that wait for the registry. Many hosts give up at 60 s.
-const PATIENCE: Duration = Duration::from_secs(40);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(40);
 
 /// What a call may have to wait for.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -29,67 +31,72 @@ pub(super) enum Subject {
     SessionList(Option<AiSessionId>),
 }
 
-#[derive(Default)]
 pub(super) struct Arrivals {
-    lines: Mutex<HashMap<Subject, Line>>,
+    scheduler: Arc<Scheduler>,
+    /// The registry's lock file, which a timeout names.
+    registry_lock: PathBuf,
+    queues: Mutex<HashMap<Subject, Queue>>,
     /// Held by the one call that may wait for the registry, so that the others cost no thread.
-    registry_turn: Arc<tokio::sync::Mutex<()>>,
+    registry_mutex: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Arrivals {
-    /// Makes later calls on `subject` wait until the place is dropped.
-    pub(super) fn join(&self, subject: Subject) -> Place {
-        let mut lines = self.lines.lock();
-        lines.retain(|_, line| !line.is_empty());
-        lines.entry(subject).or_default().join()
+    pub(super) fn new(scheduler: Arc<Scheduler>, store: &Store) -> Self {
+        let registry_lock = store.registry_lock();
+        Self { scheduler, registry_lock, queues: Mutex::default(), registry_mutex: Arc::default() }
+    }
+
+    /// Makes later calls on `subject` wait until the entry is dropped.
+    pub(super) fn join(&self, subject: Subject) -> QueueEntry {
+        let mut queues = self.queues.lock();
+        queues.retain(|_, queue| !queue.is_empty());
+        queues.entry(subject).or_default().join()
     }
 
     /// As [`Self::join`], but only if an earlier call on `subject` is still under way.
-    pub(super) fn join_if_busy(&self, subject: &Subject) -> Option<Place> {
-        self.lines.lock().get(subject).filter(|line| !line.is_empty()).map(Line::join)
+    pub(super) fn join_if_busy(&self, subject: &Subject) -> Option<QueueEntry> {
+        self.queues.lock().get(subject).filter(|queue| !queue.is_empty()).map(Queue::join)
     }
-}
 
-impl Keeper {
-    /// Waits until `place`, if there is one, is at the front, and gives it back.
-    pub(super) async fn at_front(&self, place: Option<Place>) -> Result<Option<Place>> {
-        if let Some(place) = &place {
-            self.patiently(place.reached()).await?;
+    /// Waits until `entry`, if there is one, is at the front, and gives it back.
+    pub(super) async fn wait_for(&self, entry: Option<QueueEntry>) -> Result<Option<QueueEntry>> {
+        if let Some(entry) = &entry {
+            self.with_timeout(entry.wait_until_first()).await?;
         }
-        Ok(place)
+        Ok(entry)
     }
 
-    /// Runs `work`, which takes the registry's lock, off the async threads.
-    pub(super) async fn registering<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    /// Runs `work`, which takes the registry's lock, on a thread that may block.
+    pub(super) async fn change_registry<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.patiently(self.arrivals.registry_turn.clone().lock_owned()).await?;
-        self.off_thread(move |keeper| {
-            let _turn = turn;
-            work(keeper)
-        })
-        .await
+        let guard = self.with_timeout(self.registry_mutex.clone().lock_owned()).await?;
+        let work = move || {
+            let _guard = guard;
+            work()
+        };
+        self.scheduler.run_blocking(work).await
     }
 
-    /// Gives what `find` finds once the earlier calls on `subject` have gone on, or else what `make`
-    /// makes. If the call had to wait, it also gets a place that holds back the calls after it.
+    /// Waits for the earlier calls on `subject`. Then gives what `find` finds, or else what `make`
+    /// makes. If the call had to wait, it also gets an entry that holds back the calls after it.
     pub(super) async fn find_or_make<T: Send + 'static>(
-        self: &Arc<Self>,
+        &self,
         subject: Subject,
         find: impl FnOnce() -> Option<T>,
-        make: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<(T, Option<Place>)> {
-        let place = self.at_front(self.arrivals.join_if_busy(&subject)).await?;
+        make: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<(T, Option<QueueEntry>)> {
+        let entry = self.wait_for(self.join_if_busy(&subject)).await?;
         if let Some(found) = find() {
-            return Ok((found, place));
+            return Ok((found, entry));
         }
-        let place = self.at_front(place.or_else(|| Some(self.arrivals.join(subject)))).await?;
-        Ok((self.registering(make).await?, place))
+        let entry = self.wait_for(entry.or_else(|| Some(self.join(subject)))).await?;
+        Ok((self.change_registry(make).await?, entry))
     }
 
-    async fn patiently<T>(&self, waiting: impl Future<Output = T>) -> Result<T> {
-        let waited = tokio::time::timeout(PATIENCE, waiting).await;
-        waited.map_err(|_| StoreError::Stuck(self.store.registry_lock()).into())
+    async fn with_timeout<T>(&self, waiting: impl Future<Output = T>) -> Result<T> {
+        let waited = tokio::time::timeout(WAIT_TIMEOUT, waiting).await;
+        waited.map_err(|_| StoreError::Stuck(self.registry_lock.clone()).into())
     }
 }

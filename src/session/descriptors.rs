@@ -13,14 +13,14 @@ const FOR_FILE_WORK: u64 = 6;
 const UNLIMITED: u64 = 1 << 28;
 
 /// Descriptors that have been set aside. Dropping this gives them back.
-pub(crate) struct Allowance {
+pub(crate) struct DescriptorPermit {
     _permits: [Option<OwnedSemaphorePermit>; 2],
 }
 
 pub(crate) struct Descriptors {
     /// Single descriptors, for cells and connections.
     pool: Arc<Semaphore>,
-    /// Fewer than the pool holds, so that the calls which come on them can run.
+    /// Connections may take only part of the pool, so that the calls which come on them can run.
     connections: Arc<Semaphore>,
     /// Apart from the pool, so that files can be read and sessions stopped however many cells run.
     file_work: Arc<Semaphore>,
@@ -44,17 +44,17 @@ impl Descriptors {
         }
     }
 
-    pub(super) async fn for_cell(&self) -> Allowance {
-        Allowance { _permits: [self.pool.clone().acquire_many_owned(FOR_A_CELL).await.ok(), None] }
+    pub(super) async fn for_cell(&self) -> DescriptorPermit {
+        DescriptorPermit { _permits: [self.pool.clone().acquire_many_owned(FOR_A_CELL).await.ok(), None] }
     }
 
-    pub(super) async fn for_file_work(&self) -> Allowance {
-        Allowance { _permits: [self.file_work.clone().acquire_owned().await.ok(), None] }
+    pub(super) async fn for_file_work(&self) -> DescriptorPermit {
+        DescriptorPermit { _permits: [self.file_work.clone().acquire_owned().await.ok(), None] }
     }
 
-    pub(crate) async fn for_connection(&self) -> Allowance {
-        let place = self.connections.clone().acquire_owned().await.ok();
-        Allowance { _permits: [place, self.pool.clone().acquire_owned().await.ok()] }
+    pub(crate) async fn for_connection(&self) -> DescriptorPermit {
+        let connection = self.connections.clone().acquire_owned().await.ok();
+        DescriptorPermit { _permits: [connection, self.pool.clone().acquire_owned().await.ok()] }
     }
 
     /// Whether a cell or a new connection may be waiting for descriptors.
@@ -69,7 +69,7 @@ pub(crate) fn raise_descriptor_limit() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        /// macOS refuses more than the second, though it may call its own limit infinite.
+        /// Tried in order. macOS refuses more than 10,240, though it may call its limit infinite.
         const WANTED: [u64; 2] = [65_536, 10_240];
         let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
         for wanted in WANTED.map(|wanted| wanted.min(maximum.unwrap_or(wanted))) {

@@ -5,54 +5,62 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::handle::{Handle, Need};
-use super::turn::Turn;
-use super::{Caller, Code, Job, Keeper, Options, Refusal, Result, Watch, quoted};
+use super::jobs::JobFactory;
+use super::open::OpenSession;
+use super::permit::Access;
+use super::resolver::Resolver;
+use super::scheduler::{Responder, Scheduler};
+use super::{Caller, JobOptions, Limits, Result, SessionError};
+use crate::kernel::{Environment, Job, Progress};
 use crate::bundle::Task;
 use crate::language::Language;
 use crate::packages::{
     GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest,
 };
 use crate::sandbox::Stop;
-use crate::store::SessionId;
+use crate::store::{SessionId, Store};
 use crate::workspace::{copy_tree, measure};
 
 /// A request to install a package, checked.
 pub(crate) struct Install {
     name: String,
     request: PackageRequest,
-    /// Runs nothing. It is the means to wait for the language's runtime.
+    /// Never run. It names the runtime to load, and carries the install's progress.
     job: Job,
 }
 
 impl Install {
-    pub(crate) fn watch(&self) -> Arc<Watch> {
-        self.job.watch.clone()
+    pub(crate) fn progress(&self) -> Arc<Progress> {
+        self.job.progress.clone()
     }
 }
 
-impl Keeper {
-    pub(crate) fn prepare_install(
+pub(crate) struct PackageInstaller {
+    pub(super) store: Arc<Store>,
+    pub(super) scheduler: Arc<Scheduler>,
+    pub(super) resolver: Arc<Resolver>,
+    pub(super) jobs: Arc<JobFactory>,
+    pub(super) environment: Arc<Environment>,
+    /// Whether the operator allows installs.
+    pub(super) is_allowed: bool,
+    pub(super) limits: Limits,
+}
+
+impl PackageInstaller {
+    pub(crate) fn prepare(
         &self,
         language: &'static Language,
         name: &str,
         version: Option<&str>,
     ) -> Result<Install> {
-        if !self.settings.allow_install {
-            return Err(Refusal::new(
-                Code::PermissionDenied,
-                format!(
-                    "{} was not installed: this server does not allow installing packages.",
-                    quoted(name)
-                ),
-                "Ask the operator to start it as `cellkeep serve --allow-install`. list_languages gives the built-in packages.",
-            ));
+        if !self.is_allowed {
+            return Err(SessionError::InstallNotAllowed(name.into()));
         }
         let request = PackageRequest::new(language, name, version)?;
         Ok(Install {
             name: name.into(),
             request,
-            job: self.job(language, Task::Inspect, Options::default())?,
+            job: self.jobs.create(language, Task::Inspect, JobOptions::default())?,
         })
     }
 
@@ -62,30 +70,30 @@ impl Keeper {
         session_id: Option<&str>,
         install: Install,
     ) -> Result<(SessionId, Installed)> {
-        let session = self.resolve(caller, session_id, install.job.language).await?;
-        let ticket = self.join(Some(&session), Need::Everything, caller)?;
-        let patience = Some(self.settings.limits.timeout());
-        self.on_guest_thread(ticket, patience, move |keeper, stop, reply| {
-            let installed = keeper.install_now(&session, &install, stop)?;
-            reply.send(Ok((session.record.id.clone(), installed)));
+        let session = self.resolver.resolve_in(caller, session_id, install.job.language).await?;
+        let permit = self.scheduler.enqueue(Some(&session), Access::Exclusive, caller)?;
+        let this = self.clone();
+        let work = move |stop: &Arc<Stop>, responder: &mut Responder<_>| {
+            let installed = this.install_now(&session, &install, stop)?;
+            responder.send(Ok((session.record.id.clone(), installed)));
             Ok(())
-        })
-        .await
+        };
+        self.scheduler.run_on_guest_thread(permit, Some(self.limits.timeout()), work).await
     }
 
     fn install_now(
         &self,
-        session: &Handle,
+        session: &OpenSession,
         install: &Install,
         stop: &Arc<Stop>,
     ) -> Result<Installed> {
         let Install { name, request, job } = install;
-        let (limits, workspace) = (&self.settings.limits, &session.workspace);
+        let (limits, workspace) = (&self.limits, &session.workspace);
         stop.allow(limits.timeout());
         let lock = session.lock_live(&self.store, stop)?;
         let work: Box<dyn FnOnce(&InstallContext<'_>) -> _> = match request {
             PackageRequest::Python(request) => {
-                let bundle = Turn { keeper: self, job, workspace, stop }.runtime_of(&lock)?;
+                let bundle = self.environment.session_bundle(job, &lock, stop)?;
                 let python = GuestPython::of(&bundle)?;
                 Box::new(move |context| request.install(context, &python))
             }
@@ -100,11 +108,11 @@ impl Keeper {
             limits.files().check_disk(draft.path(), measure(&current)?.bytes)?;
             copy_tree(&current, draft.path())?;
         }
-        let report = |step| *job.watch.setup.lock() = Some(step);
+        let report = |step| *job.progress.setup.lock() = Some(step);
         let limits = InstallLimits { files: limits.files(), room: workspace.room()?, time };
         let context = InstallContext::new(draft.path(), downloads.path(), limits, stop, &report)?;
         let installed = work(&context).map_err(|cause| InstallError::failed(name, cause))?;
-        // Windows renames no folder that is open.
+        // Windows cannot rename a folder that is open.
         drop(context);
         if !installed.added.is_empty() {
             let committed = self.store.replace_packages(&lock, draft.path());

@@ -9,15 +9,19 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::handle::Need;
-use super::{Caller, Code, Job, Keeper, Options, Refusal, Result, Watch};
+use super::cells::Cells;
+use super::jobs::JobFactory;
+use super::permit::Permit;
+use super::{Caller, JobOptions, SessionError};
 use crate::bundle::Task;
+use crate::kernel::{CellReport, Job, OutputMode, Progress};
 use crate::language::Language;
 use crate::sandbox::Captured;
 
 const SCRIPT: &str = "__import__('cellkeep.shrinking').shrinking.main()";
-/// For the wait for a turn, and again for the work.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// For the wait to start, and again for the work. Together they stay under the 60 s of many hosts.
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// A cause may quote the script's output, so it is bounded like any output.
 const LONGEST_CAUSE: usize = 300;
 const PNG: &str = "image/png";
 
@@ -70,10 +74,26 @@ fn fair_share(pictures: &[Picture], mut room: usize) -> usize {
     usize::MAX
 }
 
-impl Keeper {
+/// Why the script gave no answers.
+#[derive(Debug, thiserror::Error)]
+enum DecodeError {
+    #[error(transparent)]
+    NotRun(#[from] SessionError),
+    /// With the last line of its standard error.
+    #[error("{}", .0.as_deref().unwrap_or("It was stopped."))]
+    Failed(Option<String>),
+}
+
+pub(crate) struct PictureFitter {
+    pub(super) jobs: Arc<JobFactory>,
+    pub(super) cells: Arc<Cells>,
+    pub(super) closing: CancellationToken,
+}
+
+impl PictureFitter {
     /// Makes the largest of `pictures` smaller until all fit in `room` bytes, and finds their sizes.
-    pub(crate) async fn fit_pictures(
-        self: &Arc<Self>,
+    pub(crate) async fn fit(
+        &self,
         pictures: Vec<Picture>,
         room: usize,
         cancel: CancellationToken,
@@ -85,7 +105,7 @@ impl Keeper {
         }
         let (mut answers, trouble) = match self.decode(&pictures, share, room, cancel).await {
             Ok(answers) => (answers.into_iter(), None),
-            Err(refusal) => (Vec::new().into_iter(), Some(refusal.error)),
+            Err(error) => (Vec::new().into_iter(), Some(error.to_string())),
         };
         let mut fitted = Fitted::default();
         for picture in pictures {
@@ -110,30 +130,27 @@ impl Keeper {
     }
 
     async fn decode(
-        self: &Arc<Self>,
+        &self,
         pictures: &[Picture],
         share: usize,
         room: usize,
         cancel: CancellationToken,
-    ) -> Result<Vec<Answer>> {
+    ) -> Result<Vec<Answer>, DecodeError> {
         let encoded: Vec<_> =
             pictures.iter().map(|picture| BASE64_STANDARD.encode(&picture.bytes)).collect();
         let stdin = json!({"most_bytes": share.min(room), "pictures": encoded}).to_string();
         let task = Task::Cell { code: SCRIPT.into() };
+        let options = JobOptions { stdin, ..JobOptions::default() };
         let job = Job {
-            timeout: PATIENCE,
-            watch: Watch::new(2 * room + (1 << 20), false),
-            ..self.job(Language::default(), task, Options { stdin, ..Options::default() })?
+            timeout: TIMEOUT,
+            // Room for the pictures in base64, and for the JSON around them.
+            progress: Progress::new(2 * room + (1 << 20), OutputMode::Collected),
+            ..self.jobs.create(Language::default(), task, options)?
         };
-        let ticket = self.join_uncounted(None, Need::Everything, &Caller::of(None, cancel));
-        let running = self.on_guest_thread(ticket, Some(PATIENCE), move |keeper, stop, reply| {
-            reply.send(keeper.run_without_session(&job, stop));
-            Ok(())
-        });
-        let outcome = running.await?;
-        serde_json::from_str(&outcome.stdout.text).map_err(|_| {
-            let last_line = outcome.stderr.text.lines().next_back().unwrap_or("It was stopped.");
-            Refusal::new(Code::WorkerFailure, last_line, "")
-        })
+        let permit = Permit::without_session(&Caller::new(None, cancel), &self.closing);
+        let CellReport { stdout, stderr, .. } =
+            self.cells.run(None, permit, Some(TIMEOUT), job).await?.report;
+        serde_json::from_str(&stdout.text)
+            .map_err(|_| DecodeError::Failed(stderr.text.lines().next_back().map(String::from)))
     }
 }

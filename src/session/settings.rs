@@ -1,12 +1,14 @@
 //! What the operator can set.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::clock::WallClock;
+use crate::kernel::SetupWait;
 use crate::workspace::{FileLimits, Mount, MountSpec};
 
 #[derive(Clone)]
@@ -26,14 +28,12 @@ pub(crate) struct Settings {
     pub(crate) allow_install: bool,
     /// Copy and compare memory, even where it could be mapped and tracked.
     pub(crate) portable: bool,
-    /// Whether a call waits for a setup however long it takes. A host would give up.
-    pub(crate) waits_for_setup: bool,
-    pub(crate) clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
+    pub(crate) setup_wait: SetupWait,
+    pub(crate) clock: WallClock,
 }
 
 impl Settings {
     pub(crate) fn new(state: PathBuf, runtimes: PathBuf) -> Self {
-        let clock = Arc::new(Timestamp::now);
         Self {
             state,
             runtimes,
@@ -44,8 +44,8 @@ impl Settings {
             single_client: true,
             allow_install: false,
             portable: false,
-            waits_for_setup: false,
-            clock,
+            setup_wait: SetupWait::Bounded,
+            clock: WallClock::new(Timestamp::now),
         }
     }
 
@@ -59,6 +59,18 @@ impl Settings {
         let mounts = Mount::open_all(specs, &[&own[..], protected].concat())?;
         Ok(Self { mounts, ..self })
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum LimitError {
+    #[error("there is no limit {0:?}; the limits are {names}", names = limit_names())]
+    Unknown(String),
+    #[error("the limit `{name}` is {value}, but must be from {} to {}", range.start(), range.end())]
+    OutOfRange { name: &'static str, value: u64, range: RangeInclusive<u64> },
+}
+
+fn limit_names() -> String {
+    Limits::REFERENCE.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(", ")
 }
 
 macro_rules! limits {
@@ -80,21 +92,17 @@ macro_rules! limits {
             /// Each limit's name, default and meaning.
             pub(crate) const REFERENCE: &[(&str, u64, &str)] = &[$((stringify!($name), $default, $doc.trim_ascii()),)*];
 
-            pub(crate) fn set(&mut self, name: &str, value: u64) -> Result<(), String> {
+            pub(crate) fn set(&mut self, name: &str, value: u64) -> Result<(), LimitError> {
                 match name {
                     $(stringify!($name) => self.$name = value,)*
-                    _ => {
-                        let known: Vec<_> = Self::REFERENCE.iter().map(|(name, ..)| *name).collect();
-                        return Err(format!("there is no limit {name:?}; the limits are {}", known.join(", ")));
-                    }
+                    _ => return Err(LimitError::Unknown(name.into())),
                 }
                 Ok(())
             }
 
-            pub(crate) fn check(&self) -> Result<(), String> {
+            pub(crate) fn check(&self) -> Result<(), LimitError> {
                 $(if !$range.contains(&self.$name) {
-                    let (name, range) = (stringify!($name), $range);
-                    return Err(format!("the limit `{name}` is {}, but must be from {} to {}", self.$name, range.start(), range.end()));
+                    return Err(LimitError::OutOfRange { name: stringify!($name), value: self.$name, range: $range });
                 })*
                 Ok(())
             }

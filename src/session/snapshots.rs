@@ -2,151 +2,163 @@
 
 use std::sync::Arc;
 
-use super::handle::{Handle, Need};
-use super::lifecycle::unknown_session;
-use super::{Caller, Keeper, Refusal, Result, SessionInfo, quoted};
-use crate::language::Language;
-use crate::store::{SessionId, SessionLock, Snapshot, SnapshotId, StoreError};
+use super::clock::WallClock;
+use super::factory::SessionFactory;
+use super::jobs::JobFactory;
+use super::open::OpenSession;
+use super::permit::Access;
+use super::resolver::Resolver;
+use super::scheduler::Scheduler;
+use super::{Caller, Result, SessionError, SessionInfo};
+use crate::kernel::KernelPool;
+use crate::sandbox::Stop;
+use crate::store::{SessionId, SessionLock, Snapshot, SnapshotId, Store, StoreError};
 use crate::workspace::Usage;
 
-const MAX_LABEL: usize = 200;
+/// The most characters of a label. A list gives every label whole.
+pub(super) const MAX_LABEL: usize = 200;
 
-impl Keeper {
-    /// Runs `work` with the session locked. Its snapshots may have outlived it.
-    async fn with_snapshots<T: Send + 'static>(
-        self: &Arc<Self>,
-        caller: &Caller,
-        session_id: Option<&str>,
-        work: impl FnOnce(&Self, &Handle, &SessionLock) -> Result<T> + Send + 'static,
-    ) -> Result<(SessionId, T)> {
-        let session = self.resolve(caller, session_id, Language::default()).await?;
-        let ticket = self.join(Some(&session), Need::Everything, caller)?;
-        self.in_turn(ticket, move |keeper, stop| {
-            let id = &session.record.id;
-            let lock = session
-                .lock(&keeper.store, stop)?
-                .ok_or_else(|| unknown_session(&id.to_string()))?;
-            Ok((id.clone(), work(keeper, &session, &lock)?))
-        })
-        .await
-    }
+/// Where a snapshot is restored to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RestoreTarget {
+    NewSession,
+    /// Over the session that it was taken of.
+    SameSession,
+}
 
-    pub(crate) async fn save_snapshot(
+pub(crate) struct DeletedSnapshot {
+    pub(crate) session: SessionId,
+    /// False if there was no such snapshot.
+    pub(crate) existed: bool,
+}
+
+pub(crate) struct Snapshots {
+    pub(super) store: Arc<Store>,
+    pub(super) scheduler: Arc<Scheduler>,
+    pub(super) resolver: Arc<Resolver>,
+    pub(super) factory: Arc<SessionFactory>,
+    pub(super) kernels: Arc<KernelPool>,
+    pub(super) jobs: Arc<JobFactory>,
+    /// The most snapshots of one session.
+    pub(super) limit: u64,
+    pub(super) clock: WallClock,
+}
+
+impl Snapshots {
+    pub(crate) async fn save(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
         label: Option<String>,
     ) -> Result<(SessionId, Snapshot)> {
         if let Some(label) = label.as_ref().filter(|label| label.chars().count() > MAX_LABEL) {
-            return Err(Refusal::invalid(
-                format!("The label {} is longer than {MAX_LABEL} characters.", quoted(label)),
-                "Shorten it.",
-            ));
+            return Err(SessionError::LabelTooLong(label.clone()));
         }
-        self.with_snapshots(caller, session_id, move |keeper, session, lock| {
-            let (id, limit) = (&session.record.id, keeper.settings.limits.snapshots);
-            if !keeper.store.is_live(id) {
-                return Err(unknown_session(&id.to_string()));
+        self.with_lock(caller, session_id, move |this, session, lock| {
+            let (store, id) = (&this.store, &session.record.id);
+            session.check_live(store)?;
+            if store.snapshots(lock)?.len() as u64 >= this.limit {
+                return Err(SessionError::TooManySnapshots { limit: this.limit });
             }
-            if keeper.store.snapshots(lock)?.len() as u64 >= limit {
-                return Err(Refusal::exhausted(
-                    format!("The session has {limit} snapshots already (the limit `snapshots`)."),
-                    "Delete one with action \"delete\".",
-                ));
-            }
-            keeper.check_room_for_copy(&keeper.store.contents(id))?;
-            keeper.save_session(id, lock)?;
+            this.factory.check_room_for_copy(&store.contents(id))?;
+            this.kernels.save_session(store, id, lock)?;
             let Usage { bytes, files } = session.workspace.totals()?;
-            let snapshot = Snapshot {
-                snapshot_id: SnapshotId::random()?,
-                label,
-                created_at: keeper.now(),
-                bytes,
-                files,
-            };
-            keeper.store.save_snapshot(lock, &snapshot)?;
-            Ok(snapshot)
+            let (snapshot_id, created_at) = (SnapshotId::random()?, this.clock.now());
+            let snapshot = Snapshot { snapshot_id, label, created_at, bytes, files };
+            store.save_snapshot(lock, &snapshot)?;
+            Ok((id.clone(), snapshot))
         })
         .await
     }
 
     /// The session's snapshots, oldest first.
-    pub(crate) async fn snapshots(
+    pub(crate) async fn list(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
     ) -> Result<(SessionId, Vec<Snapshot>)> {
-        self.with_snapshots(caller, session_id, |keeper, _, lock| {
+        self.with_lock(caller, session_id, |this, session, lock| {
             let mut snapshots = Vec::new();
-            for id in keeper.store.snapshots(lock)? {
-                snapshots.extend(match keeper.store.snapshot(lock, &id) {
+            for id in this.store.snapshots(lock)? {
+                snapshots.extend(match this.store.snapshot(lock, &id) {
                     Err(StoreError::Damaged { .. }) => Some(damaged_snapshot(id)),
                     read => read?.map(|(snapshot, _)| snapshot),
                 });
             }
             snapshots.sort_by_key(|snapshot| snapshot.created_at);
-            Ok(snapshots)
+            Ok((session.record.id.clone(), snapshots))
         })
         .await
     }
 
-    /// Restores a snapshot as a new session, or with `replace` over the session that it was taken of.
-    pub(crate) async fn restore_snapshot(
+    pub(crate) async fn restore(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
         snapshot_id: &str,
-        replace: bool,
+        target: RestoreTarget,
     ) -> Result<(SessionInfo, Snapshot)> {
-        let id = SnapshotId::parse(snapshot_id).ok_or_else(|| unknown_snapshot(snapshot_id))?;
-        let restored = self.with_snapshots(caller, session_id, move |keeper, session, lock| {
-            let (snapshot, source) = keeper
-                .store
-                .snapshot(lock, &id)?
-                .ok_or_else(|| unknown_snapshot(&id.to_string()))?;
+        let id = parse_id(snapshot_id)?;
+        self.with_lock(caller, session_id, move |this, session, lock| {
+            let found = this.store.snapshot(lock, &id)?;
+            let (snapshot, source) =
+                found.ok_or_else(|| SessionError::UnknownSnapshot(id.to_string()))?;
             let record = &session.record;
-            if !replace {
-                return Ok((
-                    keeper.describe(
-                        keeper.create(record.owner.as_ref(), &record.language, Some(&source))?,
-                        None,
-                    ),
-                    snapshot,
-                ));
-            }
-            keeper.check_room_for_copy(&source)?;
-            keeper.store.replace_contents(lock, &source)?;
-            keeper.resident.forget(&record.id);
-            session.workspace.recount();
-            Ok((keeper.describe(record.clone(), None), snapshot))
-        });
-        Ok(restored.await?.1)
+            let restored = match target {
+                RestoreTarget::NewSession => {
+                    this.factory.create(record.owner.as_ref(), &record.language, Some(&source))?
+                }
+                RestoreTarget::SameSession => {
+                    this.factory.check_room_for_copy(&source)?;
+                    this.store.replace_contents(lock, &source)?;
+                    this.kernels.forget(&record.id);
+                    session.workspace.recount();
+                    record.clone()
+                }
+            };
+            Ok((SessionInfo::new(restored, &this.jobs), snapshot))
+        })
+        .await
     }
 
-    /// Gives whether there was such a snapshot.
-    pub(crate) async fn delete_snapshot(
+    pub(crate) async fn delete(
         self: &Arc<Self>,
         caller: &Caller,
         session_id: Option<&str>,
         snapshot_id: &str,
-    ) -> Result<(SessionId, bool)> {
-        let id = SnapshotId::parse(snapshot_id).ok_or_else(|| unknown_snapshot(snapshot_id))?;
-        self.with_snapshots(caller, session_id, move |keeper, _, lock| {
-            Ok(keeper.store.delete_snapshot(lock, &id)?)
+    ) -> Result<DeletedSnapshot> {
+        let id = parse_id(snapshot_id)?;
+        self.with_lock(caller, session_id, move |this, session, lock| {
+            let existed = this.store.delete_snapshot(lock, &id)?;
+            Ok(DeletedSnapshot { session: session.record.id.clone(), existed })
         })
         .await
+    }
+
+    /// Runs `work` with the session locked. It may have been stopped, and its snapshots kept.
+    async fn with_lock<T: Send + 'static>(
+        self: &Arc<Self>,
+        caller: &Caller,
+        session_id: Option<&str>,
+        work: impl FnOnce(&Self, &OpenSession, &SessionLock) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let session = self.resolver.resolve(caller, session_id).await?;
+        let permit = self.scheduler.enqueue(Some(&session), Access::Exclusive, caller)?;
+        let this = self.clone();
+        let work = move |stop: &Stop| {
+            let lock = session.lock(&this.store, stop)?.ok_or_else(|| session.gone())?;
+            work(&this, &session, &lock)
+        };
+        self.scheduler.run_with_permit(permit, work).await
     }
 }
 
-/// Stands in a list for a snapshot whose record cannot be read, so that it hides no other.
+fn parse_id(text: &str) -> Result<SnapshotId> {
+    SnapshotId::parse(text).ok_or_else(|| SessionError::UnknownSnapshot(text.into()))
+}
+
+/// Stands in a list for a snapshot whose record cannot be read, so that the others can be listed.
 fn damaged_snapshot(snapshot_id: SnapshotId) -> Snapshot {
     let label = Some("(damaged: it can only be deleted)".into());
     Snapshot { snapshot_id, label, created_at: jiff::Timestamp::UNIX_EPOCH, bytes: 0, files: 0 }
-}
-
-fn unknown_snapshot(id: &str) -> Refusal {
-    Refusal::invalid(
-        format!("This session has no snapshot {}.", quoted(id)),
-        "Pass the session_id that it was saved from; action \"list\" gives that session's snapshots.",
-    )
 }

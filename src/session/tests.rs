@@ -8,7 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Caller, Identity, Keeper, Marker, Options, Outcome, Settings};
+use super::clock::WallClock;
+use super::{Caller, CellResult, Identity, JobOptions, Keeper, Marker, RestoreTarget, Settings, WordedError, WordedResult};
+use crate::kernel::{CellReport, Job};
+use crate::store::Keep;
 use crate::bundle::Task;
 use crate::language::tally::TALLY;
 use crate::workspace::copy_tree;
@@ -29,7 +32,7 @@ impl Bench {
         let (clock, path) = (now.clone(), folder.path());
         let mut settings = Settings {
             portable,
-            clock: Arc::new(move || *clock.lock()),
+            clock: WallClock::new(move || *clock.lock()),
             ..Settings::new(path.join("state"), path.join("runtimes"))
         };
         (settings.limits.idle_seconds, settings.limits.free_disk_mb) = (86_400, 0);
@@ -38,28 +41,32 @@ impl Bench {
 
     fn pass(&self, seconds: i64) {
         *self.now.lock() += SignedDuration::from_secs(seconds);
-        self.keeper.tick();
+        self.keeper.housekeeping.tick();
     }
 
     async fn caller(&self, identity: &Identity) -> Caller {
-        self.keeper.identify(identity, CancellationToken::new()).await.unwrap()
+        self.keeper.conversations.identify(identity, CancellationToken::new()).await.unwrap()
     }
 
-    fn job(&self, code: &str) -> super::Job {
-        self.keeper.job(&TALLY, Task::Cell { code: code.into() }, Options::default()).unwrap()
+    fn job(&self, code: &str) -> Job {
+        self.keeper.jobs.create(&TALLY, Task::Cell { code: code.into() }, JobOptions::default()).unwrap()
     }
 
     /// Runs a cell, and waits for its checkpoint.
-    async fn run(&self, caller: &Caller, session: Option<&str>, code: &str) -> Outcome {
-        let outcome = self.keeper.execute(caller, session, self.job(code)).await.unwrap();
-        self.keeper.snapshots(caller, session).await.unwrap();
-        outcome
+    async fn run(&self, caller: &Caller, session: Option<&str>, code: &str) -> CellReport {
+        let result = self.keeper.cells.execute(caller, session, self.job(code)).await.unwrap();
+        self.keeper.snapshots.list(caller, session).await.unwrap();
+        result.report
     }
 
     async fn status(&self) -> (&'static str, bool) {
-        let status = self.keeper.conversation_status(&chat()).await.unwrap();
-        (status.status, status.memory_bytes > 0)
+        let status = self.keeper.conversations.status(&chat()).await.unwrap();
+        (status.state.name(), status.usage.memory_bytes > 0)
     }
+}
+
+fn in_words(result: super::Result<CellResult>) -> WordedResult {
+    result.map_err(|error| WordedError(error.to_string().into()))
 }
 
 fn chat() -> Identity {
@@ -86,22 +93,22 @@ async fn heartbeats_calls_and_running_cells_renew_the_lease() {
     let caller = bench.caller(&chat()).await;
     bench.pass(1000);
     assert_eq!(
-        bench.keeper.heartbeat(&chat()).await.unwrap().expires_at.to_string(),
+        bench.keeper.conversations.heartbeat(&chat()).await.unwrap().expires_at.to_string(),
         "2026-01-01T00:46:40Z"
     );
     bench.pass(1000);
     bench.caller(&chat()).await;
     bench.pass(1799);
     assert_eq!(bench.status().await.0, "active");
-    let run = bench.keeper.submit(&caller, None, bench.job("spin 0")).await.unwrap().id.to_string();
+    let run = bench.keeper.runs.submit(&caller, None, bench.job("spin 0"), in_words).await.unwrap().id.to_string();
     bench.pass(5000);
     assert_eq!(bench.status().await.0, "active");
 
-    bench.keeper.cancel_run(&caller, &run).await.unwrap();
+    bench.keeper.run_monitor.cancel(&caller, &run).await.unwrap();
     bench.pass(3599);
-    assert!(bench.keeper.inspect_run(&caller, &run, Duration::ZERO).await.is_ok());
+    assert!(bench.keeper.run_monitor.inspect(&caller, &run, Duration::ZERO).await.is_ok());
     bench.pass(1);
-    assert!(bench.keeper.inspect_run(&caller, &run, Duration::ZERO).await.is_err());
+    assert!(bench.keeper.run_monitor.inspect(&caller, &run, Duration::ZERO).await.is_err());
 }
 
 #[tokio::test]
@@ -110,21 +117,21 @@ async fn a_retry_counts_for_five_minutes_from_the_first_start() {
     let start = async || {
         bench
             .keeper
-            .start_conversation(None, Some("key"), Some("flow"))
+            .conversations.start(None, Some("key"), Some("flow"))
             .await
-            .map(|(lease, reused)| (lease.conversation.id, reused))
+            .map(|started| (started.lease.conversation.id, started.reused))
             .unwrap()
     };
     let (first, _) = start().await;
     bench.pass(299);
-    bench.keeper.sweep().unwrap();
+    bench.keeper.housekeeping.sweep().unwrap();
     assert_eq!(start().await, (first.clone(), true));
     bench.pass(1);
     let (second, reused) = start().await;
     assert!(second != first && !reused);
     assert_eq!(start().await, (second, true));
     bench.pass(301);
-    bench.keeper.sweep().unwrap();
+    bench.keeper.housekeeping.sweep().unwrap();
     assert_eq!(bench.folder.path().join("state/retries").read_dir().unwrap().count(), 0);
 }
 
@@ -145,19 +152,19 @@ async fn a_state_folder_of_format_1_resumes() {
 
         let resumed = bench.run(&caller, None, "write 0").await;
         assert_eq!((resumed.result.unwrap().text, resumed.lost_cells), (LAST_TALLY.into(), 1));
-        let file = keeper.read_file(&caller, None, "tally.txt", 0, 99).await.unwrap();
+        let file = keeper.files.read(&caller, None, "tally.txt", 0, 99).await.unwrap();
         let (file, bytes) = (file.artifact.unwrap(), file.bytes);
         // The archive does not keep times, so after the lost cell the open file counts as changed.
         assert_eq!(bytes, b"++");
         assert_eq!(
-            keeper.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().bytes,
+            keeper.files.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().bytes,
             bytes
         );
 
-        let (_, snapshots) = keeper.snapshots(&caller, None).await.unwrap();
+        let (_, snapshots) = keeper.snapshots.list(&caller, None).await.unwrap();
         assert_eq!(snapshots[0].label.as_deref(), Some("early"));
         let (restored, _) = keeper
-            .restore_snapshot(&caller, None, &snapshots[0].snapshot_id.to_string(), false)
+            .snapshots.restore(&caller, None, &snapshots[0].snapshot_id.to_string(), RestoreTarget::NewSession)
             .await
             .unwrap();
         let early = restored.record.id.to_string();
@@ -166,13 +173,13 @@ async fn a_state_folder_of_format_1_resumes() {
             EARLY_TALLY
         );
         assert_eq!(
-            keeper.read_file(&caller, Some(&early), "tally.txt", 0, 99).await.unwrap().bytes,
+            keeper.files.read(&caller, Some(&early), "tally.txt", 0, 99).await.unwrap().bytes,
             b"++"
         );
-        assert_eq!(keeper.sessions(&caller, String::new(), 9).await.unwrap().items.len(), 2);
-        assert!(keeper.start_conversation(None, Some("key"), Some("flow")).await.unwrap().1);
+        assert_eq!(keeper.sessions.list(&caller, String::new(), 9).await.unwrap().items.len(), 2);
+        assert!(keeper.conversations.start(None, Some("key"), Some("flow")).await.unwrap().reused);
         let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
-        assert_eq!(keeper.conversation_status(&ended).await.unwrap().status, "ended");
+        assert_eq!(keeper.conversations.status(&ended).await.unwrap().state.name(), "ended");
     }
 }
 
@@ -186,18 +193,18 @@ async fn write_the_fixture() {
     let (keeper, caller) = (&bench.keeper, bench.caller(&chat()).await);
     bench.run(&caller, None, "write 0").await;
     assert_eq!(bench.run(&caller, None, "add 7").await.result.unwrap().text, EARLY_TALLY);
-    keeper.save_snapshot(&caller, None, Some("early".into())).await.unwrap();
+    keeper.snapshots.save(&caller, None, Some("early".into())).await.unwrap();
     // Blocks, a whole page over one of them, and patches.
     for code in ["fill 20", "page 9", "write 0"] {
         bench.run(&caller, None, code).await;
     }
     assert_eq!(bench.run(&caller, None, "add 11").await.result.unwrap().text, LAST_TALLY);
-    keeper.start_conversation(None, Some("key"), Some("flow")).await.unwrap();
+    keeper.conversations.start(None, Some("key"), Some("flow")).await.unwrap();
     let ended = Identity { marker: Some(Marker::new("threadId", "ended")), ..chat() };
     bench.caller(&ended).await;
-    keeper.end_conversation(&ended, false).await.unwrap();
+    keeper.conversations.end(&ended, Keep::default()).await.unwrap();
     // Copied in the middle of a cell, as a kill would leave it.
-    keeper.submit(&caller, None, bench.job("spin 0")).await.unwrap();
+    keeper.runs.submit(&caller, None, bench.job("spin 0"), in_words).await.unwrap();
     tokio::time::sleep(Duration::from_secs(1)).await;
     let copy = tempfile::tempdir().unwrap();
     copy_tree(&bench.folder.path().join("state"), copy.path()).unwrap();
