@@ -7,8 +7,9 @@ use std::sync::{Arc, mpsc};
 use tokio::runtime::Runtime;
 
 use super::{Error, Result, Session, folders};
+use crate::kernel::SetupWait;
 use crate::language::Language;
-use crate::session::{self, Caller, Keeper, Limits, Refusal, Settings, quoted};
+use crate::session::{self, Caller, Keeper, Limits, SessionError, Settings, quoted};
 use crate::workspace::MountSpec;
 
 /// A state folder, and the interpreters that run its sessions.
@@ -42,8 +43,16 @@ struct Shared {
 pub struct Builder {
     state: Option<PathBuf>,
     runtimes: Option<PathBuf>,
-    mounts: Vec<(PathBuf, String, bool)>,
+    mounts: Vec<MountRequest>,
     limits: Vec<(String, u64)>,
+}
+
+/// A mount as it was asked for, before it is checked.
+#[derive(Debug, Clone)]
+struct MountRequest {
+    host: PathBuf,
+    guest: String,
+    writable: bool,
 }
 
 impl Builder {
@@ -59,13 +68,13 @@ impl Builder {
 
     /// Lets all code read the folder `host`, at an absolute path such as `/data`.
     pub fn mount(mut self, host: impl Into<PathBuf>, guest: &str) -> Self {
-        self.mounts.push((host.into(), guest.into(), false));
+        self.mounts.push(MountRequest { host: host.into(), guest: guest.into(), writable: false });
         self
     }
 
     /// As [`Builder::mount`], and code may also write there.
     pub fn mount_writable(mut self, host: impl Into<PathBuf>, guest: &str) -> Self {
-        self.mounts.push((host.into(), guest.into(), true));
+        self.mounts.push(MountRequest { host: host.into(), guest: guest.into(), writable: true });
         self
     }
 
@@ -86,7 +95,7 @@ impl Builder {
         let specs = self
             .mounts
             .into_iter()
-            .map(|(host, guest, writable)| MountSpec::new(host, &guest, writable));
+            .map(|MountRequest { host, guest, writable }| MountSpec::new(host, &guest, writable));
         let settings = Settings { limits, ..Settings::new(state, runtimes) };
         let mounted = specs
             .collect::<std::result::Result<Vec<_>, _>>()
@@ -110,7 +119,8 @@ impl Notebook {
             .map_err(Error::other)?;
         let opened = {
             let _entered = runtime.enter();
-            Keeper::open(Settings { waits_for_setup: true, single_client: false, ..settings })
+            let setup_wait = SetupWait::UntilDone;
+            Keeper::open(Settings { setup_wait, single_client: false, ..settings })
         };
         match opened {
             Ok(keeper) => Ok(Self(Arc::new(Shared { keeper, runtime: Some(runtime) }))),
@@ -130,7 +140,7 @@ impl Notebook {
     pub(crate) fn start_session_in(&self, language: &'static Language) -> Result<Session> {
         let keeper = self.keeper().clone();
         let started =
-            self.wait(async move { keeper.start_session(&Caller::default(), language).await })?;
+            self.wait(async move { keeper.sessions.start(&Caller::default(), language).await })?;
         Ok(Session::new(self.clone(), started.record))
     }
 
@@ -159,7 +169,7 @@ impl Notebook {
         &self,
         work: impl Future<Output = session::Result<T>> + Send + 'static,
     ) -> Result<T> {
-        self.0.wait(work).unwrap_or_else(|| Err(Refusal::panicked())).map_err(Error::of)
+        self.0.wait(work).unwrap_or_else(|| Err(SessionError::Panicked)).map_err(Error::of)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a session gives back.
 
-use crate::session::{self, SessionState};
+use crate::kernel::{self, CellReport};
+use crate::session::{CellResult, SessionState};
 
 /// What came of a cell.
 #[derive(Debug, Clone)]
@@ -57,25 +58,25 @@ pub struct Variable {
 }
 
 impl Outcome {
-    pub(super) fn of(outcome: session::Outcome) -> Self {
-        let session::Outcome { stdout, stderr, result, notices, .. } = outcome;
+    pub(super) fn of(CellResult { report, session, .. }: CellResult) -> Self {
+        let CellReport { stdout, stderr, result, notices, .. } = report;
         let truncated =
             [&stdout, &stderr].into_iter().chain(&result).any(|text| text.cut_from.is_some());
         Self {
-            verdict: match outcome.verdict {
-                _ if outcome.cancelled => Verdict::Interrupted,
-                session::Verdict::Finished | session::Verdict::OutputCut => Verdict::Finished,
-                session::Verdict::Failed => Verdict::Failed,
-                session::Verdict::OutOfTime => Verdict::TimedOut,
-                session::Verdict::OutOfMemory => Verdict::OutOfMemory,
+            verdict: match report.verdict {
+                _ if report.cancelled => Verdict::Interrupted,
+                kernel::Verdict::Finished | kernel::Verdict::OutputCut => Verdict::Finished,
+                kernel::Verdict::Failed => Verdict::Failed,
+                kernel::Verdict::OutOfTime => Verdict::TimedOut,
+                kernel::Verdict::OutOfMemory => Verdict::OutOfMemory,
             },
-            exit_code: outcome.exit_code,
+            exit_code: report.exit_code,
             truncated,
             stdout: stdout.text,
             stderr: stderr.text,
             result: result.map(|result| result.text),
-            figures: outcome.figures,
-            rolled_back: matches!(outcome.session, Some((_, SessionState::RolledBack))),
+            figures: report.figures,
+            rolled_back: matches!(session, Some((_, SessionState::RolledBack))),
             notices,
         }
     }

@@ -11,7 +11,9 @@ use super::{Error, Notebook, Outcome, Result, Variable};
 use crate::bundle::Task;
 use crate::language::Language;
 use crate::sandbox::Console;
-use crate::session::{self, Caller, Inventory, Keeper, Options, quoted, require_workspace};
+use crate::session::{
+    self, Caller, Inventory, JobOptions, Keeper, WriteMode, quoted, require_workspace,
+};
 use crate::store::{Keep, SessionRecord};
 
 /// A workspace, and an interpreter for each language that has run in it.
@@ -24,7 +26,7 @@ pub struct Session {
     id: String,
     /// Cancels the calls that have begun so far.
     cancel: Mutex<CancellationToken>,
-    /// Notices of lost cells that a list of variables had no place for. Each comes only once.
+    /// Notices of lost cells that [`Self::variables`] found. They go with the next cell's outcome.
     untold: Mutex<Vec<String>>,
 }
 
@@ -90,10 +92,9 @@ impl Session {
         console: Option<Arc<dyn Console>>,
     ) -> Result<Outcome> {
         let ran = self.call(move |keeper, caller, id| async move {
-            let mut job =
-                keeper.job(language, task, Options { timeout_seconds, ..Options::default() })?;
-            job.console = console;
-            keeper.execute(&caller, Some(&id), job).await
+            let options = JobOptions { timeout_seconds, console, ..JobOptions::default() };
+            let job = keeper.jobs.create(language, task, options)?;
+            keeper.cells.execute(&caller, Some(&id), job).await
         });
         let mut outcome = Outcome::of(ran?);
         outcome.notices.splice(..0, self.take_untold());
@@ -130,21 +131,21 @@ impl Session {
     /// ```
     pub fn variables(&self) -> Result<Vec<Variable>> {
         let inspected = self.call(|keeper, caller, id| async move {
-            keeper.inspect(&caller, Some(&id), None).await
+            keeper.cells.inspect(&caller, Some(&id), None).await
         })?;
-        for (_, outcome) in inspected.iter().filter(|(_, outcome)| outcome.lost_cells > 0) {
-            self.untold.lock().extend_from_slice(&outcome.notices);
+        for (_, report) in inspected.iter().filter(|(_, report)| report.lost_cells > 0) {
+            self.untold.lock().extend_from_slice(&report.notices);
         }
         let mut variables = Vec::new();
-        for (language, outcome) in inspected {
-            if !outcome.is_ok() {
-                let why = [outcome.stderr.text, outcome.notices.join(" ")].concat();
+        for (language, report) in inspected {
+            if !report.is_ok() {
+                let why = [report.stderr.text, report.notices.join(" ")].concat();
                 return Err(Error::other(format!(
                     "the {} variables could not be listed: {why}",
                     language.name
                 )));
             }
-            variables.extend(outcome.variables.into_iter().map(|variable| Variable {
+            variables.extend(report.variables.into_iter().map(|variable| Variable {
                 language: language.name.into(),
                 name: variable.name,
                 type_name: variable.kind,
@@ -159,7 +160,7 @@ impl Session {
         require_workspace(path).map_err(Error::of)?;
         let (path, bytes) = (path.to_owned(), contents.into());
         self.call(|keeper, caller, id| async move {
-            keeper.write_file(&caller, Some(&id), &path, bytes, false).await
+            keeper.files.write(&caller, Some(&id), &path, bytes, WriteMode::Replace).await
         })
         .map(drop)
     }
@@ -169,7 +170,7 @@ impl Session {
         require_workspace(path).map_err(Error::of)?;
         let path = path.to_owned();
         self.call(|keeper, caller, id| async move {
-            keeper.read_file(&caller, Some(&id), &path, 0, u64::MAX).await
+            keeper.files.read(&caller, Some(&id), &path, 0, u64::MAX).await
         })
         .map(|file| file.bytes)
     }
@@ -183,9 +184,9 @@ impl Session {
     pub(crate) fn stop(self, keep_files: bool) -> Result<Option<PathBuf>> {
         self.obey(CancellationToken::new());
         let keep = Keep { files: keep_files, snapshots: false };
-        self.call(
-            move |keeper, caller, id| async move { keeper.stop_session(&caller, &id, keep).await },
-        )
+        self.call(move |keeper, caller, id| async move {
+            keeper.sessions.stop(&caller, &id, keep).await
+        })
         .map(|stopped| stopped.kept_files)
     }
 

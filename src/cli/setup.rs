@@ -98,7 +98,7 @@ impl Setup {
     fn runtimes(&self) -> Result<Vec<&'static dyn Runtime>, CommandError> {
         let mut named = Vec::new();
         for name in &self.languages {
-            let language = language_named(name).map_err(|refusal| refusal.error)?;
+            let language = language_named(name)?;
             named.push(
                 language
                     .support

@@ -102,8 +102,10 @@ impl CellReport {
                 .take(MAX_DRIVER_NOTICES)
                 .map(|notice| Captured::of(notice, MAX_NOTICE_BYTES).text),
         );
-        let (stdout, stderr) =
-            (job.progress.output.so_far(Stream::Stdout), job.progress.output.so_far(Stream::Stderr));
+        let (stdout, stderr) = (
+            job.progress.output.so_far(Stream::Stdout),
+            job.progress.output.so_far(Stream::Stderr),
+        );
         let result = completion
             .result
             .map(|text| Captured::of_ends(&text, completion.result_bytes, job.output_limit));

@@ -3,8 +3,10 @@
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
+use super::Result;
+use super::refusal::Refusal;
 use super::tool::Definition;
-use crate::session::{Refusal, Result, quoted};
+use crate::session::quoted;
 
 /// Also drops what stands for an argument that is left out, and gives each value its schema's type.
 pub(super) fn check(tool: &Definition, arguments: &mut JsonObject) -> Result<()> {

@@ -7,8 +7,8 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 
 use super::hosts::Host;
+use super::refusal::Refusal;
 use super::reply::Reply;
-use crate::session::Refusal;
 
 /// As much of a message that cannot be used as is needed to answer it.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::call::Call;
+use super::call::ToolCall;
 use super::reply::Reply;
 use crate::session::Picture;
 
@@ -13,7 +13,11 @@ const BYTES_FOR_EACH: usize = 200;
 const SMALLEST_USEFUL: usize = 4000;
 
 /// Gives the images to send after `reply`.
-pub(super) async fn fit(reply: &mut Reply, pictures: Vec<Picture>, call: &Call) -> Vec<Picture> {
+pub(super) async fn fit(
+    reply: &mut Reply,
+    pictures: Vec<Picture>,
+    call: &ToolCall,
+) -> Vec<Picture> {
     if pictures.is_empty() {
         return pictures;
     }
@@ -27,7 +31,7 @@ pub(super) async fn fit(reply: &mut Reply, pictures: Vec<Picture>, call: &Call) 
         .min(limits.reply_bytes().saturating_sub(taken));
     let count = pictures.len();
     // Base64 takes four bytes for three.
-    let fitted = call.keeper.fit_pictures(pictures, room / 4 * 3, call.cancel.clone()).await;
+    let fitted = call.keeper.pictures.fit(pictures, room / 4 * 3, call.cancel.clone()).await;
 
     let limit = format!("{} KiB (the limit `image_reply_kb`)", limits.image_reply_kb);
     if fitted.shrunk > 0 {

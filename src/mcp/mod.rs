@@ -12,6 +12,7 @@ mod http;
 mod instructions;
 #[cfg(test)]
 mod reference;
+mod refusal;
 mod reply;
 mod resources;
 mod schema;
@@ -24,3 +25,5 @@ pub(crate) use http::{HttpSettings, serve_http};
 pub(crate) use server::Server;
 pub(crate) use stdio::serve_stdio;
 pub(crate) use tool::Group;
+
+type Result<T> = std::result::Result<T, refusal::Refusal>;

@@ -6,8 +6,10 @@ use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Result;
 use super::hosts::Host;
-use crate::session::{Limits, Picture, Refusal, Result};
+use super::refusal::Refusal;
+use crate::session::{Limits, Picture, SessionError};
 
 /// The fields that are given as `null`. Any other is left out when it does not apply.
 pub(super) const NULLABLE: [&str; 3] = ["next_cursor", "next_offset", "label"];
@@ -41,7 +43,7 @@ impl Reply {
     /// `ok` comes first, and is true unless `output` says otherwise.
     pub(super) fn of(output: &impl Serialize) -> Result<Self> {
         let Ok(Value::Object(given)) = serde_json::to_value(output) else {
-            return Err(Refusal::panicked());
+            return Err(SessionError::Panicked.into());
         };
         let mut fields = JsonObject::from_iter([("ok".into(), true.into())]);
         fields.extend(

@@ -11,10 +11,10 @@ use rmcp::model::{
 };
 use serde_json::json;
 
+use super::Result;
+use super::refusal::{Code, Refusal};
 use super::reply::ENVELOPE_BYTES;
-use crate::session::{
-    Artifact, Code, Excerpt, Identity, Keeper, Refusal, Result, Settings, quoted,
-};
+use crate::session::{Artifact, Excerpt, Identity, Keeper, Settings, quoted};
 use crate::workspace::escape;
 
 const PREFIX: &str = "cellkeep://files/";
@@ -46,7 +46,9 @@ pub(super) async fn list(
 ) -> Result<ListResourcesResult> {
     let mut result = ListResourcesResult::with_all_items(Vec::new());
     (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
-    let Some(caller) = keeper.identify_existing(identity).await? else { return Ok(result) };
+    let Some(caller) = keeper.conversations.identify_existing(identity).await? else {
+        return Ok(result);
+    };
     let cursor = cursor.unwrap_or_else(|| "/".into());
     let (after_session, within) = cursor.split_once('/').ok_or_else(|| {
         Refusal::invalid(
@@ -55,7 +57,7 @@ pub(super) async fn list(
         )
     })?;
     let (mut after_session, within) = (after_session.to_owned(), within.split_once('/'));
-    let sessions = keeper.sessions(&caller, after_session.clone(), SESSIONS_PER_PAGE).await?;
+    let sessions = keeper.sessions.list(&caller, after_session.clone(), SESSIONS_PER_PAGE).await?;
     for session in sessions.items {
         let (id, room) = (
             session.record.id.to_string(),
@@ -63,7 +65,8 @@ pub(super) async fn list(
         );
         // A session may be stopped between two pages, or while it is being listed.
         let after_file = within.filter(|(begun, _)| *begun == id).map_or("", |(_, file)| file);
-        let files = match keeper.artifacts(&caller, Some(&id), after_file.into(), room).await {
+        let listed = keeper.files.artifacts(&caller, Some(&id), after_file.into(), room).await;
+        let files = match listed.map_err(Refusal::from) {
             Err(unknown) if unknown.code == Code::Validation => continue,
             listed => listed?.1,
         };
@@ -96,7 +99,8 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
         .unwrap_or_else(|name| escape(name.as_bytes()).into_owned());
     // As base64 it must still fit in a message of the size that we accept ourselves.
     let most = keeper.settings().limits.message_bytes() as u64 / 10 * 7;
-    let Excerpt { bytes, size, artifact, .. } = keeper.read_by_token(token, &path, most).await?;
+    let Excerpt { bytes, size, artifact, .. } =
+        keeper.files.read_by_token(token, &path, most).await?;
     let file = artifact.ok_or_else(malformed)?;
     if size > most {
         return Err(Refusal::exhausted(

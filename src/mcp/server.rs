@@ -18,18 +18,19 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use super::call::Call;
+use super::call::ToolCall;
 use super::clients::HttpCall;
 use super::hosts::Host;
+use super::refusal::Refusal;
 use super::reply::Reply;
 use super::schema::{AI_SESSION_ID, SESSION_ID};
 use super::tool::Definition;
 use super::{Group, arguments, figures, instructions, resources, tools};
-use crate::session::{Identity, Keeper, Marker, Place, Refusal, quoted};
+use crate::session::{Identity, Keeper, Marker, QueueEntry, SessionError, quoted};
 
 /// A request's place in the order of arrival, put on it by a transport that has such an order.
 #[derive(Clone)]
-pub(super) struct Arrival(pub(super) Arc<Mutex<Option<Place>>>);
+pub(super) struct Arrival(pub(super) Arc<Mutex<Option<QueueEntry>>>);
 
 #[derive(Clone)]
 pub(crate) struct Server {
@@ -79,7 +80,8 @@ impl Server {
         let mut reply = (tool.run)(arguments, call).await?;
         if names_no_session
             && tool.takes(SESSION_ID)
-            && let Some(id) = self.keeper.remembered_for(&call.identity)
+            && self.keeper.conversations.is_unbound(&call.identity)
+            && let Some(id) = self.keeper.sessions.remembered()
         {
             reply.add(SESSION_ID, id.to_string().into());
         }
@@ -98,12 +100,12 @@ impl Server {
 }
 
 /// rmcp starts requests in no set order. This polls each for the first time in the order in which
-/// they arrived, which is when it takes its place in its session's queue.
+/// they arrived, which is when it joins its session's queue.
 async fn in_order<T>(context: &RequestContext<RoleServer>, work: impl Future<Output = T>) -> T {
-    let place = context.extensions.get::<Arrival>().and_then(|arrival| arrival.0.lock().take());
+    let entry = context.extensions.get::<Arrival>().and_then(|arrival| arrival.0.lock().take());
     let mut work = std::pin::pin!(work);
-    if let Some(place) = place {
-        place.reached().await;
+    if let Some(entry) = entry {
+        entry.wait_until_first().await;
         if let Poll::Ready(done) =
             std::future::poll_fn(|waker| Poll::Ready(work.as_mut().poll(waker))).await
         {
@@ -114,8 +116,11 @@ async fn in_order<T>(context: &RequestContext<RoleServer>, work: impl Future<Out
 }
 
 /// rmcp would leave a request whose handler panics unanswered.
-async fn surviving<T>(work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
-    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Refusal::panicked()))
+async fn catching_panics<T>(work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
+    AssertUnwindSafe(work)
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|_| Err(SessionError::Panicked.into()))
 }
 
 impl ServerHandler for Server {
@@ -157,7 +162,7 @@ impl ServerHandler for Server {
         let cancels_by_closing = context
             .protocol_version()
             .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
-        let mut call = Call {
+        let mut call = ToolCall {
             keeper: self.keeper.clone(),
             identity: Identity { ai_session_id: None, marker: self.marker(&context.meta) },
             host: named.or(http.and_then(|http| http.host)).unwrap_or_default(),
@@ -165,12 +170,15 @@ impl ServerHandler for Server {
                 .filter(|_| !cancels_by_closing)
                 .map_or(&context.ct, |http| &http.cancel)
                 .clone(),
-            progress: context.meta.get_progress_token().map(|token| (context.peer.clone(), token)),
+            progress_token: context
+                .meta
+                .get_progress_token()
+                .map(|token| (context.peer.clone(), token)),
             images: Mutex::default(),
         };
         let reply = in_order(
             &context,
-            surviving(self.run(tool, request.arguments.unwrap_or_default(), &mut call)),
+            catching_panics(self.run(tool, request.arguments.unwrap_or_default(), &mut call)),
         )
         .await;
         let mut reply = reply.unwrap_or_else(|refusal| Reply::refusal(&refusal));
@@ -187,7 +195,7 @@ impl ServerHandler for Server {
         let identity = Identity { ai_session_id: None, marker: self.marker(&context.meta) };
         let listing =
             resources::list(&self.keeper, &identity, request.and_then(|request| request.cursor));
-        in_order(&context, surviving(listing))
+        in_order(&context, catching_panics(listing))
             .await
             .map_err(|refusal| resources::error(&refusal, None))
     }
@@ -205,7 +213,8 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let read = in_order(&context, surviving(resources::read(&self.keeper, &request.uri))).await;
+        let read =
+            in_order(&context, catching_panics(resources::read(&self.keeper, &request.uri))).await;
         read.map(Into::into).map_err(|refusal| resources::error(&refusal, Some(&request.uri)))
     }
 

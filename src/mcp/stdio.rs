@@ -18,7 +18,7 @@ use tokio_util::task::TaskTracker;
 use super::Server;
 use super::envelope::Envelope;
 use super::server::Arrival;
-use crate::session::Line;
+use crate::session::Queue;
 
 /// Messages that may wait on either side before the other is held up.
 const BACKLOG: usize = 32;
@@ -50,7 +50,7 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
     let transport = Stdio {
         incoming,
         outgoing,
-        arrivals: Line::default(),
+        arrivals: Queue::default(),
         requests: requests.clone(),
         stop: stop.clone(),
     };
@@ -71,7 +71,7 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
 struct Stdio {
     incoming: mpsc::Receiver<ClientJsonRpcMessage>,
     outgoing: mpsc::Sender<Vec<u8>>,
-    arrivals: Line,
+    arrivals: Queue,
     requests: TaskTracker,
     stop: CancellationToken,
 }

@@ -9,10 +9,12 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
+use super::Result;
+use super::call::ToolCall;
+use super::refusal::Refusal;
 use super::reply::Reply;
 use super::schema;
-use crate::session::{Limits, Refusal, Result};
+use crate::session::Limits;
 
 /// Tools that `serve --tools` turns on together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -63,7 +65,7 @@ pub(super) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// What it does, when to use it and when not, what it changes, its limits and its siblings.
     fn description(limits: &Limits) -> String;
 
-    fn call(self, call: &Call) -> impl Future<Output = Result<Self::Output>> + Send;
+    fn call(self, call: &ToolCall) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
 /// A tool without its type.
@@ -101,7 +103,7 @@ impl Definition {
     }
 }
 
-fn run<T: Tool>(arguments: JsonObject, call: &Call) -> BoxFuture<'_, Result<Reply>> {
+fn run<T: Tool>(arguments: JsonObject, call: &ToolCall) -> BoxFuture<'_, Result<Reply>> {
     async move {
         let tool: T = serde_json::from_value(arguments.into()).map_err(|error| {
             Refusal::invalid(

@@ -170,5 +170,9 @@ fn with_losses(cause: SessionError, inspections: Vec<Inspection>) -> SessionErro
         .filter(|(_, report)| report.lost_cells > 0)
         .map(|(language, report)| Loss { language: language.name, notices: report.notices })
         .collect();
-    if losses.is_empty() { cause } else { SessionError::AfterLosses { cause: cause.into(), losses } }
+    if losses.is_empty() {
+        cause
+    } else {
+        SessionError::AfterLosses { cause: cause.into(), losses }
+    }
 }

@@ -45,7 +45,9 @@ impl Descriptors {
     }
 
     pub(super) async fn for_cell(&self) -> DescriptorPermit {
-        DescriptorPermit { _permits: [self.pool.clone().acquire_many_owned(FOR_A_CELL).await.ok(), None] }
+        DescriptorPermit {
+            _permits: [self.pool.clone().acquire_many_owned(FOR_A_CELL).await.ok(), None],
+        }
     }
 
     pub(super) async fn for_file_work(&self) -> DescriptorPermit {

@@ -30,7 +30,9 @@ pub(crate) enum EditError {
     EmptyOldText,
     /// `first_line` is where the old text's first line is found, if spaces are ignored. A wrong
     /// guess at spaces is the usual cause.
-    NotFound { first_line: Option<LineNumbers> },
+    NotFound {
+        first_line: Option<LineNumbers>,
+    },
     Ambiguous(LineNumbers),
     TooLarge,
     Utf16,

@@ -43,7 +43,13 @@ pub(crate) enum SessionError {
     )]
     BadTimeout { asked: f64, longest: u64, default: u64 },
     #[error("`{option}` is {asked}, but may be at most {most} (the limit `{limit}`).")]
-    OptionTooLarge { option: &'static str, asked: u64, default: u64, limit: &'static str, most: u64 },
+    OptionTooLarge {
+        option: &'static str,
+        asked: u64,
+        default: u64,
+        limit: &'static str,
+        most: u64,
+    },
     #[error(transparent)]
     Kernel(KernelError),
     /// An inspection failed after it had found lost cells in other languages. A loss is reported
@@ -57,12 +63,16 @@ pub(crate) enum SessionError {
     UnknownSession(String),
     #[error("{} is not a session id.", quoted(.0))]
     NotASessionId(String),
-    #[error("`session_id` is missing, and this call belongs to no AI session that could supply one.")]
+    #[error(
+        "`session_id` is missing, and this call belongs to no AI session that could supply one."
+    )]
     NoSessionNamed,
     #[error("There are {limit} sessions already (the limit `sessions`).")]
     TooManySessions { limit: u64 },
     /// The damaged record has been removed, so this is reported once.
-    #[error("This conversation's default session cannot be found, and this call was not carried out: {0}.")]
+    #[error(
+        "This conversation's default session cannot be found, and this call was not carried out: {0}."
+    )]
     DefaultSessionLost(StoreError),
 
     // AI sessions.
@@ -77,7 +87,9 @@ pub(crate) enum SessionError {
     #[error("`{argument}` {} is longer than {MAX_NAME} bytes.", quoted(text))]
     NameTooLong { argument: &'static str, text: String },
     /// The damaged record has been removed, so this is reported once.
-    #[error("This conversation's AI session cannot be found, and this call was not carried out: {0}.")]
+    #[error(
+        "This conversation's AI session cannot be found, and this call was not carried out: {0}."
+    )]
     AiSessionLost(StoreError),
 
     // Snapshots.

@@ -11,8 +11,8 @@ use super::permit::Access;
 use super::resolver::Resolver;
 use super::scheduler::{Responder, Scheduler};
 use super::{Caller, JobOptions, Limits, Result, SessionError};
-use crate::kernel::{Environment, Job, Progress};
 use crate::bundle::Task;
+use crate::kernel::{Environment, Job, Progress};
 use crate::language::Language;
 use crate::packages::{
     GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest,

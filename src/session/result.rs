@@ -44,7 +44,8 @@ pub(crate) struct CellResult {
 impl CellResult {
     pub(super) fn in_session(execution: Execution, session: &OpenSession) -> Self {
         let Execution { report, activity, rolled_back } = execution;
-        let (mut written, files) = (activity.artifacts(), ClientFiles::new(&session.workspace, &[]));
+        let (mut written, files) =
+            (activity.artifacts(), ClientFiles::new(&session.workspace, &[]));
         let with_size = |path: WorkspacePath| {
             let size = files.stat(&path.in_guest().into()).ok()?.size;
             Some(Artifact { token: session.record.token.clone(), path, size })

@@ -9,11 +9,14 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::WallClock;
-use super::{Caller, CellResult, Identity, JobOptions, Keeper, Marker, RestoreTarget, Settings, WordedError, WordedResult};
-use crate::kernel::{CellReport, Job};
-use crate::store::Keep;
+use super::{
+    Caller, CellResult, Identity, JobOptions, Keeper, Marker, RestoreTarget, Settings, WordedError,
+    WordedResult,
+};
 use crate::bundle::Task;
+use crate::kernel::{CellReport, Job};
 use crate::language::tally::TALLY;
+use crate::store::Keep;
 use crate::workspace::copy_tree;
 
 struct Bench {
@@ -49,7 +52,10 @@ impl Bench {
     }
 
     fn job(&self, code: &str) -> Job {
-        self.keeper.jobs.create(&TALLY, Task::Cell { code: code.into() }, JobOptions::default()).unwrap()
+        self.keeper
+            .jobs
+            .create(&TALLY, Task::Cell { code: code.into() }, JobOptions::default())
+            .unwrap()
     }
 
     /// Runs a cell, and waits for its checkpoint.
@@ -100,7 +106,14 @@ async fn heartbeats_calls_and_running_cells_renew_the_lease() {
     bench.caller(&chat()).await;
     bench.pass(1799);
     assert_eq!(bench.status().await.0, "active");
-    let run = bench.keeper.runs.submit(&caller, None, bench.job("spin 0"), in_words).await.unwrap().id.to_string();
+    let run = bench
+        .keeper
+        .runs
+        .submit(&caller, None, bench.job("spin 0"), in_words)
+        .await
+        .unwrap()
+        .id
+        .to_string();
     bench.pass(5000);
     assert_eq!(bench.status().await.0, "active");
 
@@ -117,7 +130,8 @@ async fn a_retry_counts_for_five_minutes_from_the_first_start() {
     let start = async || {
         bench
             .keeper
-            .conversations.start(None, Some("key"), Some("flow"))
+            .conversations
+            .start(None, Some("key"), Some("flow"))
             .await
             .map(|started| (started.lease.conversation.id, started.reused))
             .unwrap()
@@ -157,14 +171,25 @@ async fn a_state_folder_of_format_1_resumes() {
         // The archive does not keep times, so after the lost cell the open file counts as changed.
         assert_eq!(bytes, b"++");
         assert_eq!(
-            keeper.files.read_by_token(&file.token.to_string(), "tally.txt", 99).await.unwrap().bytes,
+            keeper
+                .files
+                .read_by_token(&file.token.to_string(), "tally.txt", 99)
+                .await
+                .unwrap()
+                .bytes,
             bytes
         );
 
         let (_, snapshots) = keeper.snapshots.list(&caller, None).await.unwrap();
         assert_eq!(snapshots[0].label.as_deref(), Some("early"));
         let (restored, _) = keeper
-            .snapshots.restore(&caller, None, &snapshots[0].snapshot_id.to_string(), RestoreTarget::NewSession)
+            .snapshots
+            .restore(
+                &caller,
+                None,
+                &snapshots[0].snapshot_id.to_string(),
+                RestoreTarget::NewSession,
+            )
             .await
             .unwrap();
         let early = restored.record.id.to_string();

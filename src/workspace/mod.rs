@@ -41,7 +41,7 @@ pub(crate) use listing::folder_version;
 pub(crate) use lookup::Purpose;
 pub(crate) use mount::{Mount, MountSpec};
 pub(crate) use names::{BadName, check_names};
-pub(crate) use path::{ClientPath, GuestPath, WorkspacePath};
+pub(crate) use path::{ClientPath, GuestPath, PathError, WorkspacePath};
 pub(crate) use quota::{Exceeded, FileLimits, Usage};
 pub(crate) use recovery::Undone;
 pub(crate) use spelling::is_stored_as;

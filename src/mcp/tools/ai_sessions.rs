@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::sessions::Summary;
 use super::{cursor, iso, period};
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Lease, Limits, Result};
+use crate::session::{Lease, Limits};
+use crate::store::Keep;
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Leased {
@@ -62,11 +64,15 @@ impl Tool for StartAiSession {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Begun> {
+    async fn call(self, call: &ToolCall) -> Result<Begun> {
         let (key, workflow) = (self.session_key.as_deref(), self.workflow_id.as_deref());
-        let (lease, reused) =
-            call.keeper.start_conversation(call.identity.marker.as_ref(), key, workflow).await?;
-        Ok(Begun { lease: lease.into(), reused, notice: "Pass this ai_session_id on every call." })
+        let started =
+            call.keeper.conversations.start(call.identity.marker.as_ref(), key, workflow).await?;
+        Ok(Begun {
+            lease: started.lease.into(),
+            reused: started.reused,
+            notice: "Pass this ai_session_id on every call.",
+        })
     }
 }
 
@@ -87,8 +93,8 @@ impl Tool for AiSessionHeartbeat {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Leased> {
-        call.keeper.heartbeat(&call.identity).await.map(Leased::from)
+    async fn call(self, call: &ToolCall) -> Result<Leased> {
+        Ok(call.keeper.conversations.heartbeat(&call.identity).await?.into())
     }
 }
 
@@ -122,19 +128,19 @@ impl Tool for GetAiSessionStatus {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Status> {
-        let found = call.keeper.conversation_status(&call.identity).await?;
+    async fn call(self, call: &ToolCall) -> Result<Status> {
+        let found = call.keeper.conversations.status(&call.identity).await?;
         let conversation = &found.lease.conversation;
         Ok(Status {
-            status: found.status,
+            status: found.state.name(),
             created_at: iso(conversation.created_at),
             last_active_at: iso(found.lease.last_active),
             ended_at: conversation.ended_at.map(iso),
             lease: found.lease.into(),
             sessions: found.sessions.items.into_iter().map(Summary::from).collect(),
             next_cursor: cursor(found.sessions.next),
-            memory_bytes: found.memory_bytes,
-            disk_bytes: found.disk_bytes,
+            memory_bytes: found.usage.memory_bytes,
+            disk_bytes: found.usage.disk_bytes,
         })
     }
 }
@@ -167,8 +173,9 @@ impl Tool for EndAiSession {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Ended> {
-        let ending = call.keeper.end_conversation(&call.identity, self.keep_files).await?;
+    async fn call(self, call: &ToolCall) -> Result<Ended> {
+        let keep = Keep { files: self.keep_files, snapshots: false };
+        let ending = call.keeper.conversations.end(&call.identity, keep).await?;
         let paths = self
             .keep_files
             .then(|| ending.kept_files.iter().map(|path| path.display().to_string()).collect());

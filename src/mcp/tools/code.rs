@@ -4,12 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ran::Ran;
+use super::ran::{Ran, advise_session};
 use crate::bundle::Task;
+use crate::kernel::{Job, OutputMode};
 use crate::language::Language;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::Refusal;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Job, Limits, Options, Refusal, Result, client_path, language_named, quoted};
+use crate::session::{JobOptions, Limits, client_path, language_named, quoted};
 
 /// codecalc's arguments that mean nothing here.
 pub(super) const CODECALC_ONLY: &[&str] =
@@ -36,34 +39,34 @@ struct Conditions {
 impl Conditions {
     fn job(
         &mut self,
-        call: &Call,
+        call: &ToolCall,
         language: &'static Language,
         task: Task,
-        followed: bool,
+        output_mode: OutputMode,
     ) -> Result<Job> {
         let Self { timeout, max_memory_mb, max_output_kb, .. } = *self;
         let usual_kb = call.keeper.settings().limits.output_kb;
         let shortened = Some(call.host.text_kb(usual_kb)).filter(|kb| *kb < usual_kb);
         let max_output_kb = shortened.filter(|_| max_output_kb == 0).unwrap_or(max_output_kb);
-        let options = Options {
+        let options = JobOptions {
             stdin: std::mem::take(&mut self.stdin),
             timeout_seconds: timeout,
             max_memory_mb,
             max_output_kb,
-            followed,
+            output_mode,
+            console: None,
         };
-        call.keeper.job(language, task, options)
+        Ok(call.keeper.jobs.create(language, task, options)?)
     }
 
-    async fn run(self, call: &Call, job: Job) -> Result<Ran> {
-        let (caller, watch) = (call.caller().await?, job.watch.clone());
-        let mut outcome = call
-            .reporting(&watch, call.keeper.execute(&caller, self.session_id.as_deref(), job))
-            .await?;
+    async fn run(self, call: &ToolCall, job: Job) -> Result<Ran> {
+        let (caller, progress) = (call.caller().await?, job.progress.clone());
+        let running = call.keeper.cells.execute(&caller, self.session_id.as_deref(), job);
+        let mut result = advise_session(call.reporting(&progress, running).await?);
         if self.dependencies.as_array().is_some_and(|names| !names.is_empty()) {
-            outcome.notices.push("`dependencies` was ignored: list_languages shows what is built in, and install_package adds more.".into());
+            result.report.notices.push("`dependencies` was ignored: list_languages shows what is built in, and install_package adds more.".into());
         }
-        Ok(Ran::of(outcome, call))
+        Ok(Ran::of(result, call))
     }
 }
 
@@ -81,9 +84,9 @@ impl ExecuteCode {
         self.conditions.session_id.as_deref()
     }
 
-    pub(super) fn job(&mut self, call: &Call, followed: bool) -> Result<Job> {
+    pub(super) fn job(&mut self, call: &ToolCall, output_mode: OutputMode) -> Result<Job> {
         let task = Task::Cell { code: std::mem::take(&mut self.code) };
-        self.conditions.job(call, language_named(&self.language)?, task, followed)
+        self.conditions.job(call, language_named(&self.language)?, task, output_mode)
     }
 }
 
@@ -107,8 +110,8 @@ impl Tool for ExecuteCode {
         )
     }
 
-    async fn call(mut self, call: &Call) -> Result<Ran> {
-        let job = self.job(call, false)?;
+    async fn call(mut self, call: &ToolCall) -> Result<Ran> {
+        let job = self.job(call, OutputMode::Collected)?;
         self.conditions.run(call, job).await
     }
 }
@@ -136,8 +139,12 @@ impl Tool for ExecuteCodeStream {
             .into()
     }
 
-    async fn call(mut self, call: &Call) -> Result<Streamed> {
-        let job = self.0.job(call, call.progress.is_some())?;
+    async fn call(mut self, call: &ToolCall) -> Result<Streamed> {
+        let output_mode = match call.progress_token {
+            Some(_) => OutputMode::Streamed,
+            None => OutputMode::Collected,
+        };
+        let job = self.0.job(call, output_mode)?;
         Ok(Streamed { ran: self.0.conditions.run(call, job).await?, streamed: true })
     }
 }
@@ -174,7 +181,7 @@ impl Tool for SessionRun {
             .into()
     }
 
-    async fn call(mut self, call: &Call) -> Result<RanFile> {
+    async fn call(mut self, call: &ToolCall) -> Result<RanFile> {
         let path = client_path(&self.entry_file)?;
         let language = match &self.language {
             Some(name) => language_named(name)?,
@@ -192,7 +199,7 @@ impl Tool for SessionRun {
             call,
             language,
             Task::File { path: path.in_guest().clone(), args: self.args },
-            false,
+            OutputMode::Collected,
         )?;
         Ok(RanFile { ran: self.conditions.run(call, job).await?, entry_file: path.to_string() })
     }

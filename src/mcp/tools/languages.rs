@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::language::Language;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
 use crate::mcp::schema::AI_SESSION_ID;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Limits, Result};
+use crate::session::Limits;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ListLanguages {}
@@ -51,9 +52,10 @@ impl Tool for ListLanguages {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Languages> {
+    async fn call(self, call: &ToolCall) -> Result<Languages> {
         let describe = |language: &Language| {
-            let (available, support) = (call.keeper.can_run(language), language.support.as_ref());
+            let (available, support) =
+                (call.keeper.jobs.can_run(language), language.support.as_ref());
             let notice = (!available).then(|| {
                 format!("It runs once the operator has run `cellkeep setup {}`.", language.name)
             });

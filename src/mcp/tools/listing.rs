@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ran::Made;
 use super::{Paging, cursor};
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Limits, Result};
+use crate::session::Limits;
 use crate::workspace::{Entry, Kind};
 
 #[derive(Serialize, JsonSchema)]
@@ -54,10 +55,10 @@ impl Tool for SessionFiles {
         "List one folder, with sizes: by default the workspace. The file tools also take the paths of /tmp, /packages and mounts. For every file at any depth use session_artifacts.".into()
     }
 
-    async fn call(self, call: &Call) -> Result<Folder> {
+    async fn call(self, call: &ToolCall) -> Result<Folder> {
         let (after, size) = (self.paging.after()?, self.paging.size());
         let (caller, id) = (call.caller().await?, self.session_id.as_deref());
-        let (path, page) = call.keeper.list_files(&caller, id, &self.path, after, size).await?;
+        let (path, page) = call.keeper.files.list(&caller, id, &self.path, after, size).await?;
         Ok(Folder {
             path: path.to_string(),
             files: page.items.into_iter().map(Listed::from).collect(),
@@ -90,9 +91,10 @@ impl Tool for SessionArtifacts {
         "List every workspace file at any depth, with its resource URI, to hand results to the user. For one folder use session_files.".into()
     }
 
-    async fn call(self, call: &Call) -> Result<Artifacts> {
+    async fn call(self, call: &ToolCall) -> Result<Artifacts> {
         let (id, page) = call
             .keeper
+            .files
             .artifacts(
                 &call.caller().await?,
                 self.session_id.as_deref(),

@@ -20,7 +20,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::Definition;
-use crate::session::{Limits, Refusal, Result, quoted};
+use crate::mcp::Result;
+use crate::mcp::refusal::Refusal;
+use crate::session::{Limits, quoted};
 
 const PAGE_SIZE: usize = 200;
 const MAX_PAGE_SIZE: usize = 1000;

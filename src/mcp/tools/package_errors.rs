@@ -1,8 +1,9 @@
 //! The code, the message and the remedy for each way that `install_package` can fail.
 
+use crate::mcp::refusal::{Code, Refusal};
 use crate::packages::{Cause, Conflict, Constraint, FileKind, InstallError};
-use crate::sandbox::{Captured, Reason};
-use crate::session::{Code, Refusal, quoted};
+use crate::sandbox::Captured;
+use crate::session::{SessionError, quoted};
 
 /// A cause may quote a package's metadata or a client's output, so it is bounded like any output.
 const LONGEST_CAUSE: usize = 1500;
@@ -108,7 +109,7 @@ fn not_installed(requested: &str, cause: Cause) -> Refusal {
             format!("it took more than {} s (the limit `install_seconds`)", limit.as_secs()),
             "Try again, or ask the operator to raise the limit.",
         ),
-        Cause::Cancelled => Refusal::gave_up(Reason::Cancelled),
+        Cause::Cancelled => SessionError::Cancelled.into(),
         Cause::Quota(limit) => limit.into(),
         Cause::Io(error) => error.into(),
     }

@@ -4,11 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{notice, package_notices, period};
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::packages::Release;
 use crate::sandbox::Captured;
-use crate::session::{Limits, Result, language_named};
+use crate::session::{Limits, language_named};
 
 /// Notices quote packages' own metadata, so they are bounded like any output.
 const LONGEST_NOTICE: usize = 4096;
@@ -48,12 +49,12 @@ impl Tool for InstallPackage {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Installed> {
+    async fn call(self, call: &ToolCall) -> Result<Installed> {
         let (keeper, language) = (&call.keeper, language_named(&self.language)?);
-        let install = keeper.prepare_install(language, &self.package, self.version.as_deref())?;
-        let (caller, watch) = (call.caller().await?, install.watch());
-        let work = keeper.install(&caller, self.session_id.as_deref(), install);
-        let (session_id, done) = call.reporting(&watch, work).await?;
+        let install = keeper.packages.prepare(language, &self.package, self.version.as_deref())?;
+        let (caller, progress) = (call.caller().await?, install.progress());
+        let work = keeper.packages.install(&caller, self.session_id.as_deref(), install);
+        let (session_id, done) = call.reporting(&progress, work).await?;
         Ok(Installed {
             session_id: session_id.to_string(),
             version: done.version,

@@ -4,10 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::notice;
-use crate::mcp::call::Call;
+use crate::kernel::{CellReport, Verdict};
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::{Code, Refusal};
 use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::resources;
-use crate::session::{Artifact, Code, Outcome, Refusal, SessionState, Verdict};
+use crate::session::{Artifact, CellResult, SessionState};
 
 #[derive(Serialize, JsonSchema)]
 pub(in crate::mcp) struct Ran {
@@ -59,14 +61,22 @@ impl From<&Artifact> for Made {
     }
 }
 
+/// Tells the model how to keep its work, if the code ran in no session.
+pub(super) fn advise_session(mut result: CellResult) -> CellResult {
+    if result.session.is_none() {
+        result.report.notices.push("Nothing was kept: to keep variables and files, call session_start and pass its session_id.".into());
+    }
+    result
+}
+
 impl Ran {
-    /// Also attaches the outcome's figures to the call.
-    pub(super) fn of(mut outcome: Outcome, call: &Call) -> Self {
-        outcome.cut_to(room_for_text(&call.keeper.settings().limits), bytes_in_message);
-        let (ok, timed_out) = (outcome.is_ok(), outcome.verdict == Verdict::OutOfTime);
-        let Outcome { verdict, exit_code, stdout, stderr, result, session, artifacts, .. } =
-            outcome;
-        outcome.figures.into_iter().for_each(|png| call.attach(png, "image/png"));
+    /// Also attaches the cell's figures to the call.
+    pub(super) fn of(result: CellResult, call: &ToolCall) -> Self {
+        let CellResult { mut report, session, artifacts, more_artifacts } = result;
+        report.cut_to(room_for_text(&call.keeper.settings().limits), bytes_in_message);
+        let (ok, timed_out) = (report.is_ok(), report.verdict == Verdict::OutOfTime);
+        let CellReport { verdict, exit_code, stdout, stderr, result, .. } = report;
+        report.figures.into_iter().for_each(|png| call.attach(png, "image/png"));
         let (stdout_bytes, stderr_bytes, result_bytes) =
             (stdout.cut_from, stderr.cut_from, result.as_ref().and_then(|result| result.cut_from));
         let (session_id, session_state) =
@@ -75,13 +85,12 @@ impl Ran {
             let longest = call.keeper.settings().limits.max_timeout_seconds;
             Refusal::new(
                 Code::Timeout,
-                format!("The code was stopped after its timeout of {} s.", outcome.timeout.as_secs_f64()),
+                format!("The code was stopped after its timeout of {} s.", report.timeout.as_secs_f64()),
                 format!("Pass a larger `timeout` (up to {longest}), use run_submit for long work, or do less in one cell."),
             )
         });
-        let unlisted = (outcome.more_artifacts > 0).then(|| {
-            let more = outcome.more_artifacts;
-            format!("{more} more files were written; session_artifacts lists them all.")
+        let unlisted = (more_artifacts > 0).then(|| {
+            format!("{more_artifacts} more files were written; session_artifacts lists them all.")
         });
         Self {
             ok,
@@ -92,14 +101,14 @@ impl Ran {
             exit_code,
             timed_out,
             output_truncated: stdout_bytes.or(stderr_bytes).or(result_bytes).is_some(),
-            duration_ms: outcome.duration.as_millis(),
-            peak_memory_kb: outcome.peak_memory >> 10,
+            duration_ms: report.duration.as_millis(),
+            peak_memory_kb: report.peak_memory >> 10,
             session_id,
             session_state,
             artifacts_created: (!artifacts.is_empty())
                 .then(|| artifacts.iter().map(Made::from).collect()),
-            lost_cells: Some(outcome.lost_cells).filter(|lost| *lost > 0),
-            notice: notice(outcome.notices.into_iter().chain(unlisted)),
+            lost_cells: Some(report.lost_cells).filter(|lost| *lost > 0),
+            notice: notice(report.notices.into_iter().chain(unlisted)),
             stdout_bytes,
             stderr_bytes,
             result_bytes,

@@ -5,12 +5,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::notice;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::Refusal;
 use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::resources;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::whole_characters;
-use crate::session::{Limits, Refusal, Result, quoted};
+use crate::session::{Limits, quoted};
 
 const READ_KB: u64 = 64;
 /// The most that one read gives, and the largest image that hosts take.
@@ -66,7 +68,7 @@ impl Tool for SessionReadFile {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Contents> {
+    async fn call(self, call: &ToolCall) -> Result<Contents> {
         let wanted = if self.max_bytes == 0 {
             call.host.text_kb(READ_KB) << 10
         } else {
@@ -78,9 +80,9 @@ impl Tool for SessionReadFile {
         let file = if offset == 0 {
             // A picture is sent whole.
             let count = move |start: &[u8]| image_type(start).map_or(taken, |_| MAX_READ_BYTES);
-            call.keeper.read_file_by_kind(&caller, id, &self.path, count).await?
+            call.keeper.files.read_by_kind(&caller, id, &self.path, count).await?
         } else {
-            call.keeper.read_file(&caller, id, &self.path, offset, taken).await?
+            call.keeper.files.read(&caller, id, &self.path, offset, taken).await?
         };
         let bytes = file.bytes;
         let image = image_type(&bytes).filter(|_| offset == 0);

@@ -7,12 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::code::{CODECALC_ONLY, ExecuteCode, RUNS_CODE};
 use super::period;
-use super::ran::Ran;
-use crate::mcp::call::Call;
+use super::ran::{Ran, advise_session};
+use crate::kernel::OutputMode;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::Refusal;
 use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::Captured;
-use crate::session::{Limits, Printed, Refusal, Result, RunResult, RunState};
+use crate::session::{
+    CellResult, Limits, Printed, RunResult, RunState, SessionError, WordedResult,
+};
 use crate::store::RunRecord;
 
 #[derive(Serialize, JsonSchema)]
@@ -44,6 +49,11 @@ impl RunStatus {
     }
 }
 
+/// A run's result as it is stored, for whichever server is asked about it.
+fn in_words(result: std::result::Result<CellResult, SessionError>) -> WordedResult {
+    result.map(advise_session).map_err(|error| Refusal::from(error).into())
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RunSubmit(ExecuteCode);
 
@@ -65,9 +75,13 @@ impl Tool for RunSubmit {
         )
     }
 
-    async fn call(mut self, call: &Call) -> Result<RunStatus> {
-        let job = self.0.job(call, false)?;
-        let run = call.keeper.submit(&call.caller().await?, self.0.session_id(), job).await?;
+    async fn call(mut self, call: &ToolCall) -> Result<RunStatus> {
+        let job = self.0.job(call, OutputMode::Collected)?;
+        let run = call
+            .keeper
+            .runs
+            .submit(&call.caller().await?, self.0.session_id(), job, in_words)
+            .await?;
         // However quick the cell, its result is for run_inspect to give.
         Ok(RunStatus::of(&run, RunState::Running))
     }
@@ -111,28 +125,30 @@ impl Tool for RunInspect {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<RunReport> {
+    async fn call(self, call: &ToolCall) -> Result<RunReport> {
         let limits = &call.keeper.settings().limits;
         let longest = limits.max_timeout_seconds.max(limits.timeout_seconds) as f64;
         let wait = Duration::try_from_secs_f64(self.wait.min(longest)).map_err(|_| {
             Refusal::invalid(format!("`wait` is {}.", self.wait), "Give 0 or more seconds.")
         })?;
-        let report = call.keeper.inspect_run(&call.caller().await?, &self.run_id, wait).await?;
+        let report =
+            call.keeper.run_monitor.inspect(&call.caller().await?, &self.run_id, wait).await?;
         let status = RunStatus::of(&report.record, report.state);
-        match report.result {
-            RunResult::Ran(outcome) => {
-                Ok(RunReport { status, so_far: None, ran: Some(Ran::of(*outcome, call)) })
+        let (Printed { mut stdout, mut stderr }, notice) = match report.result {
+            RunResult::Ran(result) => {
+                return Ok(RunReport { status, so_far: None, ran: Some(Ran::of(*result, call)) });
             }
-            RunResult::Refused(refusal) => Err(refusal),
-            RunResult::Partial { printed: Printed { mut stdout, mut stderr }, notice } => {
-                let mut streams = [&mut stdout, &mut stderr];
-                Captured::cut_together(&mut streams, room_for_text(limits), bytes_in_message);
-                let output_truncated = stdout.cut_from.or(stderr.cut_from).is_some();
-                let so_far =
-                    SoFar { stdout: stdout.text, stderr: stderr.text, output_truncated, notice };
-                Ok(RunReport { status, so_far: Some(so_far), ran: None })
+            RunResult::NotRun(error) if report.state == RunState::Cancelled => {
+                (Printed::default(), Some(Refusal::from(error).error))
             }
-        }
+            RunResult::NotRun(error) => return Err(error.into()),
+            RunResult::Partial { printed, notice } => (printed, notice),
+        };
+        let mut streams = [&mut stdout, &mut stderr];
+        Captured::cut_together(&mut streams, room_for_text(limits), bytes_in_message);
+        let output_truncated = stdout.cut_from.or(stderr.cut_from).is_some();
+        let so_far = SoFar { stdout: stdout.text, stderr: stderr.text, output_truncated, notice };
+        Ok(RunReport { status, so_far: Some(so_far), ran: None })
     }
 }
 
@@ -160,10 +176,10 @@ impl Tool for RunCancel {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Cancelled> {
-        let (report, cancelled) =
-            call.keeper.cancel_run(&call.caller().await?, &self.run_id).await?;
-        let RunStatus { run_id, state, .. } = RunStatus::of(&report.record, report.state);
-        Ok(Cancelled { run_id, cancelled, state })
+    async fn call(self, call: &ToolCall) -> Result<Cancelled> {
+        let stopped = call.keeper.run_monitor.cancel(&call.caller().await?, &self.run_id).await?;
+        let RunStatus { run_id, state, .. } =
+            RunStatus::of(&stopped.report.record, stopped.report.state);
+        Ok(Cancelled { run_id, cancelled: stopped.by_this_call, state })
     }
 }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::listing::Listed;
 use super::{Paging, cursor, iso};
 use crate::language::Language;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Limits, Result, SessionInfo, language_named};
+use crate::session::{Limits, SessionInfo, language_named};
 use crate::store::Keep;
 use crate::workspace::GuestPath;
 
@@ -63,10 +64,10 @@ impl Tool for SessionStart {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Started> {
+    async fn call(self, call: &ToolCall) -> Result<Started> {
         let language = self.language.as_deref().map_or(Ok(Language::default()), language_named)?;
         Ok(Started::of(
-            call.keeper.start_session(&call.caller().await?, language).await?,
+            call.keeper.sessions.start(&call.caller().await?, language).await?,
             Vec::new(),
         ))
     }
@@ -120,9 +121,12 @@ impl Tool for SessionList {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Sessions> {
-        let page =
-            call.keeper.sessions(&call.caller().await?, self.0.after()?, self.0.size()).await?;
+    async fn call(self, call: &ToolCall) -> Result<Sessions> {
+        let page = call
+            .keeper
+            .sessions
+            .list(&call.caller().await?, self.0.after()?, self.0.size())
+            .await?;
         Ok(Sessions {
             sessions: page.items.into_iter().map(Summary::from).collect(),
             next_cursor: cursor(page.next),
@@ -160,10 +164,10 @@ impl Tool for SessionStop {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Stopped> {
+    async fn call(self, call: &ToolCall) -> Result<Stopped> {
         let keep = Keep { files: self.keep_files, snapshots: self.keep_snapshots };
         let stopped =
-            call.keeper.stop_session(&call.caller().await?, &self.session_id, keep).await?;
+            call.keeper.sessions.stop(&call.caller().await?, &self.session_id, keep).await?;
         let path = stopped.kept_files.map(|path| path.display().to_string());
         Ok(Stopped {
             session_id: self.session_id,

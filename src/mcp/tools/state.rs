@@ -7,9 +7,11 @@ use super::listing::Listed;
 use super::sessions::Started;
 use super::{PAGE_SIZE, iso, notice};
 use crate::bundle::Variable;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::Refusal;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Caller, Limits, Refusal, Result, SessionInfo, language_named};
+use crate::session::{Caller, Limits, RestoreTarget, SessionInfo, language_named};
 use crate::store::Snapshot;
 
 const MAX_VARIABLES: usize = 500;
@@ -51,7 +53,7 @@ impl Tool for SessionInspect {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Variables> {
+    async fn call(self, call: &ToolCall) -> Result<Variables> {
         let language = self.language.as_deref().map(language_named).transpose()?;
         let (mut variables, mut notices, mut lost_cells) = (Vec::new(), Vec::new(), 0);
         let short = |text: String| {
@@ -61,25 +63,28 @@ impl Tool for SessionInspect {
                 text
             }
         };
-        for (language, outcome) in
-            call.keeper.inspect(&call.caller().await?, self.session_id.as_deref(), language).await?
+        for (language, report) in call
+            .keeper
+            .cells
+            .inspect(&call.caller().await?, self.session_id.as_deref(), language)
+            .await?
         {
-            notices.extend((!outcome.is_ok()).then(|| {
+            notices.extend((!report.is_ok()).then(|| {
                 format!(
                     "The {} variables could not be listed. {}",
                     language.name,
-                    short(outcome.stderr.text)
+                    short(report.stderr.text)
                 )
             }));
-            notices.extend(outcome.notices);
-            lost_cells += outcome.lost_cells;
+            notices.extend(report.notices);
+            lost_cells += report.lost_cells;
             let describe = |Variable { name, kind, summary }| Described {
                 name: short(name),
                 kind: short(kind),
                 summary: short(summary),
                 language: language.name,
             };
-            variables.extend(outcome.variables.into_iter().map(describe));
+            variables.extend(report.variables.into_iter().map(describe));
         }
         notices.extend(
             (variables.len() > MAX_VARIABLES).then(|| {
@@ -96,10 +101,10 @@ impl Tool for SessionInspect {
 }
 
 /// Describes a session that has just been filled, with the first page of its files.
-async fn filled(call: &Call, caller: &Caller, session: SessionInfo) -> Started {
+async fn filled(call: &ToolCall, caller: &Caller, session: SessionInfo) -> Started {
     let id = session.record.id.to_string();
     // The session exists whether or not it can be listed, and the caller must learn its id.
-    let page = call.keeper.list_files(caller, Some(&id), "", String::new(), PAGE_SIZE).await;
+    let page = call.keeper.files.list(caller, Some(&id), "", String::new(), PAGE_SIZE).await;
     Started::of(
         session,
         page.into_iter().flat_map(|(_, page)| page.items).map(Listed::from).collect(),
@@ -130,9 +135,10 @@ impl Tool for SessionFork {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Forked> {
+    async fn call(self, call: &ToolCall) -> Result<Forked> {
         let caller = call.caller().await?;
-        let (parent, child) = call.keeper.fork(&caller, self.session_id.as_deref()).await?;
+        let (parent, child) =
+            call.keeper.sessions.fork(&caller, self.session_id.as_deref()).await?;
         Ok(Forked { session: filled(call, &caller, child).await, forked_from: parent.to_string() })
     }
 }
@@ -226,7 +232,7 @@ impl Tool for SessionSnapshot {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<SnapshotReply> {
+    async fn call(self, call: &ToolCall) -> Result<SnapshotReply> {
         let (keeper, caller, session) =
             (&call.keeper, call.caller().await?, self.session_id.as_deref());
         let snapshot = || {
@@ -239,19 +245,26 @@ impl Tool for SessionSnapshot {
         };
         let (session_id, details) = match self.action {
             Action::Save => keeper
-                .save_snapshot(&caller, session, self.label)
+                .snapshots
+                .save(&caller, session, self.label)
                 .await
                 .map(|(id, saved)| (id, Details::Saved(saved.into())))?,
-            Action::List => keeper.snapshots(&caller, session).await.map(|(id, all)| {
+            Action::List => keeper.snapshots.list(&caller, session).await.map(|(id, all)| {
                 (id, Details::Listed { snapshots: all.into_iter().map(Saved::from).collect() })
             })?,
             Action::Delete => keeper
-                .delete_snapshot(&caller, session, snapshot()?)
+                .snapshots
+                .delete(&caller, session, snapshot()?)
                 .await
-                .map(|(id, deleted)| (id, Details::Deleted { deleted }))?,
+                .map(|done| (done.session, Details::Deleted { deleted: done.existed }))?,
             Action::Restore => {
+                let target = if self.replace {
+                    RestoreTarget::SameSession
+                } else {
+                    RestoreTarget::NewSession
+                };
                 let (restored, Snapshot { files, bytes, .. }) =
-                    keeper.restore_snapshot(&caller, session, snapshot()?, self.replace).await?;
+                    keeper.snapshots.restore(&caller, session, snapshot()?, target).await?;
                 let id = restored.record.id.clone();
                 (
                     id,

@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reading::Encoding;
-use crate::mcp::call::Call;
+use crate::mcp::Result;
+use crate::mcp::call::ToolCall;
+use crate::mcp::refusal::Refusal;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Edit, Limits, Refusal, Result};
+use crate::session::{Edit, Limits, WriteMode};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SessionWriteFile {
@@ -42,7 +44,7 @@ impl Tool for SessionWriteFile {
         )
     }
 
-    async fn call(self, call: &Call) -> Result<Written> {
+    async fn call(self, call: &ToolCall) -> Result<Written> {
         let mut bytes = self.content.into_bytes();
         if self.encoding == Encoding::Base64 {
             bytes.retain(|byte| !byte.is_ascii_whitespace());
@@ -53,15 +55,11 @@ impl Tool for SessionWriteFile {
                 )
             })?;
         }
+        let mode = if self.append { WriteMode::Append } else { WriteMode::Replace };
         let (path, size) = call
             .keeper
-            .write_file(
-                &call.caller().await?,
-                self.session_id.as_deref(),
-                &self.path,
-                bytes,
-                self.append,
-            )
+            .files
+            .write(&call.caller().await?, self.session_id.as_deref(), &self.path, bytes, mode)
             .await?;
         Ok(Written { path: path.to_string(), size })
     }
@@ -96,11 +94,11 @@ impl Tool for SessionEditFile {
             .into()
     }
 
-    async fn call(self, call: &Call) -> Result<Replaced> {
+    async fn call(self, call: &ToolCall) -> Result<Replaced> {
         let Self { path, old_text, new_text, replace_all, session_id } = self;
         let (caller, edit) = (call.caller().await?, Edit { old_text, new_text, replace_all });
         let (path, edited) =
-            call.keeper.edit_file(&caller, session_id.as_deref(), &path, edit).await?;
+            call.keeper.files.edit(&caller, session_id.as_deref(), &path, edit).await?;
         let notice = edited.converted_line_ends.then_some(
             "The file's lines end in CRLF, so the texts' line ends were taken as CRLF too.",
         );
@@ -130,10 +128,11 @@ impl Tool for SessionDeleteFile {
         "Delete one file for good. Not for a folder (use execute_code) or a whole session (session_stop).".into()
     }
 
-    async fn call(self, call: &Call) -> Result<Deleted> {
+    async fn call(self, call: &ToolCall) -> Result<Deleted> {
         let path = call
             .keeper
-            .delete_file(&call.caller().await?, self.session_id.as_deref(), &self.path)
+            .files
+            .delete(&call.caller().await?, self.session_id.as_deref(), &self.path)
             .await?;
         Ok(Deleted { path: path.to_string(), deleted: "file" })
     }
