@@ -64,7 +64,7 @@ impl Server {
         &self,
         tool: &Definition,
         mut arguments: JsonObject,
-        call: &mut Call,
+        call: &mut ToolCall,
     ) -> Result<Reply, Refusal> {
         if !self.groups.contains(&tool.group) {
             let (name, group) = (&tool.listed.name, tool.group.name());

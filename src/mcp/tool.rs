@@ -73,7 +73,7 @@ pub(super) struct Definition {
     pub(super) listed: rmcp::model::Tool,
     pub(super) group: Group,
     pub(super) tolerated: &'static [&'static str],
-    pub(super) run: for<'a> fn(JsonObject, &'a Call) -> BoxFuture<'a, Result<Reply>>,
+    pub(super) run: for<'a> fn(JsonObject, &'a ToolCall) -> BoxFuture<'a, Result<Reply>>,
 }
 
 impl Definition {
