@@ -177,13 +177,12 @@ impl Session {
 
     /// Deletes the session, with its variables and files.
     pub fn remove(self) -> Result<()> {
-        self.stop(false).map(drop)
+        self.stop(Keep::default()).map(drop)
     }
 
     /// Deletes the session, and gives where its files are if they were kept.
-    pub(crate) fn stop(self, keep_files: bool) -> Result<Option<PathBuf>> {
+    pub(crate) fn stop(self, keep: Keep) -> Result<Option<PathBuf>> {
         self.obey(CancellationToken::new());
-        let keep = Keep { files: keep_files, snapshots: false };
         self.call(move |keeper, caller, id| async move {
             keeper.sessions.stop(&caller, &id, keep).await
         })

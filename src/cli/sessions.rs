@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::json;
 
 use super::{CommandError, folders, print, table};
-use crate::session::{Holding, Inventory, Standing, open_store, quoted};
+use crate::session::{Inventory, ItemStatus, RemovalMode, StoredItem, open_store, quoted};
 use crate::store::{Store, StoreError};
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ impl Sessions {
             Action::Remove { ids } => {
                 // All are found first, so that a mistyped id deletes nothing.
                 let found = ids.iter().map(|id| self.find(store, id)).collect::<Result<_, _>>()?;
-                self.remove(store, found, None, false)
+                self.remove(store, found, None, RemovalMode::Remove)
             }
             Action::Prune { older_than, dry_run } => {
                 let cutoff = Timestamp::now().checked_sub(*older_than).unwrap_or(Timestamp::MIN);
@@ -76,8 +76,9 @@ impl Sessions {
                 } else {
                     Inventory(store).all_sessions()?
                 };
-                old.retain(|holding| holding.last_used <= cutoff);
-                self.remove(store, old, Some(cutoff), *dry_run)
+                old.retain(|item| item.last_used <= cutoff);
+                let mode = if *dry_run { RemovalMode::DryRun } else { RemovalMode::Remove };
+                self.remove(store, old, Some(cutoff), mode)
             }
         }?;
         Ok(ExitCode::SUCCESS)
@@ -86,7 +87,7 @@ impl Sessions {
     fn list(&self, store: &Store) -> Result<(), CommandError> {
         let mut all = if self.kept { Vec::new() } else { Inventory(store).all_sessions()? };
         all.extend(Inventory(store).all_kept()?);
-        all.sort_by_key(|holding| holding.last_used);
+        all.sort_by_key(|item| item.last_used);
         if self.json {
             return print(&format!(
                 "{:#}\n",
@@ -101,7 +102,7 @@ impl Sessions {
         let live = if self.kept { None } else { store.session_called(id).ok().flatten() };
         let folder = match live {
             Some(record) => store.workspace(&record.id),
-            None => match Inventory(store).held_workspace(id)? {
+            None => match Inventory(store).kept_workspace(id)? {
                 Some(kept) => kept.workspace,
                 None => self.find(store, id)?.workspace,
             }
@@ -113,10 +114,10 @@ impl Sessions {
         print(&format!("{}\n", folder.display()))
     }
 
-    fn find(&self, store: &Store, id: &str) -> Result<Holding, CommandError> {
-        let session = if self.kept { None } else { Inventory(store).held_session(id)? };
+    fn find(&self, store: &Store, id: &str) -> Result<StoredItem, CommandError> {
+        let session = if self.kept { None } else { Inventory(store).session(id)? };
         let found =
-            if session.is_some() { session } else { Inventory(store).held_workspace(id)? };
+            if session.is_some() { session } else { Inventory(store).kept_workspace(id)? };
         let what = if self.kept { "kept workspace" } else { "session" };
         found.ok_or_else(|| {
             let folder = store.root().display();
@@ -128,23 +129,21 @@ impl Sessions {
     fn remove(
         &self,
         store: &Store,
-        chosen: Vec<Holding>,
+        chosen: Vec<StoredItem>,
         cutoff: Option<Timestamp>,
-        dry_run: bool,
+        mode: RemovalMode,
     ) -> Result<(), CommandError> {
+        let dry_run = mode == RemovalMode::DryRun;
         let (mut removed, mut busy, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for holding in chosen {
-            match Inventory(store).remove_holding(
-                &holding,
-                cutoff.unwrap_or(Timestamp::MAX),
-                dry_run,
-            ) {
-                Ok(true) => removed.push(holding),
+        for item in chosen {
+            match Inventory(store).remove(&item, cutoff.unwrap_or(Timestamp::MAX), mode) {
+                Ok(true) => removed.push(item),
                 Ok(false) => {}
-                Err(StoreError::Busy(_)) if cutoff.is_some() => busy.push(holding.id),
-                Err(StoreError::Busy(_)) => failures
-                    .push(format!("{} was not removed: a cell is running in it", holding.id)),
-                Err(error) => failures.push(format!("{} was not removed: {error}", holding.id)),
+                Err(StoreError::Busy(_)) if cutoff.is_some() => busy.push(item.id),
+                Err(StoreError::Busy(_)) => {
+                    failures.push(format!("{} was not removed: a cell is running in it", item.id))
+                }
+                Err(error) => failures.push(format!("{} was not removed: {error}", item.id)),
             }
         }
         let mut ended = 0;
@@ -152,9 +151,9 @@ impl Sessions {
             if !dry_run {
                 Inventory(store).forget_ended_conversations(cutoff)?;
             }
-            ended = Inventory(store).end_unused_conversations(cutoff, &removed, dry_run)?;
+            ended = Inventory(store).end_unused_conversations(cutoff, &removed, mode)?;
         }
-        let bytes = removed.iter().map(|holding| holding.bytes).sum();
+        let bytes = removed.iter().map(|item| item.bytes).sum();
         if self.json {
             let removed = serde_json::to_value(&removed)?;
             let report = json!({"dry_run": dry_run, "removed": removed, "bytes": bytes, "busy": busy, "ai_sessions_ended": ended});
@@ -181,19 +180,18 @@ impl Sessions {
     }
 }
 
-fn row(holding: &Holding) -> [String; 5] {
-    let status = match holding.status {
-        Standing::Live => "live",
-        Standing::Stopped => "stopped",
-        Standing::Damaged => "damaged",
-        Standing::Kept => "kept",
+fn row(item: &StoredItem) -> [String; 5] {
+    let status = match item.status {
+        ItemStatus::Live => "live",
+        ItemStatus::Stopped => "stopped",
+        ItemStatus::Damaged => "damaged",
+        ItemStatus::Kept => "kept",
     };
-    let owner = match &holding.ai_session_id {
-        Some(owner) if holding.default => format!("{owner} (default)"),
+    let owner = match &item.ai_session_id {
+        Some(owner) if item.default => format!("{owner} (default)"),
         Some(owner) => owner.to_string(),
         None => "-".into(),
     };
-    let used =
-        holding.last_used.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
-    [holding.id.clone(), status.into(), used, HumanBytes(holding.bytes).to_string(), owner]
+    let used = item.last_used.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
+    [item.id.clone(), status.into(), used, HumanBytes(item.bytes).to_string(), owner]
 }

@@ -30,7 +30,9 @@ use crate::session::Descriptors;
 const BACKLOG: u32 = 4096;
 /// How long a connection may be idle while others wait for its place.
 const IDLE_WHEN_CROWDED: Duration = Duration::from_secs(2);
+/// Short beside [`IDLE_WHEN_CROWDED`], so that an idle connection is closed soon after that.
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// Keeps a lasting failure to accept, such as a lack of descriptors, from using a whole core.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 
 /// Listens on the first address that `name` stands for and that can be bound.

@@ -9,7 +9,7 @@ use crate::session::Picture;
 /// Room for the fields that are added here, and for each image's block.
 const BYTES_FOR_NOTICE: usize = 1200;
 const BYTES_FOR_EACH: usize = 200;
-/// Less than this shows nothing.
+/// A picture with fewer bytes than this is too coarse to show anything.
 const SMALLEST_USEFUL: usize = 4000;
 
 /// Gives the images to send after `reply`.
@@ -24,7 +24,8 @@ pub(super) async fn fit(
     let limits = &call.keeper.settings().limits;
     let taken = reply.message_bytes() + BYTES_FOR_NOTICE + BYTES_FOR_EACH * pictures.len();
     let wanted = limits.image_reply_bytes();
-    // If the text alone is too long, the host is one that takes more.
+    // If the text leaves too little room, the reply will be over the wanted size anyway, so the
+    // images get a quarter of that size.
     let room = Some(wanted.saturating_sub(taken))
         .filter(|room| *room >= SMALLEST_USEFUL * pictures.len())
         .unwrap_or(wanted / 4)

@@ -20,7 +20,9 @@ use crate::workspace::escape;
 const PREFIX: &str = "cellkeep://files/";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// Keeps a page of resources small enough for a host to show.
 const FILES_PER_PAGE: usize = 200;
+/// Bounds the work for one page when most sessions have no files.
 const SESSIONS_PER_PAGE: usize = 50;
 
 pub(super) fn uri(file: &Artifact) -> String {

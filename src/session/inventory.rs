@@ -15,7 +15,7 @@ const SHORT_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Standing {
+pub(crate) enum ItemStatus {
     Live,
     /// Only its snapshots are left.
     Stopped,
@@ -27,9 +27,9 @@ pub(crate) enum Standing {
 
 /// A session, or a kept workspace.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Holding {
+pub(crate) struct StoredItem {
     pub(crate) id: String,
-    pub(crate) status: Standing,
+    pub(crate) status: ItemStatus,
     pub(crate) language: Option<String>,
     pub(crate) ai_session_id: Option<AiSessionId>,
     /// Whether it is its AI session's default.
@@ -40,6 +40,13 @@ pub(crate) struct Holding {
     /// Checkpoints and snapshots included.
     pub(crate) bytes: u64,
     pub(crate) workspace: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RemovalMode {
+    Remove,
+    /// Change nothing, and answer as if the removal had been done.
+    DryRun,
 }
 
 pub(crate) struct Inventory<'a>(pub(crate) &'a Store);
@@ -56,31 +63,33 @@ impl Inventory<'_> {
         self.0.stays_locked(id, &short_wait())
     }
 
-    pub(crate) fn all_sessions(&self) -> Result<Vec<Holding>, StoreError> {
+    pub(crate) fn all_sessions(&self) -> Result<Vec<StoredItem>, StoreError> {
         let ids = self.0.session_names()?;
-        ids.iter().filter_map(|id| self.held_session(id).transpose()).collect()
+        ids.iter().filter_map(|id| self.session(id).transpose()).collect()
     }
 
-    pub(crate) fn all_kept(&self) -> Result<Vec<Holding>, StoreError> {
+    pub(crate) fn all_kept(&self) -> Result<Vec<StoredItem>, StoreError> {
         let ids = self.0.kept_names()?;
-        ids.iter().filter_map(|id| self.held_workspace(id).transpose()).collect()
+        ids.iter().filter_map(|id| self.kept_workspace(id).transpose()).collect()
     }
 
-    pub(crate) fn held_session(&self, id: &str) -> Result<Option<Holding>, StoreError> {
+    pub(crate) fn session(&self, id: &str) -> Result<Option<StoredItem>, StoreError> {
         let Some(id) = SessionId::parse(id) else { return Ok(None) };
         let record = self.0.session(&id).ok().flatten();
         let status = match (&record, self.0.is_live(&id)) {
-            (None, _) => Standing::Damaged,
-            (Some(_), true) => Standing::Live,
-            (Some(_), false) => Standing::Stopped,
+            (None, _) => ItemStatus::Damaged,
+            (Some(_), true) => ItemStatus::Live,
+            (Some(_), false) => ItemStatus::Stopped,
         };
-        let found =
-            self.0.session_footprint(&id)?.map(|found| holding(id.to_string(), status, found));
+        let found = self
+            .0
+            .session_footprint(&id)?
+            .map(|found| item_from_folder(id.to_string(), status, found));
         let (Some(found), Some(record)) = (&found, record) else { return Ok(found) };
         let owner = record.owner.as_ref();
         let conversation = owner.and_then(|owner| self.0.conversation(owner).ok().flatten());
         let called = conversation.map(|conversation| self.0.last_active(&conversation));
-        Ok(Some(Holding {
+        Ok(Some(StoredItem {
             default: owner.and_then(|owner| self.0.default_session(owner).ok().flatten())
                 == Some(id),
             last_used: found.last_used.max(called.unwrap_or(record.created_at)),
@@ -91,28 +100,35 @@ impl Inventory<'_> {
         }))
     }
 
-    pub(crate) fn held_workspace(&self, name: &str) -> Result<Option<Holding>, StoreError> {
-        Ok(self.0.kept_footprint(name)?.map(|found| holding(name.into(), Standing::Kept, found)))
+    pub(crate) fn kept_workspace(&self, name: &str) -> Result<Option<StoredItem>, StoreError> {
+        Ok(self
+            .0
+            .kept_footprint(name)?
+            .map(|found| item_from_folder(name.into(), ItemStatus::Kept, found)))
     }
 
     /// Deletes what was listed, unless it has gone or been used after `unused_since`, and gives
-    /// whether it did or in a `dry_run` would. Fails with [`StoreError::Busy`] if a cell is running in it.
-    pub(crate) fn remove_holding(
+    /// whether it did. Fails with [`StoreError::Busy`] if a cell is running in it.
+    pub(crate) fn remove(
         &self,
-        holding: &Holding,
+        item: &StoredItem,
         unused_since: Timestamp,
-        dry_run: bool,
+        mode: RemovalMode,
     ) -> Result<bool, StoreError> {
-        if holding.status == Standing::Kept {
-            return if dry_run { Ok(true) } else { self.0.remove_kept(&holding.id) };
+        if item.status == ItemStatus::Kept {
+            return if mode == RemovalMode::DryRun {
+                Ok(true)
+            } else {
+                self.0.remove_kept(&item.id)
+            };
         }
-        let Some(id) = SessionId::parse(&holding.id) else { return Ok(false) };
+        let Some(id) = SessionId::parse(&item.id) else { return Ok(false) };
         let Some(lock) = self.0.lock_session(&id, &short_wait())? else { return Ok(false) };
-        if self.held_session(&holding.id)?.is_none_or(|now| now.last_used > unused_since) {
+        if self.session(&item.id)?.is_none_or(|now| now.last_used > unused_since) {
             return Ok(false);
         }
         match self.0.session(&id) {
-            _ if dry_run => {}
+            _ if mode == RemovalMode::DryRun => {}
             Ok(Some(record)) => drop(self.0.remove_session(&lock, &record, Keep::default())?),
             _ => self.0.remove_damaged(&lock)?,
         }
@@ -120,20 +136,20 @@ impl Inventory<'_> {
     }
 
     /// Ends the AI sessions that have been unused since `cutoff`, and whose sessions are all gone or
-    /// among `removed`. Gives how many, or in a `dry_run` how many it would.
+    /// among `removed`. Gives how many.
     pub(crate) fn end_unused_conversations(
         &self,
         cutoff: Timestamp,
-        removed: &[Holding],
-        dry_run: bool,
+        removed: &[StoredItem],
+        mode: RemovalMode,
     ) -> Result<usize, StoreError> {
-        let removed: HashSet<_> = removed.iter().map(|holding| holding.id.as_str()).collect();
+        let removed: HashSet<_> = removed.iter().map(|item| item.id.as_str()).collect();
         let mut ended = 0;
         for id in self.0.open_conversations()? {
             if !self.is_abandoned(&id, cutoff, &removed)? {
                 continue;
             }
-            if !dry_run {
+            if mode == RemovalMode::Remove {
                 // Asked again under the lock, without which no session can be added to it.
                 let registry = self.0.registry()?;
                 if !self.is_abandoned(&id, cutoff, &removed)? {
@@ -173,8 +189,8 @@ impl Inventory<'_> {
 }
 
 /// What can be told from the folder alone.
-fn holding(id: String, status: Standing, found: Footprint) -> Holding {
-    Holding {
+fn item_from_folder(id: String, status: ItemStatus, found: Footprint) -> StoredItem {
+    StoredItem {
         id,
         status,
         language: None,

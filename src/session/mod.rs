@@ -43,7 +43,7 @@ pub(crate) use descriptors::{Descriptors, raise_descriptor_limit};
 pub(crate) use editing::{Edit, EditError};
 pub(crate) use error::{FileProblem, SessionError, quoted};
 pub(crate) use files::{Excerpt, WriteMode, client_path, require_workspace};
-pub(crate) use inventory::{Holding, Inventory, Standing};
+pub(crate) use inventory::{Inventory, ItemStatus, RemovalMode, StoredItem};
 pub(crate) use jobs::{JobOptions, language_named};
 pub(crate) use keeper::{Keeper, open_store};
 pub(crate) use lifecycle::{Page, SessionInfo};

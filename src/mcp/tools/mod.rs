@@ -24,6 +24,7 @@ use crate::mcp::Result;
 use crate::mcp::refusal::Refusal;
 use crate::session::{Limits, quoted};
 
+/// The default and the largest page, which spare the model's context.
 const PAGE_SIZE: usize = 200;
 const MAX_PAGE_SIZE: usize = 1000;
 /// Marks our cursors, so that other text is refused rather than taken for a position.

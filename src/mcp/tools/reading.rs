@@ -14,6 +14,7 @@ use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::whole_characters;
 use crate::session::{Limits, quoted};
 
+/// The size of a read that asks for none, which spares the model's context.
 const READ_KB: u64 = 64;
 /// The most that one read gives, and the largest image that hosts take.
 const MAX_READ_BYTES: u64 = 4 << 20;

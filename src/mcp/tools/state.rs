@@ -14,6 +14,8 @@ use crate::mcp::tool::{Effect, Group, Tool};
 use crate::session::{Caller, Limits, RestoreTarget, SessionInfo, language_named};
 use crate::store::Snapshot;
 
+/// The most variables in a reply, and the most characters of each text about one. The texts come
+/// from the guest, so they are bounded like any output.
 const MAX_VARIABLES: usize = 500;
 const MAX_SUMMARY: usize = 400;
 
