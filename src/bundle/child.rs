@@ -18,7 +18,7 @@ use wasmtime::{Result, format_err};
 
 use super::compiled::compile_kept;
 use super::{Installer, Runtime, Step, sources};
-use crate::sandbox::{Engine, spawn_guest_thread};
+use crate::sandbox::{Engine, MemoryMode, spawn_guest_thread};
 
 const FLAG: &str = "--setup-child";
 
@@ -98,7 +98,7 @@ pub(crate) fn run_if_child(runtimes: &[&'static dyn Runtime]) -> Option<ExitCode
 /// Gives `None`, having said nothing, if this program cannot make what the server would load.
 fn work(task: &[OsString], runtimes: &[&'static dyn Runtime]) -> Option<()> {
     let [fingerprint, folder, what @ ..] = task else { return None };
-    let engine = Arc::new(Engine::new(false).ok()?);
+    let engine = Arc::new(Engine::new(MemoryMode::Fastest).ok()?);
     (*fingerprint == *engine.fingerprint().to_string()).then_some(())?;
     match what {
         [recipe] => {

@@ -21,7 +21,8 @@ use super::runtime::LIBRARY;
 use super::seal::{Check, Seal};
 use super::{Assembly, Runtime, shelf, sources};
 use crate::sandbox::{
-    BLOCK, Cell, Engine, Image, Interpreter, Machine, MemoryBudget, Output, Program, Stream,
+    BLOCK, CellContext, Engine, Image, Interpreter, Machine, MemoryBudget, Output, OutputMode,
+    Program, Stream,
 };
 use crate::workspace::{
     FileLimits, Files, OpenFiles, Undone, Workspace, create_private_folder, files_below,
@@ -265,8 +266,8 @@ impl Installer {
         let workspace = Arc::new(Workspace::new(staging.into(), limits));
         let libraries = manifest::mount_libraries(&assembly.folder, &assembly.libraries)?;
         let files = Files::attach(workspace, "boot", libraries, OpenFiles::default(), Undone::No);
-        let output = Arc::new(Output::new(16 << 10, false));
-        let cell = Cell::new(files, Vec::new(), output.clone(), Arc::default(), u64::MAX, 0);
+        let output = Arc::new(Output::new(16 << 10, OutputMode::Collected));
+        let cell = CellContext::new(files, Vec::new(), output.clone(), Arc::default(), u64::MAX, 0);
         let (booted, cell) = interpreter.run(cell, |guest| self.runtime.boot(guest));
         let said = output.so_far(Stream::Stdout).text + &output.so_far(Stream::Stderr).text;
         booted.map_err(|ended| format_err!("{ended}\n{said}"))?;

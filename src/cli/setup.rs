@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::{CommandError, folders};
 use crate::bundle::{Installer, Leftovers, Runtime, Step};
 use crate::language::Language;
-use crate::sandbox::{Engine, spawn_guest_thread};
+use crate::sandbox::{Engine, MemoryMode, spawn_guest_thread};
 use crate::session::language_named;
 use crate::store::bundles_in_use;
 
@@ -37,7 +37,7 @@ pub(super) struct Setup {
 
 impl Setup {
     pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, CommandError> {
-        let (engine, folder) = (Arc::new(Engine::new(false)?), folders::runtimes()?);
+        let (engine, folder) = (Arc::new(Engine::new(MemoryMode::Fastest)?), folders::runtimes()?);
         let mut status = ExitCode::SUCCESS;
         // One that fails does not keep the others from being set up.
         for runtime in self.runtimes()? {

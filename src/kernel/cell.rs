@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::{CellReport, JobContext};
 use crate::bundle::Request;
-use crate::sandbox::{Cell, Ended, Interpreter};
+use crate::sandbox::{CellContext, Ended, Interpreter};
+use crate::services::{Services, door};
 use crate::store::random_hex;
 use crate::workspace::Files;
 
@@ -28,7 +29,7 @@ pub(super) fn run_cell(
     seed: Option<String>,
     is_undisturbed: impl FnOnce() -> bool,
 ) -> FinishedCell {
-    let cell = Cell::new(
+    let cell = CellContext::new(
         files,
         job.stdin.clone().into(),
         job.progress.output.clone(),
@@ -40,7 +41,10 @@ pub(super) fn run_cell(
     let request = Request { language: job.language.name, seed, task: &job.task };
     let started = Instant::now();
     stop.allow(job.timeout);
-    let (ending, mut cell) = interpreter.run(cell, |guest| job.runtime.handle(guest, &request));
+    let (ending, mut cell) = interpreter.run(cell, |guest| {
+        door::open(guest, Services::standard())?;
+        job.runtime.handle(guest, &request)
+    });
     let ending = if is_undisturbed() { ending } else { Err(Ended::Undermined) };
     let survived = ending.is_ok();
     let peak_memory = interpreter.memory().len() as u64;

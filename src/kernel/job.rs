@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::bundle::{Runtime, Task};
 use crate::language::Language;
-use crate::sandbox::{Console, Output, Stop};
+use crate::sandbox::{Console, Output, OutputMode, Stop};
 use crate::workspace::Workspace;
 
 /// A task, with its input and its limits.
@@ -33,16 +33,6 @@ pub(crate) struct JobContext<'a> {
     pub(crate) stop: &'a Arc<Stop>,
 }
 
-/// When a job's output is read.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum OutputMode {
-    /// Only as a whole.
-    #[default]
-    Collected,
-    /// Also piece by piece, as it is printed.
-    Streamed,
-}
-
 /// What can be seen of a job while it runs.
 pub(crate) struct Progress {
     pub(crate) output: Arc<Output>,
@@ -52,7 +42,7 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub(crate) fn new(output_limit: usize, mode: OutputMode) -> Arc<Self> {
-        let output = Arc::new(Output::new(output_limit, mode == OutputMode::Streamed));
+        let output = Arc::new(Output::new(output_limit, mode));
         Arc::new(Self { output, setup: Mutex::new(None) })
     }
 }

@@ -16,7 +16,7 @@ mod report;
 
 pub(crate) use environment::{Environment, SetupWait};
 pub(crate) use error::{KernelError, UnavailableRuntime};
-pub(crate) use job::{Job, JobContext, OutputMode, Progress};
+pub(crate) use job::{Job, JobContext, Progress};
 pub(crate) use pool::{KernelKey, KernelPool};
 pub(crate) use report::{CellReport, Execution, Verdict};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Job;
 use crate::bundle::{Completion, Variable};
-use crate::sandbox::{Captured, Cell, Ended, Reason, Stream};
+use crate::sandbox::{Captured, CellContext, Ended, Reason, Stream};
 use crate::workspace::Activity;
 
 /// The statuses that a native process would have had.
@@ -73,7 +73,7 @@ impl CellReport {
     pub(super) fn new(
         job: &Job,
         ending: Result<Completion, Ended>,
-        cell: &mut Cell,
+        cell: &mut CellContext,
         duration: Duration,
         peak_memory: u64,
     ) -> Self {

@@ -212,7 +212,7 @@ mod tests {
     use wasmtime::{Func, Instance, Store, Trap};
 
     use super::*;
-    use crate::sandbox::Engine;
+    use crate::sandbox::{Engine, MemoryMode};
 
     /// Each export counts its argument down to zero, in one of the ways that code can repeat.
     const MODULE: &str = r#"(module
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn every_way_to_run_for_ever_hears_the_alarm() {
-        let engine = Engine::new(true).unwrap();
+        let engine = Engine::new(MemoryMode::Portable).unwrap();
         let module = engine.compile(&wat::parse_str(MODULE).unwrap()).unwrap();
         for name in ["loop", "calling loop", "self", "mutual", "table", "tail call by table"] {
             let mut store = Store::new(&engine.wasmtime, 0);
@@ -291,7 +291,8 @@ mod tests {
     fn a_module_cannot_name_the_alarm() {
         let silencer = r#"(module (import "host" "nothing" (func)) (memory 1)
           (func (i32.store 1 (i32.const 0) (i32.const 0))))"#;
-        let refusal = Engine::new(true).unwrap().compile(&wat::parse_str(silencer).unwrap());
+        let refusal =
+            Engine::new(MemoryMode::Portable).unwrap().compile(&wat::parse_str(silencer).unwrap());
         assert!(format!("{:?}", refusal.unwrap_err()).contains("unknown memory"));
     }
 }

@@ -13,6 +13,14 @@ use super::{checks, mapping};
 /// The collector's heap holds only exceptions in flight.
 const EXCEPTION_HEAP: u64 = 64 << 20;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MemoryMode {
+    /// Maps memory from files and tracks its changes, as far as the system allows.
+    Fastest,
+    /// Copies and compares memory, which works on every system.
+    Portable,
+}
+
 pub(crate) struct Engine {
     pub(super) wasmtime: wasmtime::Engine,
     /// Whether guest memory is ours to map files into.
@@ -22,8 +30,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// A `portable` engine copies and compares memory even where it could map and track it.
-    pub(crate) fn new(portable: bool) -> wasmtime::Result<Self> {
+    pub(crate) fn new(mode: MemoryMode) -> wasmtime::Result<Self> {
         let mut config = Config::new();
         config
             .wasm_exceptions(true)
@@ -41,7 +48,7 @@ impl Engine {
             .wasm_backtrace_max_frames(None)
             .generate_address_map(false)
             .native_unwind_info(cfg!(windows));
-        let maps = !portable && mapping::own_memory(&mut config);
+        let maps = mode == MemoryMode::Fastest && mapping::own_memory(&mut config);
         let wasmtime = wasmtime::Engine::new(&config)?;
         let pagemap = if maps { Pagemap::open() } else { None };
         Ok(Self { wasmtime, maps, pagemap, watchman: Watchman::start()? })
@@ -105,8 +112,8 @@ mod tests {
     #[test]
     fn memory_has_a_guard_on_each_side() {
         let wasm = wat::parse_str(r#"(module (memory (export "memory") 1))"#).unwrap();
-        for portable in [false, true] {
-            let engine = Engine::new(portable).unwrap().wasmtime;
+        for mode in [MemoryMode::Fastest, MemoryMode::Portable] {
+            let engine = Engine::new(mode).unwrap().wasmtime;
             let mut store = Store::new(&engine, ());
             // Without the checks, whose second memory could lie just below and pass for a guard.
             let module = Module::new(&engine, &wasm).unwrap();
@@ -115,9 +122,9 @@ mod tests {
             let guard = usize::try_from(engine.get_memory_guard_size()).unwrap();
             let start = memory.data_ptr(&store).addr();
             let (end, reach) = (start + memory.data_size(&store), start + (4 << 30) + guard);
-            assert!(guard > 0 && !is_guard(start..end), "portable: {portable}");
-            assert!(is_guard(start - guard..start), "portable: {portable}");
-            assert!(is_guard(end..reach), "portable: {portable}");
+            assert!(guard > 0 && !is_guard(start..end), "{mode:?}");
+            assert!(is_guard(start - guard..start), "{mode:?}");
+            assert!(is_guard(end..reach), "{mode:?}");
         }
     }
 }

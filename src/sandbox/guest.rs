@@ -11,7 +11,7 @@ use wasmtime::{
 
 use super::host::{GRACE, OVERDRAFT};
 use super::interpreter::STATE_GLOBAL_PREFIX;
-use super::{Cell, Ended, Host, Reservation};
+use super::{CellContext, Ended, Host, Reservation};
 
 /// An error from any method here is a trap: pass it up, and the cell is rolled back.
 pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>);
@@ -113,7 +113,7 @@ impl<'a> Guest<'a> {
         &mut self,
         address: u32,
         length: u32,
-    ) -> Result<(&mut [u8], &mut Cell)> {
+    ) -> Result<(&mut [u8], &mut CellContext)> {
         let (memory, host) = self.memory_and_host()?;
         let bytes = memory
             .get_mut(span(address, length))
@@ -130,7 +130,7 @@ impl<'a> Guest<'a> {
         Ok(())
     }
 
-    pub(crate) fn cell(&mut self) -> Result<&mut Cell> {
+    pub(crate) fn cell(&mut self) -> Result<&mut CellContext> {
         self.0.data_mut().cell.as_mut().ok_or_else(no_cell)
     }
 

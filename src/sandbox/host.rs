@@ -26,7 +26,7 @@ pub(super) const OVERDRAFT: u64 = 4 << 20;
 const MAX_FIGURE_BYTES: usize = 4 << 20;
 
 /// One request's surroundings, and what it left behind.
-pub(crate) struct Cell {
+pub(crate) struct CellContext {
     pub(crate) files: Files,
     stdin: Cursor<Vec<u8>>,
     output: Arc<Output>,
@@ -49,7 +49,7 @@ pub(crate) struct Cell {
     pub(super) scratch: Vec<Box<dyn Any + Send>>,
 }
 
-impl Cell {
+impl CellContext {
     pub(crate) fn new(
         files: Files,
         stdin: Vec<u8>,
@@ -148,7 +148,7 @@ pub(crate) struct Host {
     pub(super) interrupt: fn(&mut Guest<'_>) -> wasmtime::Result<()>,
     pub(super) clock: Running,
     /// Absent between cells.
-    pub(super) cell: Option<Cell>,
+    pub(super) cell: Option<CellContext>,
     /// Absent between cells too.
     pub(super) alarm: Option<Arc<Alarm>>,
     pub(super) account: Account,

@@ -17,8 +17,8 @@ use super::clock::Clock;
 use super::memory::{Backing, Layer};
 use super::pagemap::Private;
 use super::{
-    Cell, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, Pages, Shortage, alarm,
-    changes, wasi,
+    CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, Pages, Shortage,
+    alarm, changes, wasi,
 };
 
 /// A module exports its mutable globals under this prefix, numbered from 0.
@@ -204,9 +204,9 @@ impl Interpreter {
     /// `spawn_guest_thread`. After an error the interpreter must be dropped.
     pub(crate) fn run<T>(
         &mut self,
-        cell: Cell,
+        cell: CellContext,
         work: impl FnOnce(&mut Guest<'_>) -> wasmtime::Result<T>,
-    ) -> (Result<T, Ended>, Cell) {
+    ) -> (Result<T, Ended>, CellContext) {
         let account = Account::new(self.memory().len() as u64);
         let stop = cell.stop.clone();
         let words = NonNull::from(self.alarm_memory.data_mut(&mut self.store)).cast();

@@ -35,15 +35,15 @@ pub(crate) use account::Reservation;
 pub(crate) use budget::{MemoryBudget, Shortage};
 pub(crate) use changes::Changes;
 pub(crate) use console::Console;
-pub(crate) use engine::Engine;
+pub(crate) use engine::{Engine, MemoryMode};
 pub(crate) use guest::Guest;
 pub(crate) use heap::{map_large_allocations, release_freed_memory};
-pub(crate) use host::{Cell, Host};
+pub(crate) use host::{CellContext, Host};
 pub(crate) use image::{Image, Machine};
 pub(crate) use interpreter::{
     Ended, Interpreter, Launch, Program, STATE_GLOBAL_PREFIX, StartError, Stored,
 };
-pub(crate) use output::{Captured, Output, Stream, whole_characters};
+pub(crate) use output::{Captured, Output, OutputMode, Stream, whole_characters};
 pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
 pub(crate) use panics::{catch_panic, is_catching_panics};
 pub(crate) use stop::{Reason, Stop};

@@ -52,6 +52,16 @@ impl Captured {
     }
 }
 
+/// When a cell's output is read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum OutputMode {
+    /// Only as a whole.
+    #[default]
+    Collected,
+    /// Also piece by piece, as it is printed.
+    Streamed,
+}
+
 /// A cell's two streams. Others may read them while the cell runs.
 pub(crate) struct Output(Mutex<Buffers>);
 
@@ -63,11 +73,11 @@ struct Buffers {
 }
 
 impl Output {
-    pub(crate) fn new(limit: usize, followed: bool) -> Self {
+    pub(crate) fn new(limit: usize, mode: OutputMode) -> Self {
         Self(Mutex::new(Buffers {
             stdout: Ends::new(limit),
             stderr: Ends::new(limit),
-            news: followed.then(|| Ends::new(limit)),
+            news: (mode == OutputMode::Streamed).then(|| Ends::new(limit)),
         }))
     }
 
@@ -184,7 +194,7 @@ mod tests {
                 .map(|_| ['a', 'ř', '中', '🙂'][random.usize(..4)])
                 .collect();
             let limit = random.usize(16..160);
-            let output = Output::new(limit, true);
+            let output = Output::new(limit, OutputMode::Streamed);
             let mut news = String::new();
             for piece in text.as_bytes().chunks(random.usize(1..9)) {
                 output.write(Stream::Stdout, piece);

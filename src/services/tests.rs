@@ -10,8 +10,8 @@ use super::door::{self, MOST_SUBMITTED, Request, Span};
 use super::{Answer, Call, Result, Service, ServiceError, Services, frames};
 use crate::bundle::rewrite::Rewrite;
 use crate::sandbox::{
-    Cell, Engine, Guest, Image, Interpreter, Launch, Machine, MemoryBudget, Output, Program,
-    Shortage, spawn_guest_thread,
+    CellContext, Engine, Guest, Image, Interpreter, Launch, Machine, MemoryBudget, MemoryMode,
+    Output, OutputMode, Program, Shortage, spawn_guest_thread,
 };
 use crate::workspace::{FileLimits, Files, OpenFiles, Undone, Workspace};
 
@@ -26,7 +26,8 @@ fn in_cell<T: Send + 'static>(
     let run = move || {
         let module = r#"(module (import "a" "b" (func)) (memory (export "memory") 1))"#;
         let rewritten = Rewrite::parse(&wat::parse_str(module).unwrap()).unwrap().finish();
-        let (engine, folder) = (Arc::new(Engine::new(true).unwrap()), tempfile::tempdir().unwrap());
+        let (engine, folder) =
+            (Arc::new(Engine::new(MemoryMode::Portable).unwrap()), tempfile::tempdir().unwrap());
         let file = folder.path().join("image");
         std::fs::write(&file, &rewritten.memory).unwrap();
         let image = Image::open(&file, Machine::unbooted(1)).unwrap();
@@ -38,8 +39,8 @@ fn in_cell<T: Send + 'static>(
         let limits = FileLimits { bytes: 0, files: 0, open_files: 8, free_disk: 0 };
         let workspace = Arc::new(Workspace::new(folder.path().into(), limits));
         let files = Files::attach(workspace, "test", Vec::new(), OpenFiles::default(), Undone::No);
-        let output = Arc::new(Output::new(0, false));
-        let cell = Cell::new(files, Vec::new(), output, Arc::default(), MEMORY_LIMIT, 0);
+        let output = Arc::new(Output::new(0, OutputMode::Collected));
+        let cell = CellContext::new(files, Vec::new(), output, Arc::default(), MEMORY_LIMIT, 0);
         let (result, _) = interpreter.run(cell, |guest| {
             door::open(guest, services.into_iter().collect())?;
             work(guest)

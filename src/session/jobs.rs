@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::{Limits, Result, SessionError};
 use crate::bundle::{Runtime, Runtimes, Task};
-use crate::kernel::{Job, OutputMode, Progress};
+use crate::kernel::{Job, Progress};
 use crate::language::Language;
 use crate::sandbox::Console;
+use crate::sandbox::OutputMode;
 
 /// What a call may ask for. `None` and 0 mean the default.
 #[derive(Default)]

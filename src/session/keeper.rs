@@ -62,7 +62,7 @@ impl Keeper {
     /// Opens the state folder. Must be called within a tokio runtime.
     pub(crate) fn open(settings: Settings) -> Result<Arc<Self>, OpenError> {
         let store = Arc::new(open_store(&settings.state)?);
-        let engine = Arc::new(Engine::new(settings.portable).map_err(OpenError::Engine)?);
+        let engine = Arc::new(Engine::new(settings.memory_mode()).map_err(OpenError::Engine)?);
         let runtimes = Runtimes::new(engine, settings.runtimes.clone(), store.runtime_shelf());
         let keeper = Self::assemble(settings, store, runtimes);
         keeper.housekeeping.start(&keeper.scheduler);

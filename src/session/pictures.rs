@@ -14,9 +14,10 @@ use super::jobs::JobFactory;
 use super::permit::Permit;
 use super::{Caller, JobOptions, SessionError};
 use crate::bundle::Task;
-use crate::kernel::{CellReport, Job, OutputMode, Progress};
+use crate::kernel::{CellReport, Job, Progress};
 use crate::language::Language;
 use crate::sandbox::Captured;
+use crate::sandbox::OutputMode;
 
 const SCRIPT: &str = "__import__('cellkeep.shrinking').shrinking.main()";
 /// For the wait to start, and again for the work. Together they stay under the 60 s of many hosts.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::clock::WallClock;
 use crate::kernel::SetupWait;
+use crate::sandbox::MemoryMode;
 use crate::workspace::{FileLimits, Mount, MountSpec};
 
 #[derive(Clone)]
@@ -33,6 +34,10 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn memory_mode(&self) -> MemoryMode {
+        if self.portable { MemoryMode::Portable } else { MemoryMode::Fastest }
+    }
+
     pub(crate) fn new(state: PathBuf, runtimes: PathBuf) -> Self {
         Self {
             state,

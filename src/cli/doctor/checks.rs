@@ -178,7 +178,7 @@ fn disk(settings: &Settings) -> Check {
 }
 
 fn memory(settings: &Settings) -> Check {
-    match Engine::new(settings.portable) {
+    match Engine::new(settings.memory_mode()) {
         Ok(engine) => passed("memory", engine.memory_tracking()),
         Err(error) => CheckStatus::Failed.of(
             "memory",

@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use super::ran::{Ran, advise_session};
 use crate::bundle::Task;
-use crate::kernel::{Job, OutputMode};
+use crate::kernel::Job;
 use crate::language::Language;
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
 use crate::mcp::refusal::Refusal;
 use crate::mcp::tool::{Effect, Group, Tool};
+use crate::sandbox::OutputMode;
 use crate::session::{JobOptions, Limits, client_path, language_named, quoted};
 
 /// codecalc's arguments that mean nothing here.

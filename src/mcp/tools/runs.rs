@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::code::{CODECALC_ONLY, ExecuteCode, RUNS_CODE};
 use super::period;
 use super::ran::{Ran, advise_session};
-use crate::kernel::OutputMode;
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
 use crate::mcp::refusal::Refusal;
 use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::Captured;
+use crate::sandbox::OutputMode;
 use crate::session::{
     CellResult, Limits, Printed, RunResult, RunState, SessionError, WordedResult,
 };

@@ -2,7 +2,7 @@
 
 use super::extensions::PERMISSIONS_GIVEN;
 use crate::sandbox::guest::span;
-use crate::sandbox::{Cell, Guest, clock};
+use crate::sandbox::{CellContext, Guest, clock};
 use crate::workspace::{Errno, Fd, GuestPath, Kind, Purpose, Stat};
 
 pub(super) const RIGHT_TO_READ: u64 = 1 << 1;
@@ -12,7 +12,7 @@ pub(super) const FLAG_APPEND: u32 = 1;
 /// One call from the guest. A bad address is the guest's error, EFAULT, as it is natively.
 pub(super) struct Call<'a> {
     pub(super) memory: Bytes<'a>,
-    pub(super) cell: &'a mut Cell,
+    pub(super) cell: &'a mut CellContext,
     pub(super) clock: &'a clock::Running,
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Function, HostCall, Returned, STEP, resolve};
 use crate::language::javascript::quickjs::{Fault, JsResult};
-use crate::sandbox::Cell;
+use crate::sandbox::CellContext;
 use crate::workspace::{
     Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
 };
@@ -222,7 +222,7 @@ fn describe(stat: Stat) -> JsResult<Returned> {
 
 /// Reads a whole file of at most `limit` bytes, for the host's own use.
 pub(in crate::language::javascript) fn read_file(
-    cell: &mut Cell,
+    cell: &mut CellContext,
     path: &GuestPath,
     limit: u64,
 ) -> Result<Vec<u8>, Errno> {

@@ -18,7 +18,7 @@ use serde_json::json;
 use super::{Function, HostCall, Returned, read_file};
 use crate::language::javascript::Scratch;
 use crate::language::javascript::quickjs::{Fault, JsResult};
-use crate::sandbox::{Cell, Guest};
+use crate::sandbox::{CellContext, Guest};
 use crate::workspace::{Errno, GuestPath, Kind, Links, with_slashes};
 
 const LONGEST_NAME: usize = 4096;
@@ -127,7 +127,7 @@ fn resolve(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
 }
 
 impl KnownFiles {
-    fn learn(&self, cell: &mut Cell, path: PathBuf) -> JsResult<()> {
+    fn learn(&self, cell: &mut CellContext, path: PathBuf) -> JsResult<()> {
         let learned = &mut *self.0.lock();
         if learned.facts.contains_key(&path) {
             return Ok(());
