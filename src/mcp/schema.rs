@@ -6,11 +6,12 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::reply::NULLABLE;
+use super::tool::Tool;
 
 pub(super) const AI_SESSION_ID: &str = "ai_session_id";
 pub(super) const SESSION_ID: &str = "session_id";
 
-pub(super) fn input<T: JsonSchema>(in_conversation: bool) -> JsonObject {
+pub(super) fn input<T: Tool>() -> JsonObject {
     let derived = derive::<T>(SchemaSettings::draft2020_12());
     let mut properties = properties(&derived, |_, property| {
         let mut plain = plain_type(property);
@@ -28,7 +29,7 @@ pub(super) fn input<T: JsonSchema>(in_conversation: bool) -> JsonObject {
         }
         plain
     });
-    if in_conversation {
+    if T::IN_CONVERSATION {
         properties.insert(
             AI_SESSION_ID.into(),
             json!({"type": "string", "description": "If you started one"}),

@@ -92,12 +92,9 @@ impl Definition {
             .destructive(destructive)
             .idempotent(idempotent)
             .open_world(T::OPEN_WORLD);
-        let mut listed = rmcp::model::Tool::new(
-            T::NAME,
-            T::description(limits),
-            schema::input::<T>(T::IN_CONVERSATION),
-        )
-        .annotate(hints);
+        let mut listed =
+            rmcp::model::Tool::new(T::NAME, T::description(limits), schema::input::<T>())
+                .annotate(hints);
         listed.output_schema = Some(Arc::new(schema::output::<T::Output>()));
         Self { listed, group: T::GROUP, tolerated: T::TOLERATED, run: run::<T> }
     }

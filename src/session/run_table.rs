@@ -127,3 +127,36 @@ impl RunTable {
         self.runs.lock().retain(|_, run| run.record.owner.as_ref() != Some(owner));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::RunEnd;
+
+    /// Servers of several releases may share a state folder, and each reads the others' runs.
+    #[test]
+    fn a_runs_end_is_read_and_written_as_format_1_has_it() {
+        let ran = json!({
+            "verdict": "OK", "exit_code": 0, "cancelled": false,
+            "stdout": {"text": "a", "cut_from": 9}, "stderr": {"text": "", "cut_from": null},
+            "result": null, "figures": ["AAEC"],
+            "variables": [{"name": "n", "type": "int", "summary": "1"}],
+            "timeout": {"secs": 50, "nanos": 0}, "duration": {"secs": 0, "nanos": 7},
+            "peak_memory": 65536,
+            "session": ["python3-0123456789abcdef0123", "rolled_back"],
+            "artifacts": [{"token": "0123456789abcdef0123456789abcdef", "path": "a.txt", "size": 1}],
+            "more_artifacts": 2, "lost_cells": 1, "notices": ["A sentence."],
+        });
+        let refused = json!({
+            "code": "worker_failure", "error": "A cause.", "remedy": "A remedy.",
+            "session_state": "reset",
+        });
+        for result in [json!({"Ok": ran}), json!({"Err": refused})] {
+            let stored =
+                json!({"at": "2026-01-01T00:00:00Z", "cancelled": false, "result": result});
+            let end: RunEnd = serde_json::from_str(&stored.to_string()).unwrap();
+            assert_eq!(json!(end), stored);
+        }
+    }
+}

@@ -100,13 +100,11 @@ impl Tool for SessionReadFile {
             ));
         }
         let mut notices = Vec::new();
-        let more_follow = offset + (bytes.len() as u64) < file.size;
-        let (mut content, mut encoding, mut used) =
-            encode(&bytes, wanted, more_follow, self.encoding);
+        let unread = file.size.saturating_sub(offset + bytes.len() as u64);
+        let (mut content, mut encoding, mut used) = encode(&bytes, wanted, unread, self.encoding);
         let room = room_for_text(&call.keeper.settings().limits);
         while bytes_in_message(&content) > room {
-            (content, encoding, used) =
-                encode(&bytes, used as u64 / 4 * 3, more_follow, self.encoding);
+            (content, encoding, used) = encode(&bytes, used as u64 / 4 * 3, unread, self.encoding);
         }
         if encoding != self.encoding && !self.as_image {
             notices.push("The bytes are not UTF-8, so `content` is base64.".into());
@@ -136,14 +134,10 @@ impl Tool for SessionReadFile {
 }
 
 /// Encodes about `wanted` of `bytes`, and gives how many that took. Text ends between characters.
-fn encode(
-    bytes: &[u8],
-    wanted: u64,
-    more_follow: bool,
-    asked: Encoding,
-) -> (String, Encoding, usize) {
+/// `unread` is how many bytes of the file follow `bytes`.
+fn encode(bytes: &[u8], wanted: u64, unread: u64, asked: Encoding) -> (String, Encoding, usize) {
     let part = &bytes[..bytes.len().min(usize::try_from(wanted).unwrap_or(usize::MAX))];
-    let whole = if more_follow || part.len() < bytes.len() { whole_characters(part) } else { part };
+    let whole = if unread > 0 || part.len() < bytes.len() { whole_characters(part) } else { part };
     let text = match whole {
         [] => bytes
             .utf8_chunks()
