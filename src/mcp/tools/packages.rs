@@ -43,8 +43,8 @@ impl Tool for InstallPackage {
     fn description(limits: &Limits) -> String {
         format!(
             "Install a pure Python or JavaScript package and its dependencies into one session, if the operator allows it. Use it \
-             when an import fails; list_languages shows what is built in. No native code, URLs or paths. Replaces another \
-             version of it, counts against the session's quota, and may take {}.",
+             when an import fails; list_languages shows what is built in. No native code, URLs or paths. Replaces other \
+             versions, uses quota, and may take {}.",
             period(limits.install_seconds)
         )
     }
