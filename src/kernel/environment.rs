@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::cell::{FinishedCell, new_seed, run_cell};
 use super::{Execution, Job, JobContext, Result, UnavailableRuntime};
-use crate::bundle::{BundleId, Loaded, Runtimes, Unavailable};
+use crate::bundle::{BundleId, Description, Loaded, Runtimes, Unavailable};
 use crate::language::Language;
 use crate::sandbox::{Interpreter, MemoryBudget, Stop, Stored};
 use crate::store::{SessionLock, Store};
@@ -51,14 +51,25 @@ impl Environment {
         session: &SessionLock,
         stop: &Stop,
     ) -> Result<Arc<Loaded>> {
+        self.load_bundle(job, self.session_bundle_id(job, session), stop)
+    }
+
+    /// Describes the interpreter of [`Self::session_bundle`], but neither needs a setup nor fails.
+    /// A session with no bundle, or with one that cannot be loaded, gets this release's description.
+    pub(crate) fn session_description(&self, job: &Job, session: &SessionLock) -> Description {
+        let id = self.session_bundle_id(job, session);
+        let kept = id.and_then(|id| self.runtimes.kept(job.runtime, id).ok());
+        kept.map_or_else(|| job.runtime.describe(), |bundle| bundle.description.clone())
+    }
+
+    fn session_bundle_id(&self, job: &Job, session: &SessionLock) -> Option<BundleId> {
         let is_related = |language: &&Language| {
             let runtime = language.support.as_ref().map(|support| support.runtime.name());
             runtime == Some(job.runtime.name())
         };
         let mut languages =
             std::iter::once(job.language).chain(Language::all().iter().filter(is_related));
-        let id = languages.find_map(|language| self.store.bundle_of(session, language.name));
-        self.load_bundle(job, id, stop)
+        languages.find_map(|language| self.store.bundle_of(session, language.name))
     }
 
     /// The bundle `id`, or else the current one. Waits if it is being set up.

@@ -97,7 +97,10 @@ impl PackageInstaller {
                 let python = GuestPython::of(&bundle)?;
                 Box::new(move |context| request.install(context, &python))
             }
-            PackageRequest::Node(request) => Box::new(|context| request.install(context)),
+            PackageRequest::Node(request) => {
+                let node = self.environment.session_description(job, &lock);
+                Box::new(move |context| request.install(context, &node))
+            }
         };
         let time = Duration::from_secs(limits.install_seconds);
         stop.allow(time);

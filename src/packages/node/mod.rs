@@ -8,7 +8,7 @@ mod tree;
 use self::spec::{NpmName, Spec};
 use self::tree::{PackageFolder, Tree};
 use super::{InstallContext, InstallNotice, Installed, Invalid, Result};
-use crate::language::javascript::NODE;
+use crate::bundle::Description;
 
 pub(crate) struct NodeRequest {
     spec: Spec,
@@ -24,9 +24,14 @@ impl NodeRequest {
         Ok(Self { spec, accepts_any_version: version.is_none() })
     }
 
-    pub(crate) fn install(&self, context: &InstallContext<'_>) -> Result<Installed> {
+    /// `node` describes the session's own interpreter, whose built-in modules are never installed.
+    pub(crate) fn install(
+        &self,
+        context: &InstallContext<'_>,
+        node: &Description,
+    ) -> Result<Installed> {
         let (spec, name) = (&self.spec, &self.spec.name);
-        if NODE.support.is_some_and(|node| node.packages.contains(&name.as_str())) {
+        if node.packages.iter().any(|module| module == name.as_str()) {
             return Ok(Installed {
                 notices: vec![InstallNotice::BuiltInModule(name.to_string())],
                 ..Installed::default()
