@@ -11,10 +11,9 @@ use super::{Error, Notebook, Outcome, Result, Variable};
 use crate::bundle::Task;
 use crate::language::Language;
 use crate::sandbox::Console;
-use crate::session::{
-    self, Caller, Inventory, JobOptions, Keeper, WriteMode, quoted, require_workspace,
-};
+use crate::session::{self, Caller, Inventory, JobOptions, Keeper, quoted, require_workspace};
 use crate::store::{Keep, SessionRecord};
+use crate::workspace::WriteMode;
 
 /// A workspace, and an interpreter for each language that has run in it.
 ///

@@ -10,7 +10,9 @@ use super::scheduler::Scheduler;
 use super::{Artifact, Caller, Page, Result, SessionError};
 use crate::sandbox::Stop;
 use crate::store::{SessionId, Store, Token};
-use crate::workspace::{ClientFiles, ClientPath, Entry, Errno, Kind, Mount, Workspace};
+use crate::workspace::{
+    ClientFiles, ClientPath, Entry, Errno, FilePage, Kind, Mount, Workspace, WriteMode,
+};
 
 /// Enough of a file's start to tell any image format.
 const SIGNATURE_BYTES: u64 = 16;
@@ -23,12 +25,6 @@ pub(crate) struct Excerpt {
     pub(crate) size: u64,
     /// Absent for a file outside the workspace, which cannot be read as a resource.
     pub(crate) artifact: Option<Artifact>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum WriteMode {
-    Replace,
-    Append,
 }
 
 pub(crate) fn client_path(text: &str) -> Result<ClientPath> {
@@ -78,8 +74,9 @@ impl FileAccess {
         let session = self.resolver.resolve(caller, session_id).await?;
         self.run_read(caller, session, move |_, files| {
             let listed = files.list(&path, &after, count);
-            let (items, more) = listed.map_err(|error| SessionError::file(&text, error))?;
-            let next = items.last().filter(|_| more).map(|(last, _)| last.name.clone());
+            let FilePage { items, has_more } =
+                listed.map_err(|error| SessionError::file(&text, error))?;
+            let next = items.last().filter(|_| has_more).map(|(last, _)| last.name.clone());
             Ok((path, Page { next, items }))
         })
         .await
@@ -96,8 +93,9 @@ impl FileAccess {
         let session = self.resolver.resolve(caller, session_id).await?;
         self.run_read(caller, session, move |session, _| {
             let listed = session.workspace.page_of_files(&after, count);
-            let (files, more) = listed.map_err(|errno| SessionError::file(".", errno))?;
-            let next = files.last().filter(|_| more).map(|(last, _)| last.to_string());
+            let FilePage { items: files, has_more } =
+                listed.map_err(|errno| SessionError::file(".", errno))?;
+            let next = files.last().filter(|_| has_more).map(|(last, _)| last.to_string());
             let items = files
                 .into_iter()
                 .map(|(path, size)| Artifact { token: session.record.token.clone(), path, size })
@@ -175,7 +173,7 @@ impl FileAccess {
         mode: WriteMode,
     ) -> Result<(ClientPath, u64)> {
         self.run_change(caller, session_id, path, move |files, path, text| {
-            let written = files.write(path, &bytes, mode == WriteMode::Append);
+            let written = files.write(path, &bytes, mode);
             written.map_err(|error| SessionError::file(text, error))
         })
         .await
@@ -195,7 +193,7 @@ impl FileAccess {
             let (contents, edited) = edit
                 .apply(&contents)
                 .map_err(|error| SessionError::Edit { path: text.into(), error })?;
-            files.write(path, &contents, false).map_err(failed).map(|_| edited)
+            files.write(path, &contents, WriteMode::Replace).map_err(failed).map(|_| edited)
         })
         .await
     }

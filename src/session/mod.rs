@@ -42,7 +42,7 @@ pub(crate) use conversations::Lease;
 pub(crate) use descriptors::{Descriptors, raise_descriptor_limit};
 pub(crate) use editing::{Edit, EditError};
 pub(crate) use error::{FileProblem, SessionError, quoted};
-pub(crate) use files::{Excerpt, WriteMode, client_path, require_workspace};
+pub(crate) use files::{Excerpt, client_path, require_workspace};
 pub(crate) use inventory::{Inventory, ItemStatus, RemovalMode, StoredItem};
 pub(crate) use jobs::{JobOptions, language_named};
 pub(crate) use keeper::{Keeper, open_store};

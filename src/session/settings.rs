@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::clock::WallClock;
 use crate::kernel::SetupWait;
 use crate::sandbox::MemoryMode;
-use crate::workspace::{FileLimits, Mount, MountSpec};
+use crate::workspace::{FileLimits, Mount, MountError, MountSpec};
 
 #[derive(Clone)]
 pub(crate) struct Settings {
@@ -59,7 +59,7 @@ impl Settings {
         self,
         specs: &[MountSpec],
         protected: &[(&str, &Path)],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, MountError> {
         let own = [("state folder", &*self.state), ("runtime folder", &*self.runtimes)];
         let mounts = Mount::open_all(specs, &[&own[..], protected].concat())?;
         Ok(Self { mounts, ..self })

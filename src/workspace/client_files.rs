@@ -11,7 +11,7 @@ use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use super::errno::unless_absent;
 use super::files::open_regular;
-use super::listing::{self, Page};
+use super::listing::{self, FilePage};
 use super::routes::{Access, Location, Place, Routes};
 use super::{
     ClientPath, Entry, Errno, Exceeded, Mount, Stat, Usage, Workspace, if_present, permissions,
@@ -44,6 +44,13 @@ pub(crate) struct ClientFiles<'a> {
     routes: Routes,
 }
 
+/// What a write does with a file that is there already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum WriteMode {
+    Replace,
+    Append,
+}
+
 impl<'a> ClientFiles<'a> {
     pub(crate) fn new(workspace: &'a Workspace, mounts: &[Mount]) -> Self {
         Self { workspace, routes: Routes::new(workspace.root.clone(), mounts.iter().cloned()) }
@@ -67,16 +74,19 @@ impl<'a> ClientFiles<'a> {
     }
 
     /// Up to `count` entries of a folder that sort after `after`.
-    pub(crate) fn list(&self, path: &ClientPath, after: &str, count: usize) -> Result<Page<Entry>> {
+    pub(crate) fn list(
+        &self,
+        path: &ClientPath,
+        after: &str,
+        count: usize,
+    ) -> Result<FilePage<Entry>> {
         // Such as `/mnt`, above a mount at `/mnt/data`.
         if let Ok(Place::Junction) = self.routes.find(path.in_guest()) {
             let mut entries = self.routes.junction(path.in_guest());
             entries.retain(|entry| entry.name.as_str() > after);
             let has_more = entries.len() > count;
-            return Ok((
-                entries.into_iter().take(count).map(|entry| (entry, 0)).collect(),
-                has_more,
-            ));
+            let items = entries.into_iter().take(count).map(|entry| (entry, 0)).collect();
+            return Ok(FilePage { items, has_more });
         }
         let at = self.locate(path)?;
         let key = self.workspace.root.join(path.in_guest().as_str().trim_start_matches('/'));
@@ -103,7 +113,7 @@ impl<'a> ClientFiles<'a> {
     }
 
     /// Replaces a file in one step, or appends to it, and gives its new size.
-    pub(crate) fn write(&self, path: &ClientPath, bytes: &[u8], append: bool) -> Result<u64> {
+    pub(crate) fn write(&self, path: &ClientPath, bytes: &[u8], mode: WriteMode) -> Result<u64> {
         let mut at = self.locate_writable(path)?;
         let existing = if_present(at.dir.metadata(&at.path))?;
         if existing.as_ref().is_some_and(Metadata::is_dir) {
@@ -118,7 +128,7 @@ impl<'a> ClientFiles<'a> {
             open_regular(&at, OpenOptions::new().write(true))?;
         }
         let before = existing.as_ref().map_or(0, Metadata::len);
-        let after = bytes.len() as u64 + if append { before } else { 0 };
+        let after = bytes.len() as u64 + if mode == WriteMode::Append { before } else { 0 };
         let mut folders = Vec::new();
         for folder in at.path.ancestors().skip(1).filter(|folder| *folder != Path::new("")) {
             if unless_absent(at.dir.metadata(folder))?.is_none() {
@@ -127,7 +137,7 @@ impl<'a> ClientFiles<'a> {
         }
         let write = || {
             folders.iter().rev().try_for_each(|folder| at.dir.create_dir(folder))?;
-            if append && existing.is_some() {
+            if mode == WriteMode::Append && existing.is_some() {
                 append_whole(&at, bytes)
             } else {
                 self.replace(&at, bytes, existing.as_ref())

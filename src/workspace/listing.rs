@@ -22,8 +22,12 @@ const WORTH_KEEPING: usize = 256;
 const MOST_NAMES: usize = 400_000;
 const KEPT_FOR: Duration = Duration::from_secs(60);
 
-/// Some files with their sizes, and whether more follow.
-pub(super) type Page<T> = (Vec<(T, u64)>, bool);
+/// One page of a listing.
+pub(crate) struct FilePage<T> {
+    /// Each with its size.
+    pub(crate) items: Vec<(T, u64)>,
+    pub(crate) has_more: bool,
+}
 
 /// A number that any later change to a folder's names will alter, given when it was `modified`.
 /// There is none just after a change, since the file system's clock may not have moved on.
@@ -62,7 +66,7 @@ pub(super) fn page_of_folder(
     key: PathBuf,
     after: &str,
     count: usize,
-) -> Result<Page<Entry>, Errno> {
+) -> Result<FilePage<Entry>, Errno> {
     let entries = Order::ByName.entries(folder, key, after)?;
     let rest = &entries[entries.partition_point(|entry| entry.name.as_str() <= after)..];
     let sized = |entry: &Entry| {
@@ -71,7 +75,8 @@ pub(super) fn page_of_folder(
             None => (entry.clone(), 0),
         })
     };
-    Ok((rest.iter().take(count).map(sized).collect::<Result<_, Errno>>()?, rest.len() > count))
+    let items = rest.iter().take(count).map(sized).collect::<Result<_, Errno>>()?;
+    Ok(FilePage { items, has_more: rest.len() > count })
 }
 
 impl Workspace {
@@ -80,7 +85,7 @@ impl Workspace {
         &self,
         after: &str,
         count: usize,
-    ) -> Result<Page<WorkspacePath>, Errno> {
+    ) -> Result<FilePage<WorkspacePath>, Errno> {
         let reader = Reader { workspace: self, top: open_area(&self.root, WORKSPACE_AREA)? };
         let mut files = Vec::new();
         // The guest chooses the depth, so this neither recurses nor holds a descriptor a level.
@@ -99,7 +104,9 @@ impl Workspace {
                     Err(Errno::NotFound | Errno::NotFolder) => {}
                     Err(errno) => return Err(errno),
                 },
-                Kind::File if files.len() == count => return Ok((files, true)),
+                Kind::File if files.len() == count => {
+                    return Ok(FilePage { items: files, has_more: true });
+                }
                 Kind::File => {
                     let found = unless_absent(reader.top.symlink_metadata(to_host(&path)))?;
                     files.push((WorkspacePath::known(path), found.map_or(0, |found| found.len())));
@@ -107,7 +114,7 @@ impl Workspace {
                 _ => {}
             }
         }
-        Ok((files, false))
+        Ok(FilePage { items: files, has_more: false })
     }
 
     /// Drops the folders whose listings seem to be over.

@@ -28,7 +28,7 @@ mod table;
 mod walk;
 
 pub(crate) use activity::Activity;
-pub(crate) use client_files::{ClientFiles, FileError};
+pub(crate) use client_files::{ClientFiles, FileError, WriteMode};
 pub(crate) use errno::Errno;
 pub(crate) use escapes::{escape, unescape};
 pub(crate) use files::{Files, Links, OpenMode};
@@ -37,9 +37,9 @@ pub(crate) use host::{
     FileVersion, create_private_folder, flush_all, flush_tree, is_hard_linked, persist,
     real_folder, rename, when_free,
 };
-pub(crate) use listing::folder_version;
+pub(crate) use listing::{FilePage, folder_version};
 pub(crate) use lookup::Purpose;
-pub(crate) use mount::{Mount, MountSpec};
+pub(crate) use mount::{Mount, MountError, MountSpec};
 pub(crate) use names::{BadName, check_names};
 pub(crate) use path::{ClientPath, GuestPath, PathError, WorkspacePath};
 pub(crate) use quota::{Exceeded, FileLimits, Usage};

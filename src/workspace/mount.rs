@@ -16,6 +16,35 @@ const RESERVED: [&str; 5] = ["/workspace", "/tmp", "/packages", "/dev", "/usr"];
 
 const MACOS_DATA_VOLUME: &str = "/System/Volumes/Data";
 
+/// Why a mount was refused.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum MountError {
+    #[error("{0:?} is not a mount: write HOST:GUEST or HOST:GUEST:rw, as in ./data:/data")]
+    Malformed(String),
+    #[error("cannot mount at {0:?}: choose an absolute path such as /data")]
+    NotAbsolute(String),
+    #[error(
+        "cannot mount at {guest}: it overlaps the guest's own {own}; choose a path such as /data"
+    )]
+    Reserved { guest: GuestPath, own: &'static str },
+    #[error("cannot mount {} at {}: {problem}", spec.host.display(), spec.guest)]
+    Unusable { spec: MountSpec, problem: MountProblem },
+}
+
+/// Why a well-formed mount could not be opened.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum MountProblem {
+    /// What the host said when it was asked for the folder.
+    #[error("{0}")]
+    Unopenable(String),
+    #[error("it is not a folder; mount the folder that holds it")]
+    NotFolder,
+    #[error("it overlaps the {name} {}", path.display())]
+    OverlapsProtected { name: String, path: PathBuf },
+    #[error("it overlaps the mount at {0}")]
+    OverlapsMount(GuestPath),
+}
+
 /// An open host folder, and where the guest sees it.
 #[derive(Debug, Clone)]
 pub(crate) struct Mount {
@@ -43,28 +72,27 @@ impl Mount {
     pub(crate) fn open_all(
         specs: &[MountSpec],
         protected: &[(&str, &Path)],
-    ) -> Result<Vec<Self>, String> {
+    ) -> Result<Vec<Self>, MountError> {
         let mut mounts = Vec::<Self>::new();
         for spec in specs {
-            let refuse = |why: String| {
-                format!("cannot mount {} at {}: {why}", spec.host.display(), spec.guest)
-            };
-            let host = real_folder(&spec.host).map_err(|error| refuse(error.to_string()))?;
+            let refuse = |problem| MountError::Unusable { spec: spec.clone(), problem };
+            let unopenable = |error: io::Error| refuse(MountProblem::Unopenable(error.to_string()));
+            let host = real_folder(&spec.host).map_err(unopenable)?;
             if !host.is_dir() {
-                return Err(refuse("it is not a folder; mount the folder that holds it".into()));
+                return Err(refuse(MountProblem::NotFolder));
             }
             for (name, path) in protected {
                 // Both where a protected path leads and where it stands: a guest could replace a link.
                 let overlaps = |real: &PathBuf| lies_in(real, &host) || lies_in(&host, real);
                 if [real_path(path), real_place(path)].iter().any(overlaps) {
-                    return Err(refuse(format!("it overlaps the {name} {}", path.display())));
+                    let (name, path) = (name.to_string(), path.to_path_buf());
+                    return Err(refuse(MountProblem::OverlapsProtected { name, path }));
                 }
             }
             if let Some(other) = mounts.iter().find(|other| nested(&other.at, &spec.guest)) {
-                return Err(refuse(format!("it overlaps the mount at {}", other.at)));
+                return Err(refuse(MountProblem::OverlapsMount(other.at.clone())));
             }
-            let mount = Self::read_only(&host, spec.guest.clone())
-                .map_err(|error| refuse(error.to_string()))?;
+            let mount = Self::read_only(&host, spec.guest.clone()).map_err(unopenable)?;
             mounts.push(Self { writable: spec.writable, ..mount });
         }
         Ok(mounts)
@@ -116,15 +144,14 @@ pub(crate) struct MountSpec {
 }
 
 impl MountSpec {
-    pub(crate) fn new(host: PathBuf, guest: &str, writable: bool) -> Result<Self, String> {
-        let guest =
-            GuestPath::root().join(guest).ok().filter(|_| guest.starts_with('/')).ok_or_else(
-                || format!("cannot mount at {guest:?}: choose an absolute path such as /data"),
-            )?;
+    pub(crate) fn new(host: PathBuf, guest: &str, writable: bool) -> Result<Self, MountError> {
+        let guest = GuestPath::root()
+            .join(guest)
+            .ok()
+            .filter(|_| guest.starts_with('/'))
+            .ok_or_else(|| MountError::NotAbsolute(guest.into()))?;
         if let Some(own) = RESERVED.iter().find(|own| nested(&GuestPath::known(**own), &guest)) {
-            return Err(format!(
-                "cannot mount at {guest}: it overlaps the guest's own {own}; choose a path such as /data"
-            ));
+            return Err(MountError::Reserved { guest, own });
         }
         Ok(Self { host, guest, writable })
     }
@@ -136,14 +163,10 @@ impl MountSpec {
 }
 
 impl FromStr for MountSpec {
-    type Err = String;
+    type Err = MountError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let malformed = || {
-            format!(
-                "{text:?} is not a mount: write HOST:GUEST or HOST:GUEST:rw, as in ./data:/data"
-            )
-        };
+    fn from_str(text: &str) -> Result<Self, MountError> {
+        let malformed = || MountError::Malformed(text.into());
         let (paths, writable) = match text.strip_suffix(":rw") {
             Some(paths) => (paths, true),
             None => (text.strip_suffix(":ro").unwrap_or(text), false),
@@ -159,9 +182,9 @@ impl FromStr for MountSpec {
 }
 
 impl TryFrom<String> for MountSpec {
-    type Error = String;
+    type Error = MountError;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, MountError> {
         text.parse()
     }
 }

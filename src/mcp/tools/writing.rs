@@ -10,7 +10,8 @@ use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
 use crate::mcp::refusal::Refusal;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::session::{Edit, Limits, WriteMode};
+use crate::session::{Edit, Limits};
+use crate::workspace::WriteMode;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SessionWriteFile {
