@@ -161,7 +161,7 @@ impl Notebook {
         Ok(Session::new(self.clone(), record))
     }
 
-    pub(crate) fn keeper(&self) -> &Arc<Keeper> {
+    pub(super) fn keeper(&self) -> &Arc<Keeper> {
         &self.0.keeper
     }
 

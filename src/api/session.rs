@@ -180,7 +180,7 @@ impl Session {
     }
 
     /// Deletes the session, and gives where its files are if they were kept.
-    pub(crate) fn stop(self, keep: Keep) -> Result<Option<PathBuf>> {
+    pub(super) fn stop(self, keep: Keep) -> Result<Option<PathBuf>> {
         self.obey(CancellationToken::new());
         self.call(move |keeper, caller, id| async move {
             keeper.sessions.stop(&caller, &id, keep).await

@@ -1,5 +1,6 @@
 //! `cellkeep sessions`.
 
+use std::fmt::Write;
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
@@ -7,9 +8,9 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::json;
 
-use super::{CommandError, folders, print, table};
-use crate::session::{Inventory, ItemStatus, RemovalMode, StoredItem, open_store, quoted};
-use crate::store::{Store, StoreError};
+use super::{CommandError, print, table};
+use crate::api::{LookupError, Removal, RemovalError, Scope, StateFolder};
+use crate::session::{ItemStatus, RemovalMode, StoredItem, quoted};
 
 #[derive(clap::Args)]
 pub(super) struct Sessions {
@@ -60,123 +61,122 @@ fn age(text: &str) -> Result<SignedDuration, &'static str> {
 
 impl Sessions {
     pub(super) fn run(self) -> Result<ExitCode, CommandError> {
-        let store = &open_store(&folders::state()?)?;
+        let state = &StateFolder::open()?;
         match self.action.as_ref().unwrap_or(&Action::List) {
-            Action::List => self.list(store),
-            Action::Path { id } => self.path(store, id),
-            Action::Remove { ids } => {
-                // All are found first, so that a mistyped id deletes nothing.
-                let found = ids.iter().map(|id| self.find(store, id)).collect::<Result<_, _>>()?;
-                self.remove(store, found, None, RemovalMode::Remove)
-            }
+            Action::List => self.list(state),
+            Action::Path { id } => self.path(state, id),
+            Action::Remove { ids } => self.remove(state, ids),
             Action::Prune { older_than, dry_run } => {
-                let cutoff = Timestamp::now().checked_sub(*older_than).unwrap_or(Timestamp::MIN);
-                let mut old = if self.kept {
-                    Inventory(store).all_kept()?
-                } else {
-                    Inventory(store).all_sessions()?
-                };
-                old.retain(|item| item.last_used <= cutoff);
                 let mode = if *dry_run { RemovalMode::DryRun } else { RemovalMode::Remove };
-                self.remove(store, old, Some(cutoff), mode)
+                self.prune(state, *older_than, mode)
             }
         }?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn list(&self, store: &Store) -> Result<(), CommandError> {
-        let mut all = if self.kept { Vec::new() } else { Inventory(store).all_sessions()? };
-        all.extend(Inventory(store).all_kept()?);
+    /// The scope that `--kept` asks for, or else `usual`.
+    fn scope_or(&self, usual: Scope) -> Scope {
+        if self.kept { Scope::KeptWorkspaces } else { usual }
+    }
+
+    fn list(&self, state: &StateFolder) -> Result<(), CommandError> {
+        let mut all = state.list(self.scope_or(Scope::Both))?;
         all.sort_by_key(|item| item.last_used);
         if self.json {
-            return print(&format!(
-                "{:#}\n",
-                serde_json::to_value(&all).map(|all| json!({"sessions": all}))?
-            ));
+            return print(&format!("{:#}\n", json!({"sessions": serde_json::to_value(&all)?})));
         }
         let heading = ["ID", "STATUS", "LAST USED", "SIZE", "AI SESSION"].map(String::from);
         print(&table(std::iter::once(heading).chain(all.iter().map(row))))
     }
 
-    fn path(&self, store: &Store, id: &str) -> Result<(), CommandError> {
-        let live = if self.kept { None } else { store.session_called(id).ok().flatten() };
-        let folder = match live {
-            Some(record) => store.workspace(&record.id),
-            None => match Inventory(store).kept_workspace(id)? {
-                Some(kept) => kept.workspace,
-                None => self.find(store, id)?.workspace,
-            }
-            .ok_or_else(|| format!("{id} was stopped, and its files were not kept"))?,
-        };
+    fn path(&self, state: &StateFolder, id: &str) -> Result<(), CommandError> {
+        let found = state.workspace(id, self.scope_or(Scope::Both));
+        let folder = found.map_err(|error| self.explain(state, id, error))?;
         if self.json {
             return print(&format!("{:#}\n", json!({"workspace": serde_json::to_value(&folder)?})));
         }
         print(&format!("{}\n", folder.display()))
     }
 
-    fn find(&self, store: &Store, id: &str) -> Result<StoredItem, CommandError> {
-        let session = if self.kept { None } else { Inventory(store).session(id)? };
-        let found =
-            if session.is_some() { session } else { Inventory(store).kept_workspace(id)? };
-        let what = if self.kept { "kept workspace" } else { "session" };
-        found.ok_or_else(|| {
-            let folder = store.root().display();
-            format!("there is no {what} {} in {folder}; `cellkeep sessions list` shows those that exist", quoted(id)).into()
-        })
+    fn remove(&self, state: &StateFolder, ids: &[String]) -> Result<(), CommandError> {
+        let find = |id: &String| {
+            let found = state.find(id, self.scope_or(Scope::Both));
+            found.map_err(|error| self.explain(state, id, error))
+        };
+        // All are found first, so that a mistyped id deletes nothing.
+        let items = ids.iter().map(find).collect::<Result<_, _>>()?;
+        self.report(&state.remove(items), &[], RemovalMode::Remove)
     }
 
-    /// With a `cutoff`, a session that is in use is only passed over. Without, that is a failure.
-    fn remove(
+    fn prune(
         &self,
-        store: &Store,
-        chosen: Vec<StoredItem>,
-        cutoff: Option<Timestamp>,
+        state: &StateFolder,
+        older_than: SignedDuration,
         mode: RemovalMode,
     ) -> Result<(), CommandError> {
-        let dry_run = mode == RemovalMode::DryRun;
-        let (mut removed, mut busy, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for item in chosen {
-            match Inventory(store).remove(&item, cutoff.unwrap_or(Timestamp::MAX), mode) {
-                Ok(true) => removed.push(item),
-                Ok(false) => {}
-                Err(StoreError::Busy(_)) if cutoff.is_some() => busy.push(item.id),
-                Err(StoreError::Busy(_)) => {
-                    failures.push(format!("{} was not removed: a cell is running in it", item.id))
-                }
-                Err(error) => failures.push(format!("{} was not removed: {error}", item.id)),
-            }
-        }
-        let mut ended = 0;
-        if let Some(cutoff) = cutoff.filter(|_| !self.kept) {
-            if !dry_run {
-                Inventory(store).forget_ended_conversations(cutoff)?;
-            }
-            ended = Inventory(store).end_unused_conversations(cutoff, &removed, mode)?;
-        }
+        let cutoff = Timestamp::now().checked_sub(older_than).unwrap_or(Timestamp::MIN);
+        let mut removal = state.prune(self.scope_or(Scope::Sessions), cutoff, mode)?;
+        // No one asked for these by name, so it is no failure that they are in use.
+        let busy = removal.failed.extract_if(.., |(_, error)| matches!(error, RemovalError::Busy));
+        let passed_over: Vec<String> = busy.map(|(id, _)| id).collect();
+        self.report(&removal, &passed_over, mode)
+    }
+
+    /// Prints what was removed, and then fails if anything could not be.
+    fn report(
+        &self,
+        removal: &Removal,
+        passed_over: &[String],
+        mode: RemovalMode,
+    ) -> Result<(), CommandError> {
+        let Removal { removed, failed, ai_sessions_ended: ended } = removal;
         let bytes = removed.iter().map(|item| item.bytes).sum();
         if self.json {
-            let removed = serde_json::to_value(&removed)?;
-            let report = json!({"dry_run": dry_run, "removed": removed, "bytes": bytes, "busy": busy, "ai_sessions_ended": ended});
+            let report = json!({
+                "dry_run": mode == RemovalMode::DryRun,
+                "removed": serde_json::to_value(removed)?,
+                "bytes": bytes,
+                "busy": passed_over,
+                "ai_sessions_ended": ended,
+            });
             print(&format!("{report:#}\n"))?;
         } else {
-            let verb = if dry_run { "Would remove" } else { "Removed" };
-            let busy: String = busy
-                .iter()
-                .map(|id| format!("Passed over {id}: a cell is running in it.\n"))
-                .collect();
-            let ended = match (ended, dry_run) {
-                (0, _) => String::new(),
-                (_, true) => format!("Would end {ended} unused AI sessions.\n"),
-                (_, false) => format!("Ended {ended} unused AI sessions.\n"),
+            let (remove, end) = match mode {
+                RemovalMode::DryRun => ("Would remove", "Would end"),
+                RemovalMode::Remove => ("Removed", "Ended"),
             };
-            print(&format!(
-                "{}{busy}{ended}{verb} {} ({}).\n",
-                table(removed.iter().map(row)),
-                removed.len(),
-                HumanBytes(bytes)
-            ))?;
+            let mut text = table(removed.iter().map(row));
+            for id in passed_over {
+                writeln!(text, "Passed over {id}: a cell is running in it.")?;
+            }
+            if *ended > 0 {
+                writeln!(text, "{end} {ended} unused AI sessions.")?;
+            }
+            writeln!(text, "{remove} {} ({}).", removed.len(), HumanBytes(bytes))?;
+            print(&text)?;
         }
+        let describe = |(id, error): &(String, RemovalError)| match error {
+            RemovalError::Busy => format!("{id} was not removed: a cell is running in it"),
+            RemovalError::Store(error) => format!("{id} was not removed: {error}"),
+        };
+        let failures: Vec<String> = failed.iter().map(describe).collect();
         if failures.is_empty() { Ok(()) } else { Err(failures.join("; ").into()) }
+    }
+
+    fn explain(&self, state: &StateFolder, id: &str, error: LookupError) -> CommandError {
+        match error {
+            LookupError::NotFound => format!(
+                "there is no {} {} in {}; `cellkeep sessions list` shows those that exist",
+                if self.kept { "kept workspace" } else { "session" },
+                quoted(id),
+                state.path().display()
+            )
+            .into(),
+            LookupError::FilesNotKept => {
+                format!("{id} was stopped, and its files were not kept").into()
+            }
+            LookupError::Store(error) => error.into(),
+        }
     }
 }
 

@@ -189,7 +189,7 @@ fn memory(settings: &Settings) -> Check {
 }
 
 fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
-    let is_set_up = |runtime: &dyn Runtime| notebook.keeper().is_set_up(runtime);
+    let is_set_up = |runtime: &dyn Runtime| notebook.is_set_up(runtime);
     let any_is_set_up = Language::runtimes().into_iter().any(is_set_up);
     let check = |runtime: &'static dyn Runtime| {
         let name = runtime.name();
@@ -222,7 +222,7 @@ fn try_cells(notebook: &Notebook, language: &str, signals: &Signals) -> Result<(
     let session = notebook.start_session()?;
     session.obey(signals.token());
     let ran = session.run(language, "answer = 6 * 7").and_then(|first| {
-        let woken = Notebook::with(notebook.keeper().settings().clone())?.session(session.id())?;
+        let woken = notebook.reopen()?.session(session.id())?;
         Ok((first, woken.run(language, "answer")?))
     });
     session.remove()?;

@@ -79,7 +79,7 @@ impl Repl {
                 prompt.session.id(),
                 language.name
             ));
-            typed::Typed::new(notebook.keeper().store().history())
+            typed::Typed::new(notebook.history_file())
                 .and_then(|mut typed| prompt.serve(&mut typed))
                 .map(|_| 0)
         } else {

@@ -13,7 +13,6 @@ use super::signals::Signals;
 use super::{CommandError, plain};
 use crate::api::{Notebook, Outcome, Session, Verdict};
 use crate::bundle::Task;
-use crate::store::Keep;
 use crate::workspace::{MountSpec, files_below};
 
 /// The status when cellkeep itself fails, as with `env` and `timeout`. Programs rarely use it.
@@ -100,7 +99,9 @@ fn keep_what_was_made(
         std::fs::read(session.workspace().join(name)).is_ok_and(|now| now == program.source)
     };
     made.retain(|name| !(Some(&**name) == script && is_unchanged(name)));
-    if let Some(folder) = session.stop(Keep { files: !made.is_empty(), snapshots: false })? {
+    if made.is_empty() {
+        session.remove()?;
+    } else if let Some(folder) = session.remove_keeping_files()? {
         for name in made.iter().take(MOST_NAMED) {
             streams.say(format_args!("kept {}", folder.join(plain(name)).display()));
         }
