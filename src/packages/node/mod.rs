@@ -64,3 +64,30 @@ impl NodeRequest {
         Ok(Installed { version: Some(version.to_string()), ..tree.installed })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::packages::{Cause, InstallLimits};
+    use crate::sandbox::Stop;
+    use crate::workspace::{FileLimits, Usage};
+
+    #[test]
+    fn what_is_built_in_depends_on_the_sessions_interpreter() {
+        let (folder, stop) = (tempfile::tempdir().unwrap(), Stop::default());
+        // An install that needs npm then ends just before it would start it.
+        stop.cancel();
+        let files = FileLimits { bytes: 0, files: 0, open_files: 0, free_disk: 0 };
+        let limits = InstallLimits { files, room: Usage::default(), time: Duration::MAX };
+        let context =
+            InstallContext::new(folder.path(), folder.path(), limits, &stop, &drop).unwrap();
+        let node = Description::new("1", "node_modules", &["retired"]);
+        let install = |name| NodeRequest::new(name, None).ok().unwrap().install(&context, &node);
+
+        let notices = install("retired").unwrap().notices;
+        assert!(matches!(&notices[..], [InstallNotice::BuiltInModule(name)] if name == "retired"));
+        assert!(matches!(install("zlib"), Err(Cause::Cancelled)));
+    }
+}

@@ -140,3 +140,17 @@ fn compare(left: &str, comparison: &str, right: &str) -> Option<bool> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_is_evaluated_for_the_sessions_python() {
+        let marker = "python_version < '3.13' and python_full_version >= '3.12.4'";
+        for (python_version, expected) in [("3.12.3", false), ("3.12.4", true), ("3.15.0", false)] {
+            let environment = Environment { python_version, extra: "" };
+            assert_eq!(environment.evaluate(marker), Some(expected), "{python_version}");
+        }
+    }
+}
