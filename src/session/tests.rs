@@ -48,7 +48,11 @@ impl Bench {
     }
 
     async fn caller(&self, identity: &Identity) -> Caller {
-        self.keeper.conversations.identify(identity, CancellationToken::new()).await.unwrap()
+        let conversations = &self.keeper.conversations;
+        let caller = conversations.identify(identity, CancellationToken::new()).await.unwrap();
+        // A real caller lasts for one call. A test keeps its own, which must not hold back the rest.
+        caller.let_later_calls_pass();
+        caller
     }
 
     fn job(&self, code: &str) -> Job {
