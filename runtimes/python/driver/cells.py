@@ -12,6 +12,7 @@ import sys
 from contextlib import suppress
 from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
+from typing import Any
 from zipfile import ZipFile
 
 from . import figures, reserve, shield, sources
@@ -51,8 +52,7 @@ def run_cell(source: str) -> str | None:
     reserve.hold()
     try:
         shield.put_back()
-        _run(statements)
-        value = _run(expression)
+        value = _run(statements, expression)
         text = None if value is None else _repr(value)
     finally:
         reserve.release_if_needed()
@@ -133,8 +133,23 @@ def _ends_in_semicolon(source: str, last: ast.Expr) -> bool:
     return line[last.end_col_offset :].lstrip().startswith(b";")
 
 
-def _run(code: CodeType | None) -> object:
-    if code is None:
-        return None
-    value = _evaluate(code, namespace)
-    return event_loop.run_cell(value) if code.co_flags & CO_COROUTINE else value
+def _run(statements: CodeType | None, expression: CodeType | None) -> object:
+    """A cell that awaits anywhere runs wholly in the loop, so that any line can start a task."""
+    if _awaits(statements) or _awaits(expression):
+        return event_loop.run_cell(_run_in_loop(statements, expression))
+    if statements:
+        _evaluate(statements, namespace)
+    return _evaluate(expression, namespace) if expression else None
+
+
+async def _run_in_loop(*parts: CodeType | None) -> object:
+    value: Any = None
+    for part in parts:
+        value = _evaluate(part, namespace) if part else None
+        if _awaits(part):
+            value = await value
+    return value
+
+
+def _awaits(code: CodeType | None) -> bool:
+    return code is not None and code.co_flags & CO_COROUTINE != 0

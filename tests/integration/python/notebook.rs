@@ -17,6 +17,7 @@ fn the_last_expression_is_echoed() {
         ("if x:\n    1", ""),
         ("", ""),
         ("import asyncio\nawait asyncio.sleep(0, 'woken')", "'woken'"),
+        ("task = asyncio.create_task(asyncio.sleep(0, 'started'))\nawait task", "'started'"),
         ("from __future__ import annotations", ""),
         ("def f(a: nowhere): pass\nf.__annotations__", "{'a': 'nowhere'}"),
     ] {
