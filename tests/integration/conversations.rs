@@ -89,7 +89,9 @@ fn the_id_wins_over_the_marker_and_the_marker_over_the_name() {
             .map(|reply| reply["result"].clone()),
         ["'name'", "'marker'", "'id'"]
     );
-    for unknown in ["", "none", "ai-0123456789abcdef", "../ended"] {
+    let empty_id = json!({"language": "py", "code": "who", "ai_session_id": ""});
+    assert_eq!(marked.call("execute_code", empty_id).text("result"), "'marker'");
+    for unknown in ["none", "ai-0123456789abcdef", "../ended"] {
         marked
             .call("session_list", json!({"ai_session_id": unknown}))
             .refused("validation", "no AI session");
