@@ -57,7 +57,7 @@ pub(crate) enum Unavailable {
     Newer,
 }
 
-enum Job {
+enum Preparation {
     Running { step: Step, since: Instant, installer: Option<Arc<Installer>>, child: Arc<Child> },
     Failed { why: String, at: Instant },
 }
@@ -74,7 +74,7 @@ pub(crate) struct Runtimes {
     /// By the hash of the module.
     modules: Mutex<HashMap<String, Module>>,
     /// By the name of the runtime being set up, or the hash of the module being compiled.
-    jobs: Mutex<HashMap<String, Job>>,
+    jobs: Mutex<HashMap<String, Preparation>>,
 }
 
 impl Runtimes {
@@ -150,7 +150,7 @@ impl Runtimes {
     /// Clears away setups that are under way, before the process exits.
     pub(crate) fn abort_setups(&self) {
         for job in self.jobs.lock().values() {
-            if let Job::Running { installer, child, .. } = job {
+            if let Preparation::Running { installer, child, .. } = job {
                 child.end();
                 installer.iter().for_each(|installer| installer.abort());
             }
@@ -275,13 +275,13 @@ impl Runtimes {
     ) -> Unavailable {
         let mut jobs = self.jobs.lock();
         match jobs.get(key) {
-            Some(Job::Running { step, since, .. }) => {
+            Some(Preparation::Running { step, since, .. }) => {
                 return Unavailable::Preparing(format!(
                     "{step}, {} s so far",
                     since.elapsed().as_secs()
                 ));
             }
-            Some(Job::Failed { why, at }) if at.elapsed() < RETRY_AFTER => {
+            Some(Preparation::Failed { why, at }) if at.elapsed() < RETRY_AFTER => {
                 return Unavailable::SetupFailed(why.clone());
             }
             _ => {}
@@ -291,7 +291,8 @@ impl Runtimes {
         let spawned = spawn_guest_thread(move || {
             let result = work(&runtimes, &worker, &|now| {
                 tracing::info!("setting up {name:.16}: {now}");
-                if let Some(Job::Running { step, .. }) = runtimes.jobs.lock().get_mut(&name) {
+                if let Some(Preparation::Running { step, .. }) = runtimes.jobs.lock().get_mut(&name)
+                {
                     *step = now;
                 }
             });
@@ -300,7 +301,10 @@ impl Runtimes {
             jobs.remove(&name);
             if let Err(error) = result {
                 tracing::error!("setting up {name:.16} failed: {error:#}");
-                jobs.insert(name, Job::Failed { why: format!("{error:#}"), at: Instant::now() });
+                jobs.insert(
+                    name,
+                    Preparation::Failed { why: format!("{error:#}"), at: Instant::now() },
+                );
             }
         });
         if let Err(error) = spawned {
@@ -308,7 +312,7 @@ impl Runtimes {
         }
         jobs.insert(
             key.into(),
-            Job::Running { step: Step::Checking, since: Instant::now(), installer, child },
+            Preparation::Running { step: Step::Checking, since: Instant::now(), installer, child },
         );
         Unavailable::Preparing(Step::Checking.to_string())
     }

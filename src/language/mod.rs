@@ -3,9 +3,9 @@
 //! A language is a row in [`LANGUAGES`]. It names a [`Runtime`], whose adapter lives in a folder
 //! here and whose pins and driver live under `runtimes/`.
 
-pub(crate) mod javascript;
+mod javascript;
 mod libc;
-pub(crate) mod python;
+mod python;
 mod ruby;
 #[cfg(test)]
 pub(crate) mod tally;

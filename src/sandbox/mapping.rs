@@ -83,7 +83,7 @@ unsafe impl MemoryCreator for Creator {
         })?;
         // SAFETY: it has just been mapped.
         unsafe { use_small_pages(base, length) };
-        let mut memory = Reservation {
+        let mut memory = AddressRange {
             base: NonNull::new(base.cast::<u8>().wrapping_add(guard)).ok_or("mapped at zero")?,
             guard,
             size: 0,
@@ -97,7 +97,7 @@ unsafe impl MemoryCreator for Creator {
 
 /// `length` bytes of address space that begin `guard` bytes before `base`. Only the `size` bytes
 /// from `base` are accessible.
-struct Reservation {
+struct AddressRange {
     base: NonNull<u8>,
     guard: usize,
     size: usize,
@@ -106,12 +106,12 @@ struct Reservation {
 }
 
 // SAFETY: the reservation is owned, like a `Box<[u8]>`, and belongs to no thread.
-unsafe impl Send for Reservation {}
+unsafe impl Send for AddressRange {}
 // SAFETY: no method that takes `&self` touches the memory.
-unsafe impl Sync for Reservation {}
+unsafe impl Sync for AddressRange {}
 
 // SAFETY: see `Creator`.
-unsafe impl LinearMemory for Reservation {
+unsafe impl LinearMemory for AddressRange {
     fn byte_size(&self) -> usize {
         self.size
     }
@@ -138,7 +138,7 @@ unsafe impl LinearMemory for Reservation {
     }
 }
 
-impl Drop for Reservation {
+impl Drop for AddressRange {
     fn drop(&mut self) {
         // SAFETY: this is the whole reservation, and the store that used it is being dropped.
         let _ = unsafe { mm::munmap(self.base.as_ptr().sub(self.guard).cast(), self.length) };

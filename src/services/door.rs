@@ -22,7 +22,7 @@ const STOP_CHECK: Duration = Duration::from_millis(20);
 /// How many calls a cell may have submitted and not yet collected.
 pub(super) const MOST_SUBMITTED: usize = 64;
 
-pub(crate) struct Request<'a> {
+pub(crate) struct ServiceRequest<'a> {
     pub(crate) service: &'a str,
     pub(crate) header: &'a [u8],
     pub(crate) body: Span,
@@ -63,7 +63,7 @@ pub(crate) fn count_unused_heap(guest: &mut Guest<'_>, how: UnusedHeap) -> wasmt
 /// Makes a call and waits for its answer, whose memory is no longer counted as the host's.
 pub(crate) fn call(
     guest: &mut Guest<'_>,
-    request: &Request<'_>,
+    request: &ServiceRequest<'_>,
 ) -> wasmtime::Result<Result<Answer>> {
     let service = match guest.scratch::<Door>()?.services.named(request.service) {
         Ok(service) => service,
@@ -82,7 +82,7 @@ pub(crate) fn call(
 pub(crate) fn submit(
     guest: &mut Guest<'_>,
     id: CallId,
-    request: &Request<'_>,
+    request: &ServiceRequest<'_>,
 ) -> wasmtime::Result<Result<()>> {
     let door = guest.scratch::<Door>()?;
     let service = if door.submitted.contains_key(&id) {
@@ -146,7 +146,7 @@ fn too_many_calls() -> ServiceError {
 fn start(
     guest: &mut Guest<'_>,
     service: Service,
-    request: &Request<'_>,
+    request: &ServiceRequest<'_>,
 ) -> wasmtime::Result<Result<Worker>> {
     let door = guest.scratch::<Door>()?;
     // One more than may be submitted, for a call that is answered at once.
@@ -179,7 +179,7 @@ fn finish(guest: &mut Guest<'_>, worker: &Worker) -> wasmtime::Result<Result<Ans
 fn call_inline(
     guest: &mut Guest<'_>,
     service: &Service,
-    request: &Request<'_>,
+    request: &ServiceRequest<'_>,
 ) -> wasmtime::Result<Result<Answer>> {
     let (meter, unused_heap) =
         (Meter::for_guest_thread(guest)?, guest.scratch::<Door>()?.unused_heap);

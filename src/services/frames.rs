@@ -15,7 +15,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::call::{LARGEST_HEADER, header_too_large};
-use super::door::{self, Request, Span};
+use super::door::{self, ServiceRequest, Span};
 use super::{Answer, Result};
 use crate::sandbox::Guest;
 
@@ -83,10 +83,10 @@ fn with_request(
     guest: &mut Guest<'_>,
     service: &str,
     payload: Span,
-    send: impl FnOnce(&mut Guest<'_>, &Request<'_>) -> wasmtime::Result<Result<Answer>>,
+    send: impl FnOnce(&mut Guest<'_>, &ServiceRequest<'_>) -> wasmtime::Result<Result<Answer>>,
 ) -> wasmtime::Result<Result<Answer>> {
     match split_line(guest, payload, LARGEST_HEADER)? {
-        Some((header, body)) => send(guest, &Request { service, header: &header, body }),
+        Some((header, body)) => send(guest, &ServiceRequest { service, header: &header, body }),
         None => Ok(Err(header_too_large())),
     }
 }

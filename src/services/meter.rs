@@ -27,12 +27,12 @@ pub(crate) enum Garbage {
 pub(crate) struct Meter(Arc<Shared>);
 
 struct Shared {
-    tally: Mutex<Tally>,
+    count: Mutex<Count>,
     stop: Arc<Stop>,
     is_abandoned: AtomicBool,
 }
 
-struct Tally {
+struct Count {
     used: u64,
     uncounted: u64,
     reservation: Reservation,
@@ -50,9 +50,9 @@ impl Meter {
     }
 
     fn new(guest: &mut Guest<'_>, uncounted: u64) -> wasmtime::Result<Self> {
-        let tally = Tally { used: 0, uncounted, reservation: guest.reservation()?, shortage: None };
-        let (tally, stop) = (Mutex::new(tally), guest.cell()?.stop.clone());
-        Ok(Self(Arc::new(Shared { tally, stop, is_abandoned: AtomicBool::new(false) })))
+        let count = Count { used: 0, uncounted, reservation: guest.reservation()?, shortage: None };
+        let (count, stop) = (Mutex::new(count), guest.cell()?.stop.clone());
+        Ok(Self(Arc::new(Shared { count, stop, is_abandoned: AtomicBool::new(false) })))
     }
 
     /// Fails if the cell may not have `bytes` more, or if no one waits for the answer any longer.
@@ -83,27 +83,27 @@ impl Meter {
     }
 
     fn take_beside(&self, bytes: u64, unused_heap: u64) -> Result<()> {
-        let mut tally = self.0.tally.lock();
-        let needed = tally.used.saturating_add(bytes);
-        if needed > tally.uncounted {
-            tally.shortage = tally.reservation.grow_to(needed, unused_heap).err();
-            if let Some(shortage) = tally.shortage {
+        let mut count = self.0.count.lock();
+        let needed = count.used.saturating_add(bytes);
+        if needed > count.uncounted {
+            count.shortage = count.reservation.grow_to(needed, unused_heap).err();
+            if let Some(shortage) = count.shortage {
                 return Err(ServiceError::Memory { needed, shortage });
             }
         }
-        tally.used = needed;
+        count.used = needed;
         Ok(())
     }
 
     pub(super) fn give_back(&self, bytes: u64) {
-        let mut tally = self.0.tally.lock();
-        tally.used = tally.used.saturating_sub(bytes);
+        let mut count = self.0.count.lock();
+        count.used = count.used.saturating_sub(bytes);
     }
 
     /// Notes in the cell which limit refused this call memory, for the reply to name.
     pub(super) fn report_shortage(&self, guest: &mut Guest<'_>) -> wasmtime::Result<()> {
         let cell = guest.cell()?;
-        cell.shortage = self.0.tally.lock().shortage.or(cell.shortage);
+        cell.shortage = self.0.count.lock().shortage.or(cell.shortage);
         Ok(())
     }
 

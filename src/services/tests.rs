@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::door::{self, MOST_SUBMITTED, Request, Span};
+use super::door::{self, MOST_SUBMITTED, ServiceRequest, Span};
 use super::{Answer, Call, Result, Service, ServiceError, Services, frames};
 use crate::bundle::rewrite::Rewrite;
 use crate::sandbox::{
@@ -50,8 +50,8 @@ fn in_cell<T: Send + 'static>(
     spawn_guest_thread(run).unwrap().join().unwrap()
 }
 
-fn request(service: &str) -> Request<'_> {
-    Request { service, header: b"{}", body: Span::default() }
+fn request(service: &str) -> ServiceRequest<'_> {
+    ServiceRequest { service, header: b"{}", body: Span::default() }
 }
 
 /// The same service twice, as `inline` and as `threaded`.
@@ -105,7 +105,8 @@ fn a_service_gets_the_header_and_the_body_on_either_thread() {
     in_cell(both_ways(echo), |guest| {
         guest.write(8, b"body")?;
         for service in ["inline", "threaded"] {
-            let request = Request { service, header: b"[1]", body: Span { address: 8, length: 4 } };
+            let request =
+                ServiceRequest { service, header: b"[1]", body: Span { address: 8, length: 4 } };
             let expected = Answer { header: "[1]".into(), body: b"body!".into() };
             assert_eq!(door::call(guest, &request)?, Ok(expected));
         }
@@ -122,10 +123,13 @@ fn memory_is_counted_until_the_call_ends() {
     in_cell(both_ways(greedy), |guest| {
         for service in ["inline", "threaded"] {
             for _ in 0..3 {
-                assert!(door::call(guest, &Request { header: b"10", ..request(service) })?.is_ok());
+                assert!(
+                    door::call(guest, &ServiceRequest { header: b"10", ..request(service) })?
+                        .is_ok()
+                );
             }
             assert_eq!(guest.cell()?.shortage, None);
-            let refused = door::call(guest, &Request { header: b"16", ..request(service) })?;
+            let refused = door::call(guest, &ServiceRequest { header: b"16", ..request(service) })?;
             assert_eq!(refused.unwrap_err().code(), "ERR_OUT_OF_MEMORY");
             assert_eq!(guest.cell()?.shortage.take(), Some(Shortage::Interpreter(MEMORY_LIMIT)));
         }
@@ -150,7 +154,7 @@ fn a_body_outside_memory_is_a_trap() {
     in_cell(both_ways(|call| Ok(Answer::body(call.body()?))), |guest| {
         let body = Span { address: 65_000, length: 1000 };
         for service in ["inline", "threaded"] {
-            assert!(door::call(guest, &Request { body, ..request(service) }).is_err());
+            assert!(door::call(guest, &ServiceRequest { body, ..request(service) }).is_err());
         }
         Ok(())
     });

@@ -45,7 +45,7 @@ pub(crate) struct Fitted {
 
 /// What the script says of one picture.
 #[derive(Default, Deserialize)]
-struct Answer {
+struct Shrunk {
     size: Option<(u32, u32)>,
     /// In base64, if the picture was too large.
     jpeg: Option<String>,
@@ -110,7 +110,7 @@ impl PictureFitter {
         };
         let mut fitted = Fitted::default();
         for picture in pictures {
-            let Answer { size, jpeg, error } = answers.next().unwrap_or_default();
+            let Shrunk { size, jpeg, error } = answers.next().unwrap_or_default();
             if picture.bytes.len() <= share {
                 fitted.pictures.push(Picture { size: size.or(picture.size), ..picture });
                 continue;
@@ -136,7 +136,7 @@ impl PictureFitter {
         share: usize,
         room: usize,
         cancel: CancellationToken,
-    ) -> Result<Vec<Answer>, DecodeError> {
+    ) -> Result<Vec<Shrunk>, DecodeError> {
         let encoded: Vec<_> =
             pictures.iter().map(|picture| BASE64_STANDARD.encode(&picture.bytes)).collect();
         let stdin = json!({"most_bytes": share.min(room), "pictures": encoded}).to_string();

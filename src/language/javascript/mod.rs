@@ -45,7 +45,7 @@ const MODULES: &[&str] = &[
     "zlib",
 ];
 
-pub(crate) const NODE: Language = Language {
+pub(super) const NODE: Language = Language {
     name: "node",
     aliases: &["js", "javascript", "nodejs"],
     extensions: &["js", "mjs", "cjs"],

@@ -10,7 +10,7 @@ pub(super) const RIGHT_TO_WRITE: u64 = 1 << 6;
 pub(super) const FLAG_APPEND: u32 = 1;
 
 /// One call from the guest. A bad address is the guest's error, EFAULT, as it is natively.
-pub(super) struct Call<'a> {
+pub(super) struct WasiCall<'a> {
     pub(super) memory: Bytes<'a>,
     pub(super) cell: &'a mut CellContext,
     pub(super) clock: &'a clock::Running,
@@ -21,7 +21,7 @@ pub(super) struct Bytes<'a>(&'a mut [u8]);
 /// Runs `body` and gives the error number for the guest.
 pub(super) fn serve(
     guest: &mut Guest<'_>,
-    body: impl FnOnce(&mut Call<'_>) -> Result<(), Errno>,
+    body: impl FnOnce(&mut WasiCall<'_>) -> Result<(), Errno>,
 ) -> wasmtime::Result<u32> {
     let served =
         with_call(guest, |call| body(call).inspect_err(|errno| call.cell.files.explain(*errno)))?;
@@ -30,14 +30,14 @@ pub(super) fn serve(
 
 pub(super) fn with_call<T>(
     guest: &mut Guest<'_>,
-    body: impl FnOnce(&mut Call<'_>) -> Result<T, Errno>,
+    body: impl FnOnce(&mut WasiCall<'_>) -> Result<T, Errno>,
 ) -> wasmtime::Result<Result<T, Errno>> {
     let (memory, host) = guest.memory_and_host()?;
     Ok(host
         .cell
         .as_mut()
         .ok_or(Errno::Io)
-        .and_then(|cell| body(&mut Call { memory: Bytes(memory), cell, clock: &host.clock })))
+        .and_then(|cell| body(&mut WasiCall { memory: Bytes(memory), cell, clock: &host.clock })))
 }
 
 impl Bytes<'_> {
@@ -81,7 +81,7 @@ impl Bytes<'_> {
     }
 }
 
-impl Call<'_> {
+impl WasiCall<'_> {
     /// Resolves a path argument from the open folder `fd`.
     pub(super) fn path(
         &mut self,

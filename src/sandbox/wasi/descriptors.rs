@@ -4,7 +4,7 @@ use std::io::SeekFrom;
 
 use wasmtime::Linker;
 
-use super::abi::{self, Call, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE};
+use super::abi::{self, FLAG_APPEND, RIGHT_TO_READ, RIGHT_TO_WRITE, WasiCall};
 use super::extensions::PERMISSIONS_ADVICE;
 use super::{LOCK_ADVICE, define};
 use crate::sandbox::Host;
@@ -51,7 +51,13 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     Ok(())
 }
 
-fn advise(call: &mut Call<'_>, fd: Fd, offset: u64, length: u64, advice: u32) -> Result<(), Errno> {
+fn advise(
+    call: &mut WasiCall<'_>,
+    fd: Fd,
+    offset: u64,
+    length: u64,
+    advice: u32,
+) -> Result<(), Errno> {
     const UNLOCK: u32 = 2;
     if advice == PERMISSIONS_ADVICE {
         let mode = offset.try_into().map_err(|_| Errno::Invalid)?;
@@ -76,7 +82,7 @@ enum Way {
 }
 
 fn transfer(
-    call: &mut Call<'_>,
+    call: &mut WasiCall<'_>,
     way: Way,
     fd: u32,
     buffers: u32,
@@ -111,7 +117,7 @@ fn transfer(
     call.memory.put_size(out, done)
 }
 
-fn seek(call: &mut Call<'_>, fd: u32, offset: i64, whence: u32, out: u32) -> Result<(), Errno> {
+fn seek(call: &mut WasiCall<'_>, fd: u32, offset: i64, whence: u32, out: u32) -> Result<(), Errno> {
     let to = match whence {
         0 => SeekFrom::Start(offset.try_into().map_err(|_| Errno::Invalid)?),
         1 => SeekFrom::Current(offset),
@@ -122,7 +128,7 @@ fn seek(call: &mut Call<'_>, fd: u32, offset: i64, whence: u32, out: u32) -> Res
 }
 
 /// wasi-libc derives a descriptor's access mode from its rights, which are otherwise unused.
-fn describe(call: &mut Call<'_>, fd: Fd, out: u32) -> Result<(), Errno> {
+fn describe(call: &mut WasiCall<'_>, fd: Fd, out: u32) -> Result<(), Errno> {
     let (mode, kind) = (call.cell.files.mode(fd)?, call.cell.files.stat_open(fd)?.kind);
     const RIGHT_TO_LIST: u64 = 1 << 14;
     let mut rights = ALL_RIGHTS;
@@ -139,7 +145,7 @@ fn describe(call: &mut Call<'_>, fd: Fd, out: u32) -> Result<(), Errno> {
 
 /// Fills the buffer with entries. One that is cut off by its end tells the guest that more follow.
 fn read_folder(
-    call: &mut Call<'_>,
+    call: &mut WasiCall<'_>,
     fd: Fd,
     buffer: u32,
     length: u32,

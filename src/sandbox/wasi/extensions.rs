@@ -3,7 +3,7 @@
 //! A module cannot be given new imports, so `language/libc.rs` makes wasi-libc use these. All are
 //! part of the stored format.
 
-use super::abi::Call;
+use super::abi::WasiCall;
 use crate::workspace::{Errno, GuestPath, Purpose};
 
 /// The two bytes at offset 18 of a `filestat` are padding. They hold this bit and the permissions.
@@ -25,7 +25,7 @@ pub(crate) const TIDY_PATH: u32 = u32::MAX - 1;
 
 /// Answers [`REAL_PATH`] or [`TIDY_PATH`].
 pub(super) fn rewrite_path(
-    call: &mut Call<'_>,
+    call: &mut WasiCall<'_>,
     request: u32,
     (address, length): (u32, u32),
     (buffer, room): (u32, u32),

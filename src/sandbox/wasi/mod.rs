@@ -20,7 +20,7 @@ pub(crate) const LOCK_ADVICE: u32 = 256;
 
 const MODULE: &str = "wasi_snapshot_preview1";
 
-/// Defines imports that take an [`abi::Call`] and return an error number.
+/// Defines imports that take an [`abi::WasiCall`] and return an error number.
 macro_rules! define {
     ($linker:ident, $($name:ident($($argument:ident: $type:ty),*) => |$call:ident| $body:expr;)*) => {$(
         $linker.func_wrap(

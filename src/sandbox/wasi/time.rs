@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wasmtime::{Caller, Linker};
 
-use super::abi::{self, Call};
+use super::abi::{self, WasiCall};
 use super::{MODULE, define};
 use crate::sandbox::{Guest, Host, clock};
 use crate::workspace::Errno;
@@ -23,7 +23,7 @@ pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
     Ok(())
 }
 
-fn now(call: &Call<'_>, clock: u64) -> Result<u64, Errno> {
+fn now(call: &WasiCall<'_>, clock: u64) -> Result<u64, Errno> {
     match clock {
         0 => Ok(clock::wall()),
         1 => Ok(call.clock.monotonic()),
@@ -38,7 +38,7 @@ struct Subscription {
     wait: Duration,
 }
 
-fn subscription(call: &Call<'_>, array: u32, index: u32) -> Result<Subscription, Errno> {
+fn subscription(call: &WasiCall<'_>, array: u32, index: u32) -> Result<Subscription, Errno> {
     let bytes = call.memory.element::<48>(array, index)?;
     let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
     let (kind, clock, time, flags) = (word(1) & 0xff, word(2) & 0xffff_ffff, word(3), word(5));

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::services::ServiceError;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Description {
+pub(super) struct ColumnLayout {
     pub(super) name: String,
     pub(super) kind: Kind,
     /// The bytes in each buffer.
     pub(super) sizes: [usize; 3],
-    pub(super) children: Vec<Description>,
+    pub(super) children: Vec<ColumnLayout>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

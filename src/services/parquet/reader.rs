@@ -13,7 +13,7 @@ use parquet::basic::Encoding;
 use parquet::file::metadata::ParquetMetaData;
 use serde::{Deserialize, Serialize};
 
-use super::column::{Description, Kind};
+use super::column::{ColumnLayout, Kind};
 use super::footer;
 use super::pages::{Group, Tab};
 use crate::services::{Answer, Call, Meter, ServiceError};
@@ -32,7 +32,7 @@ struct Request {
 struct Table<'a> {
     rows: i64,
     metadata: BTreeMap<&'a str, &'a str>,
-    columns: Vec<Description>,
+    columns: Vec<ColumnLayout>,
 }
 
 pub(super) fn read(call: &mut Call<'_>) -> Result<Answer, ServiceError> {
@@ -253,8 +253,8 @@ impl Column {
             .try_for_each(|child| child.append(&items.slice(first, last - first), meter))
     }
 
-    fn describe(&self) -> Description {
-        Description {
+    fn describe(&self) -> ColumnLayout {
+        ColumnLayout {
             name: self.name.clone(),
             kind: self.kind.clone(),
             sizes: [self.valid.len(), self.lengths.len(), self.values.len()],

@@ -17,7 +17,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use serde::Deserialize;
 
-use super::column::{Description, Kind};
+use super::column::{ColumnLayout, Kind};
 use crate::services::{Answer, Call, ServiceError};
 
 /// The cell can be stopped between slices.
@@ -31,7 +31,7 @@ const CHUNK_METADATA: u64 = 1 << 10;
 
 #[derive(Deserialize)]
 struct Request {
-    columns: Vec<Description>,
+    columns: Vec<ColumnLayout>,
     metadata: BTreeMap<String, String>,
     compression: String,
     compression_level: Option<u16>,
@@ -115,7 +115,7 @@ impl Builder<'_> {
     /// The depth of this recursion is that of the JSON, which its parser limits.
     fn build_all(
         &mut self,
-        columns: &[Description],
+        columns: &[ColumnLayout],
     ) -> Result<(Vec<Field>, Vec<ArrayRef>), ServiceError> {
         columns
             .iter()
@@ -126,7 +126,7 @@ impl Builder<'_> {
             .collect()
     }
 
-    fn build(&mut self, column: &Description) -> Result<ArrayRef, ServiceError> {
+    fn build(&mut self, column: &ColumnLayout) -> Result<ArrayRef, ServiceError> {
         let malformed =
             || ServiceError::invalid(format!("the column {} is malformed", column.name));
         let [Some(valid), Some(lengths), Some(values)] =

@@ -6,7 +6,7 @@ use super::{Function, HostCall, Returned};
 use crate::language::javascript::memory;
 use crate::language::javascript::quickjs::{Fault, JsResult, QuickJs};
 use crate::sandbox::Guest;
-use crate::services::door::{self, CallId, Request, Span};
+use crate::services::door::{self, CallId, ServiceRequest, Span};
 use crate::services::{self, Answer, ServiceError, well_formed};
 
 const LONGEST_NAME: usize = 64;
@@ -27,7 +27,7 @@ pub(in crate::language::javascript) const FUNCTIONS: &[Function] = &[
         let (service, header) = (call.short_text(0, LONGEST_NAME)?, call.text(1)?);
         let id = call.integer(3)?;
         let submit =
-            |guest: &mut Guest<'_>, request: &Request<'_>| door::submit(guest, id, request);
+            |guest: &mut Guest<'_>, request: &ServiceRequest<'_>| door::submit(guest, id, request);
         send(call, &service, &header, Body::Argument(2), submit).map(|()| Returned::Nothing)
     }),
     ("wait", |call| {
@@ -75,11 +75,11 @@ fn send<T>(
     service: &str,
     header: &str,
     body: Body<'_>,
-    through: impl FnOnce(&mut Guest<'_>, &Request<'_>) -> wasmtime::Result<services::Result<T>>,
+    through: impl FnOnce(&mut Guest<'_>, &ServiceRequest<'_>) -> wasmtime::Result<services::Result<T>>,
 ) -> JsResult<T> {
     let pass = |js: &mut QuickJs<'_, '_>, address, length| {
         let request =
-            Request { service, header: header.as_bytes(), body: Span { address, length } };
+            ServiceRequest { service, header: header.as_bytes(), body: Span { address, length } };
         Ok(through(js.guest, &request)?)
     };
     let answer = match body {
