@@ -94,9 +94,13 @@ fn hibernate(session: &Session) {
         let status = session.server.call("get_ai_session_status", json!({})).ok();
         status["memory_bytes"].as_u64().unwrap()
     };
-    session.out("0");
-    settle(session);
-    assert!(memory() > 0, "the session was not awake");
+    // A compaction after a cell leaves the session asleep, so it may take a second one.
+    let wake = |_| {
+        session.out("0");
+        settle(session);
+        memory() > 0
+    };
+    assert!((0..2).any(wake), "the session was not awake");
     let neighbour = session.server.with_meta(json!({"threadId": "neighbour"})).session("python3");
     neighbour.out(TAKE_ALL_MEMORY);
     assert_eq!(memory(), 0, "the session did not hibernate");
