@@ -205,7 +205,10 @@ def test_an_old_session_no_longer_takes_the_empty_path_for_its_folder(
 
 @pytest.mark.parametrize("language", ["python3"])
 def test_an_old_session_recovers_from_filling_its_memory(restored: Session) -> None:
-    fill = "big = []\nwhile True: big.append(str(len(big)) * 3)"
-    assert restored.run(fill, max_memory_mb=250)["verdict"] == "MLE"
-    assert restored.run("del big", max_memory_mb=250)["verdict"] == "OK"
+    # A released driver keeps no reserve, so a cell that leaves it no room at all is rolled back.
+    for item in ["bytes(1 << 20)", "str(len(big)) * 3"]:
+        filled = restored.run(f"big = []\nwhile True: big.append({item})", max_memory_mb=250)
+        assert filled["verdict"] == "MLE"
+        freed = restored.run("print(globals().pop('big', None) is not None)", max_memory_mb=250)
+        assert freed["stdout"] == f"{filled['session_state'] == 'kept'}\n"
     assert_takes_step(restored, 2)
