@@ -15,6 +15,7 @@ struct Slot {
     /// Zero while the slot is not in use.
     length: AtomicUsize,
     faulted: AtomicBool,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only the handler reads it"))]
     next: AtomicPtr<Slot>,
 }
 

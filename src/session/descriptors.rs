@@ -28,11 +28,12 @@ pub(crate) struct Descriptors {
 
 impl Descriptors {
     pub(super) fn of_this_process() -> Self {
-        let limit = cfg_select! {
-            unix => rustix::process::getrlimit(rustix::process::Resource::Nofile).current,
-            _ => None::<u64>,
-        };
-        let limit = limit.unwrap_or(UNLIMITED).min(UNLIMITED);
+        #[cfg(unix)]
+        let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile)
+            .current
+            .map_or(UNLIMITED, |limit| limit.min(UNLIMITED));
+        #[cfg(not(unix))]
+        let limit = UNLIMITED;
         // Of 1,024, this leaves 32 for the process itself, and lets 64 cells run.
         let (pool, file_work) = (limit * 59 / 64, limit * 3 / 64);
         let pool = pool.max(4 * u64::from(FOR_A_CELL));

@@ -182,7 +182,11 @@ pub(super) fn unclassified(error: &io::Error) -> Option<Errno> {
             rustix::io::Errno::ILSEQ => Some(Errno::NotUtf8),
             _ => None,
         },
-        _ => is_in_use(error.raw_os_error()?).then_some(Errno::Busy),
+        _ => match error.raw_os_error()? {
+            // Windows calls it ERROR_NO_UNICODE_TRANSLATION.
+            1113 => Some(Errno::NotUtf8),
+            code => is_in_use(code).then_some(Errno::Busy),
+        },
     }
 }
 
