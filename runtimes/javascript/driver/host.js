@@ -39,6 +39,8 @@
 /**
  * @typedef {object} Files A negative position means the file's own.
  * @property {(path: Path, flags: number) => number} open Takes Linux's `O_` flags.
+ * @property {(path: Path, flags: number) => number} borrow As `open`, but the host closes the file
+ *   when the user's code ends, if an interrupt has kept the driver from doing so.
  * @property {(fd: number) => void} close
  * @property {(fd: number, length: number, position: number) => Uint8Array} read
  * @property {(fd: number, data: Uint8Array | string, position: number) => number} write

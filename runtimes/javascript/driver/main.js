@@ -12,7 +12,6 @@ import { loadModule, normalizeModule } from "./modules/esm.js";
 import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
 import { resetConsole } from "./node/console.js";
-import { closeBorrowed } from "./node/fs/descriptors.js";
 import { restartClock } from "./node/perf_hooks.js";
 import { emitExit, exitStatus, process, resetProcess, runUntilExit } from "./node/process.js";
 import { forgetTimers } from "./node/timers.js";
@@ -76,7 +75,6 @@ function tidy() {
   loop.clear();
   forgetTimers();
   forgetSortKeys();
-  closeBorrowed();
   endCell();
   resetProcess();
   resetConsole();

@@ -189,6 +189,7 @@ fn serve(js: &mut QuickJs<'_, '_>, request: &str) -> JsResult<String> {
     let ran = js.call_driver("run", &[request]);
     js.guest.call::<i32, ()>("qjs_set_interrupt_handler", 0)?;
     js.free(request)?;
+    calls::close_borrowed(js.guest)?;
     memory::end_users_code(js)?;
     let was_cut_short = ran.is_err();
     let cause = match ran {

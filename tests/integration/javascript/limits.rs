@@ -31,12 +31,11 @@ fn a_timeout_leaves_no_file_open_and_no_name_dead() {
     let free = "const probe = fs.openSync('.'); fs.closeSync(probe); probe";
     session.out("const fs = require('fs'), total = 1; fs.writeFileSync('f', '')");
     let before = echo(&session, free);
-    session
-        .run_with(
-            "const total = (() => { for (;;) fs.readFileSync('f') })()",
-            json!({"timeout": 1}),
-        )
-        .verdict("TLE");
+    // Each timeout strikes at another step of the read.
+    for _ in 0..30 {
+        let endless = "const total = (() => { for (;;) fs.readFileSync('f') })()";
+        session.run_with(endless, json!({"timeout": 0.1})).verdict("TLE");
+    }
     assert_eq!([echo(&session, free), echo(&session, "total")], [before, "1".into()]);
 }
 

@@ -12,7 +12,7 @@ const loaded = new Map();
 
 /** @param {string} file */
 function read(file) {
-  const fd = host.open(file, 0);
+  const fd = host.borrow(file, 0);
   const bytes = host.read(fd, JSON.parse(host.fstat(fd)).size, 0);
   host.close(fd);
   return host.decode(bytes, "utf-8", true);

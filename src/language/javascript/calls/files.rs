@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Function, HostCall, Returned, STEP, resolve};
 use crate::language::javascript::quickjs::{Fault, JsResult};
-use crate::sandbox::CellContext;
+use crate::sandbox::{CellContext, Guest};
 use crate::workspace::{
     Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
 };
@@ -17,8 +17,17 @@ const NANOSECONDS_PER_MS: f64 = 1e6;
 pub(super) const FUNCTIONS: &[Function] = &[
     ("write", write),
     ("read", read),
-    ("open", open),
-    ("close", |call| on_open(call, Files::close).map(|()| Returned::Nothing)),
+    ("open", |call| open(call).map(|fd| Returned::Number(fd.0.into()))),
+    ("borrow", |call| {
+        let fd = open(call)?;
+        call.js.guest.scratch::<Borrowed>()?.0.push(fd);
+        Ok(Returned::Number(fd.0.into()))
+    }),
+    ("close", |call| {
+        let closed = Fd(call.integer(0)?);
+        call.js.guest.scratch::<Borrowed>()?.0.retain(|fd| *fd != closed);
+        on_open(call, Files::close).map(|()| Returned::Nothing)
+    }),
     ("sync", |call| on_open(call, Files::sync).map(|()| Returned::Nothing)),
     ("fstat", |call| describe(on_open(call, Files::stat_open)?)),
     ("truncate", |call| {
@@ -144,7 +153,23 @@ fn read_folder(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     Returned::json(&rows.collect::<Vec<_>>())
 }
 
-fn open(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
+/// The files that the driver has open for one operation. An interrupt can come between any two of
+/// its steps and passes over `finally`, so only the host can be sure to know of them all.
+#[derive(Default)]
+struct Borrowed(Vec<Fd>);
+
+/// Closes what an interrupt has kept the driver from closing.
+pub(in crate::language::javascript) fn close_borrowed(
+    guest: &mut Guest<'_>,
+) -> wasmtime::Result<()> {
+    for fd in std::mem::take(guest.scratch::<Borrowed>()?).0 {
+        // The operation has been abandoned, so there is no one to tell of a failure.
+        let _ = guest.cell()?.files.close(fd);
+    }
+    Ok(())
+}
+
+fn open(call: &mut HostCall<'_, '_, '_>) -> JsResult<Fd> {
     let flags: u32 = call.integer(1)?;
     let mode = OpenMode {
         read: flags & 0o3 != 0o1,
@@ -160,7 +185,7 @@ fn open(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
         resolve::forget(call.js.guest)?;
     }
     let purpose = if mode.create { Purpose::CreateFile } else { Purpose::Find };
-    Ok(Returned::Number(on_path(call, purpose, |files, path| files.open(path, mode))?.0.into()))
+    on_path(call, purpose, |files, path| files.open(path, mode))
 }
 
 fn read(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {

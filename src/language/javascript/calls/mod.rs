@@ -12,7 +12,7 @@ pub(super) mod services;
 
 use serde::Serialize;
 
-pub(super) use self::files::read_file;
+pub(super) use self::files::{close_borrowed, read_file};
 pub(super) use self::resolve::Resolvers;
 use super::memory;
 use super::quickjs::{Fault, Handle, JsResult, QuickJs};

@@ -22,9 +22,6 @@ export const CHUNK_SIZE = 64 * 1024;
 const LARGEST_READ = 16 * 1024 * 1024;
 const CURRENT = -1;
 
-/** @type {number[]} The files that `withFile` has open. */
-const borrowed = [];
-
 export const constants = {
   F_OK: 0,
   X_OK: 1,
@@ -156,10 +153,8 @@ function parseFlags(flags) {
 }
 
 /** @param {unknown} name @param {string | number} flags @param {unknown} [mode] */
-export const open = (name, flags, mode) =>
-  onName("open", nameOf(name), (file) =>
-    making(file, mode, () => host.open(file, parseFlags(flags))),
-  );
+export const open = (name, flags, mode, by = host.open) =>
+  onName("open", nameOf(name), (file) => making(file, mode, () => by(file, parseFlags(flags))));
 
 /** @param {number} fd */
 export const close = (fd) => attempt("close", () => host.close(fd));
@@ -186,19 +181,12 @@ export const descriptorOf = (file) =>
 export function withFile(file, flags, action, mode) {
   const given = descriptorOf(file);
   if (given !== undefined) return action(given);
-  const fd = open(file, flags, mode);
-  borrowed.push(fd);
+  const fd = open(file, flags, mode, host.borrow);
   try {
     return action(fd);
   } finally {
-    borrowed.pop();
     close(fd);
   }
-}
-
-/** An interrupt passes over `finally`, and would leave these open for the rest of the session. */
-export function closeBorrowed() {
-  while (borrowed.length > 0) close(/** @type {number} */ (borrowed.pop()));
 }
 
 /** @param {number} fd @param {number} length */
