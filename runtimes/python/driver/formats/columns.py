@@ -1,6 +1,6 @@
 """A Parquet column as it passes to and from the host: a JSON description and three buffers.
 
-The buffers of a column come before those of its children. `src/language/python/parquet/column.rs`
+The buffers of a column come before those of its children. `src/services/parquet/column.rs`
 is the other side.
 """
 
