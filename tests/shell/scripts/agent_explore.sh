@@ -1,0 +1,2 @@
+#### list the files
+find . -type f | sort
