@@ -18,6 +18,18 @@ use port::Port;
 const TARGET: &str = "wasm32-wasip1";
 /// A script's functions recurse on the stack in linear memory.
 const STACK_BYTES: u32 = 8 << 20;
+/// The functions of wasi-libc that `posix/src/libc.rs` corrects.
+const WRAPPED: [&str; 9] = [
+    "__wasilibc_find_relpath_alloc",
+    "__wasilibc_nocwd_faccessat",
+    "__wasilibc_nocwd_fstatat",
+    "chdir",
+    "chmod",
+    "fchmod",
+    "fchmodat",
+    "fstat",
+    "strerror",
+];
 
 fn main() -> Result<()> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -36,14 +48,16 @@ fn main() -> Result<()> {
         let path = folder.to_string_lossy().into_owned();
         patches.insert(port.name.clone(), toml::toml! { path = path }.into());
     }
-    let stack = format!("-Clink-arg=-zstack-size={STACK_BYTES}");
+    let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
+    flags.push(format!("-Clink-arg=-zstack-size={STACK_BYTES}"));
+    flags.extend(WRAPPED.map(|name| format!("-Clink-arg=--wrap={name}")));
     let target_folder = work.to_string_lossy().into_owned();
     let settings = toml::toml! {
         [build]
         target = TARGET
         target-dir = target_folder
         [target.wasm32-wasip1]
-        rustflags = ["-Ctarget-feature=+simd128", stack]
+        rustflags = flags
         [patch]
         crates-io = patches
     };

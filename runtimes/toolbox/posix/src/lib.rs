@@ -1,4 +1,5 @@
-//! The standard library, with the parts that WASI lacks and cellkeep has: processes and pipes.
+//! The standard library, with the parts that WASI lacks and cellkeep has: processes, pipes and
+//! permissions.
 //!
 //! A port that says `posix = true` gets this crate under the name `std`, so its source needs no
 //! edit to start a program.
@@ -6,9 +7,17 @@
 pub use std::*;
 
 pub mod env;
+pub mod fs;
 pub mod host;
 pub mod io;
+mod libc;
+pub mod os;
 pub mod process;
+
+/// The one user, who owns every file. The group has the same name and number.
+pub const USER_NAME: &str = "user";
+pub const USER_ID: u32 = 1000;
+pub const HOST_NAME: &str = "sandbox";
 
 /// Takes up the working folder and the signals of a new process, and gives the command that it is
 /// to be. Call it first in `main`.
