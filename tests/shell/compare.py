@@ -15,7 +15,7 @@ from collections import Counter
 from cases import FOLDER, MARK, PATIENCE_S, SETUP, Outcome, areas, path_of, read_cases, run_natively
 
 sys.path.insert(0, str(FOLDER.parents[1] / "examples"))
-from mcp_stdio import Server  # noqa: E402
+from mcp_stdio import Server
 
 MAX_SHOWN_LINES = 40
 
