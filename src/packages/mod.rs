@@ -3,6 +3,7 @@
 //! pip and npm only download, and are only ever given a checked name and version. Dependencies are
 //! followed here, because either client would fetch, and build, a URL that a package names.
 
+mod commands;
 mod context;
 mod error;
 mod installed;

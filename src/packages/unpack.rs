@@ -28,7 +28,12 @@ pub(super) struct Member<'a> {
     package: &'a str,
 }
 
-impl Member<'_> {
+impl<'a> Member<'a> {
+    /// A file that is made here for `package`.
+    pub(super) fn new(path: &'a str, contents: &'a mut dyn Read, package: &'a str) -> Self {
+        Self { path, contents, package }
+    }
+
     /// Reads a file of metadata.
     pub(super) fn text(self) -> Result<String> {
         read_metadata(self.contents).map_err(|error| unreadable(self.package, error))

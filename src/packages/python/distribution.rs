@@ -9,8 +9,9 @@ use pep440_rs::Version;
 
 use super::marker::Environment;
 use super::requirement::{ProjectName, Requirement};
+use super::scripts;
 use crate::packages::unpack::{read_metadata, visit_wheel};
-use crate::packages::{Cause, Defect, InstallContext, Release, Result};
+use crate::packages::{Cause, Defect, InstallContext, Release, Result, commands};
 use crate::workspace::Usage;
 
 /// Python's folder within the packages folder.
@@ -101,13 +102,28 @@ impl Distribution {
             .collect()
     }
 
-    /// Unpacks a wheel's importable files. Its scripts, headers and shared data are left out.
+    /// Unpacks a wheel's importable files and its scripts. Its headers and shared data are left out.
     pub(super) fn install(&self, context: &InstallContext<'_>) -> Result<()> {
         let Origin::Wheel(file) = &self.origin else { return Ok(()) };
         let (mut written, mut list) = (Vec::new(), None);
-        visit_wheel(context, file, &self.to_string(), &mut |member| {
+        let label = self.to_string();
+        visit_wheel(context, file, &label, &mut |member| {
             let path = match member.path.split_once('/') {
                 Some((top, rest)) if top.ends_with(".data") => {
+                    if let Some(name) = rest.strip_prefix("scripts/") {
+                        // One that is too long to read is a native program too.
+                        if let Some(script) =
+                            member.text().ok().as_deref().and_then(scripts::of_file)
+                        {
+                            written.extend(commands::add(
+                                context,
+                                &label,
+                                name,
+                                script.as_bytes(),
+                            )?);
+                        }
+                        return Ok(());
+                    }
                     rest.strip_prefix("purelib/").or(rest.strip_prefix("platlib/"))
                 }
                 _ => Some(member.path),
@@ -120,10 +136,33 @@ impl Distribution {
             written.push(path);
             Ok(())
         })?;
-        let list = list.ok_or_else(|| Cause::malformed(&self.to_string(), Defect::NoMetadata))?;
+        let list = list.ok_or_else(|| Cause::malformed(&label, Defect::NoMetadata))?;
         let written = serde_json::to_vec(&written).map_err(io::Error::from)?;
         context.reserve(Usage { bytes: written.len() as u64, files: 1 })?;
         Ok(context.packages.write(list, written)?)
+    }
+
+    /// Writes those of an installed package's entry points that have no command yet, and gives
+    /// whether there were any.
+    pub(super) fn add_commands(&self, context: &InstallContext<'_>) -> Result<bool> {
+        let Origin::Installed(info) = &self.origin else { return Ok(false) };
+        let entry_points = context.packages.open(format!("{FOLDER}/{info}/entry_points.txt"));
+        let Ok(entry_points) = entry_points.and_then(read_metadata) else { return Ok(false) };
+        let mut added = Vec::new();
+        for (name, script) in scripts::of_entry_points(&entry_points) {
+            added.extend(commands::add(context, &self.to_string(), name, script.as_bytes())?);
+        }
+        if added.is_empty() {
+            return Ok(false);
+        }
+        let list = format!("{FOLDER}/{info}/{FILE_LIST}");
+        let old = context.packages.read(&list)?;
+        let mut files: Vec<String> = serde_json::from_slice(&old).map_err(io::Error::from)?;
+        files.extend(added);
+        let new = serde_json::to_vec(&files).map_err(io::Error::from)?;
+        context.reserve(Usage { bytes: new.len().saturating_sub(old.len()) as u64, files: 0 })?;
+        context.packages.write(list, new)?;
+        Ok(true)
     }
 
     /// Removes an installed package's files, and the folders that this leaves empty: Python would

@@ -6,10 +6,11 @@ mod index;
 mod marker;
 mod requirement;
 mod resolve;
+mod scripts;
 
 use pep440_rs::VersionSpecifiers;
 
-use self::distribution::Origin;
+use self::distribution::{Distribution, Origin};
 pub(crate) use self::guest::GuestPython;
 use self::requirement::{ProjectName, Requirement};
 use self::resolve::Resolver;
@@ -60,6 +61,14 @@ impl PythonRequest {
             wheel.install(context)?;
             installed.added.push(wheel.release());
             installed.notices.extend(resolver.passed_over(choice));
+        }
+        // Earlier versions installed no commands, and a removal may have freed a command's name.
+        for kept in Distribution::installed(context)?.values() {
+            let is_mended = kept.add_commands(context)? && kept.name == self.0.name;
+            if is_mended && installed.added.is_empty() {
+                installed.added.push(kept.release());
+                installed.notices.clear();
+            }
         }
         Ok(installed)
     }
