@@ -33,6 +33,7 @@ mod kernel;
 mod language;
 mod mcp;
 mod packages;
+mod process;
 mod sandbox;
 #[cfg(test)]
 mod seeds;

@@ -12,7 +12,7 @@ use super::child::{Child, Work};
 use super::compiled::{Compiled, compile_kept};
 use super::manifest::{self, Bundle, IMAGE, MANIFEST, MODULE};
 use super::seal::Check;
-use super::{BundleId, Description, Installer, Runtime, Step, shelf, sources};
+use super::{BundleId, Description, Installer, Runtime, Step, installation, shelf, sources};
 use crate::sandbox::{Engine, Image, Program, release_freed_memory, spawn_guest_thread};
 use crate::workspace::{FileVersion, Mount, OpenFiles, create_private_folder};
 
@@ -85,7 +85,7 @@ impl Runtimes {
 
     /// Whether code can run on `runtime`, now or once the automatic setup has finished.
     pub(crate) fn is_offered(&self, runtime: &dyn Runtime) -> bool {
-        !runtime.is_optional() || self.is_set_up(runtime)
+        is_set_up_unasked(runtime) || self.is_set_up(runtime)
     }
 
     pub(crate) fn is_set_up(&self, runtime: &dyn Runtime) -> bool {
@@ -193,7 +193,7 @@ impl Runtimes {
             return Bundle::read(&folder)
                 .map_err(|damage| Unavailable::InstalledDamaged(damage.to_string()));
         }
-        if runtime.is_optional() {
+        if !is_set_up_unasked(runtime) {
             return Err(Unavailable::NotSetUp);
         }
         let installer =
@@ -316,4 +316,8 @@ impl Runtimes {
         );
         Unavailable::Preparing(Step::Checking.to_string())
     }
+}
+
+fn is_set_up_unasked(runtime: &dyn Runtime) -> bool {
+    !runtime.is_optional() || runtime.toolbox_module().and_then(installation::module).is_some()
 }

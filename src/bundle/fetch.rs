@@ -64,7 +64,7 @@ impl Running {
     }
 
     /// Runs `command` to its end. Fails if [`Self::end`] is called meanwhile.
-    fn run(&self, command: &mut Command) -> io::Result<ExitStatus> {
+    pub(super) fn run(&self, command: &mut Command) -> io::Result<ExitStatus> {
         *self.0.lock() = Some(command.spawn()?);
         loop {
             let status = self.0.lock().as_mut().map(Child::try_wait);

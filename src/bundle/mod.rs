@@ -22,6 +22,7 @@ mod seal;
 mod setup;
 mod shelf;
 pub(crate) mod sources;
+mod toolbox;
 
 pub(crate) use catalog::{Loaded, Runtimes, Unavailable};
 pub(crate) use child::run_if_child;

@@ -19,10 +19,26 @@ pub(crate) const LARGEST_COMPLETION: u32 = 32 << 20;
 
 /// A pinned interpreter compiled to WASI.
 pub(crate) trait Runtime: Sync {
-    /// The name of its folder under `runtimes/`.
+    /// Also the name of its folder under `runtimes/`, unless it is part of the toolbox.
     fn name(&self) -> &'static str;
 
-    /// Whether it is set up only when asked for by name.
+    /// The name of its module and its folder in the toolbox, if it is built there and not fetched.
+    fn toolbox_module(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The runtimes that no language names, and that are set up with this one.
+    fn companions(&self) -> &'static [&'static dyn Runtime] {
+        &[]
+    }
+
+    /// The name that `cellkeep setup` takes for it.
+    fn set_up_as(&self) -> &'static str {
+        self.name()
+    }
+
+    /// Whether a server leaves it alone when it starts. It is then set up when asked for by name or,
+    /// if this installation carries its module, when it is first used.
     fn is_optional(&self) -> bool {
         false
     }
@@ -103,6 +119,10 @@ pub(crate) enum Task {
         path: GuestPath,
         args: Vec<String>,
     },
+    /// Be a process, whose arguments and environment the service `process_self` gives.
+    Program {
+        command: &'static str,
+    },
     /// Describe the user's variables, and change nothing.
     Inspect,
 }
@@ -146,6 +166,8 @@ pub(crate) struct Assembly {
     pub(super) folder: PathBuf,
     /// Each pinned package's name and verified file.
     pub(super) packages: Vec<(String, PathBuf)>,
+    /// Its module, if it is part of the toolbox.
+    pub(super) module: Option<PathBuf>,
     pub(super) libraries: Vec<Library>,
 }
 
@@ -158,6 +180,11 @@ impl Assembly {
             .find(|(pinned, _)| pinned == name)
             .ok_or_else(|| format_err!("{name} is not pinned"))?;
         Ok(Archive::at(file))
+    }
+
+    /// The module that [`Runtime::toolbox_module`] names.
+    pub(crate) fn module(&self) -> Result<Vec<u8>> {
+        Ok(std::fs::read(self.module.as_ref().ok_or_else(|| format_err!("it names no module"))?)?)
     }
 
     /// A folder that guests will see, read-only, at the path `at`: [`LIBRARY`], or another that

@@ -19,10 +19,10 @@ use super::fetch::{Pin, Running};
 use super::manifest::{self, Bundle, IMAGE, MODULE, Manifest};
 use super::runtime::LIBRARY;
 use super::seal::{Check, Seal};
-use super::{Assembly, Runtime, shelf, sources};
+use super::{Assembly, Runtime, shelf, sources, toolbox};
 use crate::sandbox::{
     BLOCK, CellContext, Engine, Image, Interpreter, Machine, MemoryBudget, Output, OutputMode,
-    Program, Stream,
+    Program, Stream, Streams,
 };
 use crate::workspace::{
     FileLimits, Files, OpenFiles, Undone, Workspace, create_private_folder, files_below,
@@ -38,6 +38,7 @@ pub(crate) enum Step {
     Waiting,
     Checking,
     Fetching(String),
+    Building,
     Unpacking,
     Compiling,
     Booting,
@@ -49,6 +50,7 @@ impl fmt::Display for Step {
             Self::Waiting => f.write_str("waiting for another setup to finish"),
             Self::Checking => f.write_str("checking what is installed"),
             Self::Fetching(package) => write!(f, "step 1 of 4, fetching {package}"),
+            Self::Building => f.write_str("step 1 of 4, building with cargo (several minutes)"),
             Self::Unpacking => f.write_str("step 2 of 4, unpacking"),
             Self::Compiling => {
                 f.write_str("step 3 of 4, compiling (a minute or two for a large interpreter)")
@@ -119,6 +121,14 @@ impl Installer {
                         .with_context(|| format!("cannot write {}", copy.display()))?;
                 }
             }
+            if let Some((name, module)) =
+                self.runtime.toolbox_module().zip(self.toolbox_module(staging, report)?)
+            {
+                let (bytes, copy) = (fs::read(module)?, to.join(toolbox::file_name(name)));
+                fs::create_dir_all(to)
+                    .and_then(|()| fs::write(&copy, bytes))
+                    .with_context(|| format!("cannot write {}", copy.display()))?;
+            }
             Ok(())
         })
     }
@@ -171,10 +181,12 @@ impl Installer {
             let file = self.obtain(&pin, staging, report)?;
             packages.push((pin.name, file));
         }
+        let module = self.toolbox_module(staging, report)?;
         report(Step::Unpacking);
         let folder = staging.join("bundle");
         fs::create_dir(&folder)?;
-        let mut assembly = Assembly { folder: folder.clone(), packages, libraries: Vec::new() };
+        let mut assembly =
+            Assembly { folder: folder.clone(), packages, module, libraries: Vec::new() };
         let driver = assembly.library(LIBRARY)?.join("cellkeep");
         fs::create_dir(&driver)?;
         for (path, bytes) in sources::files(self.runtime, "driver/") {
@@ -206,6 +218,12 @@ impl Installer {
         };
         manifest.write(&folder)?;
         Ok(folder)
+    }
+
+    fn toolbox_module(&self, staging: &Path, report: &dyn Fn(Step)) -> Result<Option<PathBuf>> {
+        let places = (&*self.folder, self.from.as_deref());
+        let obtain = |module| toolbox::obtain(module, places, staging, &self.client, report);
+        self.runtime.toolbox_module().map(obtain).transpose()
     }
 
     /// Gives the verified package, and keeps it in the runtime folder.
@@ -267,7 +285,8 @@ impl Installer {
         let libraries = manifest::mount_libraries(&assembly.folder, &assembly.libraries)?;
         let files = Files::attach(workspace, "boot", libraries, OpenFiles::default(), Undone::No);
         let output = Arc::new(Output::new(16 << 10, OutputMode::Collected));
-        let cell = CellContext::new(files, Vec::new(), output.clone(), Arc::default(), u64::MAX, 0);
+        let streams = Streams::new(Vec::new(), output.clone(), 0);
+        let cell = CellContext::new(files, streams, Arc::default(), u64::MAX);
         let (booted, cell) = interpreter.run(cell, |guest| self.runtime.boot(guest));
         let said = output.so_far(Stream::Stdout).text + &output.so_far(Stream::Stderr).text;
         booted.map_err(|ended| format_err!("{ended}\n{said}"))?;
@@ -275,7 +294,7 @@ impl Installer {
 
         // Not as a sparse file: on a full tmpfs, reading a mapped hole is a bus error.
         fs::write(assembly.folder.join(IMAGE), interpreter.memory())?;
-        Ok((interpreter.machine(), cell.files.detach().0))
+        Ok((interpreter.machine(), cell.fds.detach().0))
     }
 
     /// Gives the bundle its name, and removes the runtime's other bundles. Sessions that began on

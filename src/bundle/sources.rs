@@ -1,11 +1,13 @@
 //! The pins and drivers under `runtimes/`, embedded at build time.
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use wasmtime::Result;
 
-use super::Runtime;
 use super::fetch::Pin;
+use super::{Runtime, installation};
 
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtimes.rs"));
 
@@ -17,8 +19,30 @@ pub(crate) fn files(
     runtime: &dyn Runtime,
     prefix: &str,
 ) -> impl Iterator<Item = (&'static str, &'static [u8])> + use<> {
-    let prefix = format!("{}/{prefix}", runtime.name());
+    match runtime.toolbox_module() {
+        Some(module) => below(format!("toolbox/{module}/{prefix}")),
+        None => below(format!("{}/{prefix}", runtime.name())),
+    }
+}
+
+/// All that the toolbox's modules are built from.
+pub(super) fn toolbox() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    below("toolbox/".into())
+}
+
+pub(super) fn toolbox_hash() -> &'static str {
+    static HASH: LazyLock<String> = LazyLock::new(|| hash_of(Sha256::new(), toolbox()));
+    &HASH
+}
+
+fn below(prefix: String) -> impl Iterator<Item = (&'static str, &'static [u8])> {
     FILES.iter().filter_map(move |(path, bytes)| Some((path.strip_prefix(&prefix)?, *bytes)))
+}
+
+/// The names under which a runtime can be started as a program.
+pub(crate) fn commands(runtime: &dyn Runtime) -> impl Iterator<Item = &'static str> + use<> {
+    let lists = files(runtime, "commands.txt").filter_map(|(_, list)| str::from_utf8(list).ok());
+    lists.flat_map(str::lines)
 }
 
 pub(crate) fn pins(runtime: &dyn Runtime) -> Result<Vec<Pin>> {
@@ -41,9 +65,19 @@ pub(crate) fn recipe(runtime: &dyn Runtime) -> String {
             .map(u32::to_le_bytes)
             .as_flattened(),
     );
-    for (path, bytes) in files(runtime, "") {
+    if let Some(module) = runtime.toolbox_module() {
+        hash.update(toolbox_hash());
+        // In a checkout the module may have been built before or after this program.
+        let carried = installation::module(module).and_then(|path| std::fs::read(path).ok());
+        hash.update(crc32fast::hash(&carried.unwrap_or_default()).to_le_bytes());
+    }
+    format!("{}-{}", runtime.name(), hash_of(hash, files(runtime, "")))
+}
+
+fn hash_of<'a>(mut hash: Sha256, files: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
+    for (path, bytes) in files {
         hash.update(format!("{path}\0{}\0", bytes.len()));
         hash.update(bytes);
     }
-    format!("{}-{}", runtime.name(), hex::encode(&hash.finalize()[..8]))
+    hex::encode(&hash.finalize()[..8])
 }

@@ -21,7 +21,7 @@ const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub(super) struct Setup {
-    /// The languages to set up [default: Python and JavaScript]
+    /// The languages to set up [default: Python, JavaScript and, where it can be had, bash]
     #[arg(value_name = "LANGUAGE")]
     languages: Vec<String>,
     /// Take the packages from this folder, and not through pip and npm
@@ -39,9 +39,13 @@ impl Setup {
     pub(super) async fn run(self, stop: CancellationToken) -> Result<ExitCode, CommandError> {
         let (engine, folder) = (Arc::new(Engine::new(MemoryMode::Fastest)?), folders::runtimes()?);
         let mut status = ExitCode::SUCCESS;
-        // One that fails does not keep the others from being set up.
+        // One that fails keeps only its companions from being set up.
+        let mut failed = None;
         for runtime in self.runtimes()? {
             let name = runtime.name();
+            if failed == Some(runtime.set_up_as()) {
+                continue;
+            }
             let installer = Arc::new(Installer::new(
                 engine.clone(),
                 runtime,
@@ -69,7 +73,10 @@ impl Setup {
                 Some(Ok(outcome)) => eprintln!("{name}: {outcome}"),
                 Some(Err(error)) => {
                     eprintln!("cellkeep: {name} could not be set up: {error:#}");
-                    status = ExitCode::FAILURE;
+                    failed = Some(runtime.set_up_as());
+                    if !(runtime.is_optional() && self.languages.is_empty()) {
+                        status = ExitCode::FAILURE;
+                    }
                 }
                 None => {
                     installer.abort();
@@ -110,12 +117,18 @@ impl Setup {
         }
         let is_wanted = |runtime: &&dyn Runtime| {
             if named.is_empty() {
-                !runtime.is_optional() && !self.prune
+                // `--from` and `--download` are for packages, which the toolbox is not.
+                let tries_toolbox = self.from.is_none() && self.download.is_none();
+                let is_tried = tries_toolbox && runtime.toolbox_module().is_some();
+                (!runtime.is_optional() || is_tried) && !self.prune
             } else {
-                named.contains(&runtime.name())
+                named.contains(&runtime.set_up_as())
             }
         };
-        Ok(Language::runtimes().into_iter().filter(is_wanted).collect())
+        let mut wanted: Vec<_> = Language::runtimes().into_iter().filter(is_wanted).collect();
+        // The toolbox may take minutes to build, and the others should not wait for that.
+        wanted.sort_by_key(|runtime| runtime.toolbox_module().is_some());
+        Ok(wanted)
     }
 }
 

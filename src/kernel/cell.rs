@@ -1,19 +1,20 @@
 //! Runs one job in an interpreter that is ready. Every guest request goes through here.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::{CellReport, JobContext};
+use super::{CellReport, Environment, JobContext};
 use crate::bundle::Request;
-use crate::sandbox::{CellContext, Ended, Interpreter};
-use crate::services::{Services, door};
+use crate::process::Family;
+use crate::sandbox::{CellContext, Ended, Interpreter, Streams};
 use crate::store::random_hex;
-use crate::workspace::Files;
+use crate::workspace::{FdTable, Files};
 
 /// A job that has run, with the files that it was given.
 pub(super) struct FinishedCell {
     pub(super) report: CellReport,
-    pub(super) files: Files,
+    pub(super) files: Arc<FdTable>,
     /// False if the interpreter ended in the middle of the cell, and cannot be used again.
     pub(super) survived: bool,
 }
@@ -23,33 +24,31 @@ pub(super) struct FinishedCell {
 /// `is_undisturbed` is asked afterwards whether the checkpoint under the interpreter is unchanged.
 /// If it is not, the cell's result cannot be trusted, and the interpreter counts as ended.
 pub(super) fn run_cell(
+    environment: &Environment,
     interpreter: &mut Interpreter,
-    JobContext { job, stop, .. }: JobContext<'_>,
+    JobContext { job, stop, installer, .. }: JobContext<'_>,
     files: Files,
     seed: Option<String>,
     is_undisturbed: impl FnOnce() -> bool,
 ) -> FinishedCell {
-    let cell = CellContext::new(
-        files,
-        job.stdin.clone().into(),
-        job.progress.output.clone(),
-        stop.clone(),
-        job.memory_limit,
-        job.figure_limit,
-    )
-    .with_console(job.console.clone());
+    let streams =
+        Streams::new(job.stdin.clone().into(), job.progress.output.clone(), job.figure_limit)
+            .with_console(job.console.clone());
+    let cell = CellContext::new(files, streams, stop.clone(), job.memory_limit);
+    let processes = Family::new(environment.launcher.clone(), installer.cloned(), &cell);
     let request = Request { language: job.language.name, seed, task: &job.task };
     let started = Instant::now();
     stop.allow(job.timeout);
-    let (ending, mut cell) = interpreter.run(cell, |guest| {
-        door::open(guest, Services::standard())?;
+    let (ending, cell) = interpreter.run(cell, |guest| {
+        processes.open(guest, job.language.name)?;
         job.runtime.handle(guest, &request)
     });
+    processes.finish();
     let ending = if is_undisturbed() { ending } else { Err(Ended::Undermined) };
     let survived = ending.is_ok();
     let peak_memory = interpreter.memory().len() as u64;
-    let report = CellReport::new(job, ending, &mut cell, started.elapsed(), peak_memory);
-    FinishedCell { report, files: cell.files, survived }
+    let report = CellReport::new(job, ending, &cell, started.elapsed(), peak_memory);
+    FinishedCell { report, files: cell.fds, survived }
 }
 
 /// A seed for an interpreter that is fresh from the image.

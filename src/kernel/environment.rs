@@ -7,7 +7,8 @@ use super::cell::{FinishedCell, new_seed, run_cell};
 use super::{Execution, Job, JobContext, Result, UnavailableRuntime};
 use crate::bundle::{BundleId, Description, Loaded, Runtimes, Unavailable};
 use crate::language::Language;
-use crate::sandbox::{Interpreter, MemoryBudget, Stop, Stored};
+use crate::process::{Launcher, command_names};
+use crate::sandbox::{Interpreter, Stop, Stored};
 use crate::store::{SessionLock, Store};
 use crate::workspace::{Activity, Files, Mount, OpenFiles, Undone, Workspace};
 
@@ -29,7 +30,7 @@ pub(crate) enum SetupWait {
 pub(crate) struct Environment {
     pub(crate) store: Arc<Store>,
     pub(crate) runtimes: Arc<Runtimes>,
-    pub(crate) budget: Arc<MemoryBudget>,
+    pub(crate) launcher: Arc<Launcher>,
     /// The operator's folders, which every guest sees.
     pub(crate) mounts: Vec<Mount>,
     /// The bytes of the state folder's disk that are kept free for checkpoints.
@@ -89,9 +90,14 @@ impl Environment {
                 Some(id) => self.runtimes.kept(job.runtime, id),
                 None => self.runtimes.current(job.runtime),
             };
-            let why = match loaded {
-                Ok(bundle) => return Ok(bundle),
-                Err(why) => why,
+            // So that setting up the shell's commands takes none of its first cell's time.
+            let companions = job.runtime.companions().iter();
+            let preparing = companions
+                .filter_map(|companion| self.runtimes.current(*companion).err())
+                .filter(|why| matches!(why, Unavailable::Preparing(_)));
+            let why = match (loaded, preparing.last()) {
+                (Ok(bundle), None) => return Ok(bundle),
+                (Err(why), _) | (_, Some(why)) => why,
             };
             if matches!(why, Unavailable::Preparing(_)) {
                 *job.progress.setup.lock() = Some(format!("The {language} runtime {why}"));
@@ -109,7 +115,7 @@ impl Environment {
         let open_files = bundle.open_files.clone();
         let files = self.attach_files(context.workspace, bundle, ONCE, open_files, Undone::Unknown);
         let FinishedCell { report, files, .. } =
-            run_cell(&mut interpreter, context, files, Some(new_seed()?), || true);
+            run_cell(self, &mut interpreter, context, files, Some(new_seed()?), || true);
         Ok(Execution::new(report, files.abandon()))
     }
 
@@ -126,7 +132,7 @@ impl Environment {
         bundle: &Loaded,
         checkpoint: Option<Stored<'_>>,
     ) -> Result<Interpreter> {
-        Ok(Interpreter::start(bundle.program.clone(), self.budget.clone(), checkpoint)?)
+        Ok(Interpreter::start(bundle.program.clone(), self.launcher.budget.clone(), checkpoint)?)
     }
 
     /// The guest's tree of files: the workspace, the bundle's libraries and the mounts.
@@ -140,5 +146,6 @@ impl Environment {
     ) -> Files {
         let mounts = bundle.libraries.iter().chain(&self.mounts).cloned();
         Files::attach(workspace.clone(), owner, mounts, open_files, undone)
+            .with_commands(command_names())
     }
 }

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use crate::bundle::{Runtime, Task};
 use crate::language::Language;
+use crate::process::Installer;
 use crate::sandbox::{Console, Output, OutputMode, Stop};
 use crate::workspace::Workspace;
 
@@ -31,6 +32,8 @@ pub(crate) struct JobContext<'a> {
     pub(crate) job: &'a Job,
     pub(crate) workspace: &'a Arc<Workspace>,
     pub(crate) stop: &'a Arc<Stop>,
+    /// Absent for a job that has no session to install packages into.
+    pub(crate) installer: Option<&'a Installer>,
 }
 
 /// What can be seen of a job while it runs.

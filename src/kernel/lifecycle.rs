@@ -59,7 +59,7 @@ impl Kernel {
         on_saving: impl FnOnce(u64),
         reply: impl FnOnce(Execution),
     ) -> Result<()> {
-        let JobContext { job, workspace, stop } = context;
+        let JobContext { job, workspace, stop, .. } = context;
         let (store, language) = (&*environment.store, self.key.language);
         if !store.has_log(lock, language)? {
             store.create_log(lock, language, environment.current_bundle(job, stop)?.id)?;
@@ -88,7 +88,9 @@ impl Kernel {
         let files =
             environment.attach_files(workspace, &live.bundle, language, live.open_files, undone);
         let FinishedCell { report, files, survived } =
-            run_cell(&mut live.interpreter, context, files, seed, || log.is_undisturbed());
+            run_cell(environment, &mut live.interpreter, context, files, seed, || {
+                log.is_undisturbed()
+            });
         let activity;
         (live.open_files, activity) = files.detach();
         environment.flush_written(workspace, &activity);

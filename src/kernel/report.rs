@@ -73,7 +73,7 @@ impl CellReport {
     pub(super) fn new(
         job: &Job,
         ending: Result<Completion, Ended>,
-        cell: &mut CellContext,
+        cell: &CellContext,
         duration: Duration,
         peak_memory: u64,
     ) -> Self {
@@ -127,8 +127,9 @@ impl CellReport {
             notices.push("The cell was cancelled.".into());
         }
         notices.extend(cell.shortage.map(|limit| format!("Memory was refused: {limit}.")));
-        if cell.figures_dropped > 0 {
-            notices.push(format!("{} figures were left out, as too many for one reply (the limit `images`) or too large: save them as files.", cell.figures_dropped));
+        let figures = cell.shared.streams.take_figures();
+        if figures.dropped > 0 {
+            notices.push(format!("{} figures were left out, as too many for one reply (the limit `images`) or too large: save them as files.", figures.dropped));
         }
         Self {
             verdict,
@@ -137,7 +138,7 @@ impl CellReport {
             stdout,
             stderr,
             result,
-            figures: std::mem::take(&mut cell.figures),
+            figures: figures.kept,
             variables: completion.variables,
             timeout: job.timeout,
             duration,

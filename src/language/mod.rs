@@ -9,8 +9,12 @@ mod python;
 mod ruby;
 #[cfg(test)]
 pub(crate) mod tally;
+pub(crate) mod toolbox;
 
 use crate::bundle::Runtime;
+
+/// The `PATH` that every interpreter starts with.
+pub(crate) const SEARCH_PATH: &str = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
 
 pub(crate) struct Language {
     pub(crate) name: &'static str,
@@ -46,8 +50,9 @@ static LANGUAGES: &[Language] = &[
     javascript::TYPESCRIPT,
     python::SQLITE,
     ruby::RUBY,
-    workspace_only("awk", &[], &["awk"]),
-    workspace_only("bash", &["sh", "shell"], &["sh"]),
+    toolbox::BASH,
+    toolbox::AWK,
+    toolbox::JQ,
     workspace_only("bun", &[], &["ts"]),
     workspace_only("c", &[], &["c"]),
     workspace_only("c++", &["cpp", "cxx"], &["cpp"]),
@@ -60,7 +65,6 @@ static LANGUAGES: &[Language] = &[
     workspace_only("go", &[], &["go"]),
     workspace_only("haskell", &["ghc", "hs"], &["hs"]),
     workspace_only("java", &[], &["java"]),
-    workspace_only("jq", &[], &["jq"]),
     workspace_only("kotlin", &[], &["kt"]),
     workspace_only("lua", &[], &["lua"]),
     workspace_only("mojo", &[], &["mojo"]),
@@ -99,7 +103,7 @@ impl Language {
         LANGUAGES.iter().find(|language| language.extensions.contains(&&*extension))
     }
 
-    /// Each runtime, once.
+    /// Each runtime, once, and each followed by its companions.
     pub(crate) fn runtimes() -> Vec<&'static dyn Runtime> {
         let mut runtimes: Vec<_> = LANGUAGES
             .iter()
@@ -107,6 +111,8 @@ impl Language {
             .collect();
         runtimes.sort_by_key(|runtime| runtime.name());
         runtimes.dedup_by_key(|runtime| runtime.name());
-        runtimes
+        let with_companions =
+            |runtime: &'static dyn Runtime| [&[runtime], runtime.companions()].concat();
+        runtimes.into_iter().flat_map(with_companions).collect()
     }
 }

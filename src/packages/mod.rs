@@ -9,6 +9,7 @@ mod error;
 mod installed;
 mod node;
 mod python;
+mod sentences;
 mod unpack;
 
 pub(crate) use self::context::{InstallContext, InstallLimits};

@@ -80,6 +80,10 @@ impl Alarm {
             None => {
                 state.rung = self.stop.reason().map(|reason| (reason, Instant::now()));
                 if state.rung.is_some() {
+                    state.trapping = self.stop.is_for_process();
+                    state.set(Word::Ask, true);
+                    state.set(Word::Trap, state.trapping);
+                } else if self.stop.wants_interrupt() {
                     state.set(Word::Ask, true);
                 }
             }
@@ -97,6 +101,14 @@ impl Alarm {
         let mut state = self.state.lock();
         if !state.trapping {
             state.rung = Some((reason, Instant::now()));
+            state.set(Word::Ask, false);
+        }
+    }
+
+    /// Lowers a word that was raised only for a signal.
+    pub(super) fn acknowledge_signal(&self) {
+        let state = self.state.lock();
+        if state.rung.is_none() {
             state.set(Word::Ask, false);
         }
     }
@@ -155,7 +167,7 @@ impl Watchman {
             fn drop(&mut self) {
                 let mut state = self.0.state.lock();
                 // The cell may have ended just as the alarm rang. The next must not hear it.
-                if state.rung.is_some() {
+                if state.rung.is_some() || self.0.stop.catches_signals() {
                     state.set(Word::Ask, false);
                     state.set(Word::Trap, false);
                 }

@@ -47,6 +47,10 @@ impl Charge {
         Self { budget: self.budget.clone(), bytes: 0, held_beside: self.bytes }
     }
 
+    pub(super) fn budget(&self) -> Arc<MemoryBudget> {
+        self.budget.clone()
+    }
+
     pub(super) fn bytes(&self) -> u64 {
         self.bytes
     }

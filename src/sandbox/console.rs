@@ -1,7 +1,7 @@
 //! Standard streams that lead outside while a cell runs, in place of captured ones.
 
 use super::{Stop, Stream};
-use crate::workspace::{Errno, Files, GuestPath, OpenMode};
+use crate::workspace::{Errno, FdTable, GuestPath, OpenMode};
 
 /// Where a cell's streams lead when a person runs it. Every wait must end once `stop` has a reason.
 pub(crate) trait Console: Send + Sync {
@@ -15,7 +15,7 @@ pub(crate) trait Console: Send + Sync {
 }
 
 /// Writes `png` under the first free name after number `last`, and gives that name.
-pub(super) fn save_figure(files: &mut Files, last: &mut u64, png: &[u8]) -> Result<String, Errno> {
+pub(super) fn save_figure(files: &FdTable, last: &mut u64, png: &[u8]) -> Result<String, Errno> {
     let mode = OpenMode { write: true, create: true, exclusive: true, ..OpenMode::default() };
     loop {
         *last += 1;
@@ -25,6 +25,6 @@ pub(super) fn save_figure(files: &mut Files, last: &mut u64, png: &[u8]) -> Resu
             opened => opened?,
         };
         let written = files.write(fd, png, None);
-        return files.close(fd).and(written).map(|()| name);
+        return files.close(fd).and(written).map(|_| name);
     }
 }

@@ -11,7 +11,8 @@ use wasmtime::{
 
 use super::host::{GRACE, OVERDRAFT};
 use super::interpreter::STATE_GLOBAL_PREFIX;
-use super::{CellContext, Ended, Host, Reservation};
+use super::{CellContext, Ended, Host, Reservation, wait_for};
+use crate::workspace::Fd;
 
 /// An error from any method here is a trap: pass it up, and the cell is rolled back.
 pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>);
@@ -22,7 +23,11 @@ impl<'a> Guest<'a> {
         Self(store.as_context_mut())
     }
 
-    fn exports(&self) -> Result<(Instance, Memory)> {
+    pub(super) fn store(&mut self) -> impl AsContextMut {
+        &mut self.0
+    }
+
+    pub(super) fn exports(&self) -> Result<(Instance, Memory)> {
         self.0
             .data()
             .exports
@@ -158,12 +163,36 @@ impl<'a> Guest<'a> {
         if let Some((_, since)) = cell.interrupted {
             return if since.elapsed() < GRACE { Ok(true) } else { Err(Ended::Stopped.into()) };
         }
-        let Some(reason) = cell.stop.reason() else { return Ok(false) };
+        let Some(reason) = cell.stop.reason() else {
+            if cell.stop.take_interrupt() {
+                self.0.data().alarm.iter().for_each(|alarm| alarm.acknowledge_signal());
+                (self.0.data().program.launch.interrupt)(self)?;
+            }
+            return Ok(false);
+        };
         cell.interrupted = Some((reason, Instant::now()));
+        self.require_alive()?;
         // First, or the interrupt's own code would hear the alarm and come back here.
         self.0.data().alarm.iter().for_each(|alarm| alarm.acknowledge(reason));
-        (self.0.data().interrupt)(self)?;
+        (self.0.data().program.launch.interrupt)(self)?;
         Ok(true)
+    }
+
+    /// Call this after a read or a write. When a cell is to stop its processes die, which ends their
+    /// pipes. The guest is interrupted first, so that it does not act on the part that it has read.
+    pub(crate) fn notice_stop_after_pipe(&mut self, fd: Fd) -> Result<()> {
+        if self.cell()?.fds.is_pipe(fd) {
+            self.stopping()?;
+        }
+        Ok(())
+    }
+
+    /// Traps a process that has been ended, so that it does nothing more. Its alarm may be a moment
+    /// late, and meanwhile it would take the death of the process before it for the end of its input.
+    pub(crate) fn require_alive(&self) -> Result<()> {
+        let stop = self.0.data().cell.as_ref().map(|cell| &cell.stop);
+        let is_ended = stop.is_some_and(|stop| stop.is_for_process() && stop.reason().is_some());
+        if is_ended { Err(Ended::Stopped.into()) } else { Ok(()) }
     }
 
     /// What the guest's own code calls when it hears its alarm.
@@ -172,15 +201,20 @@ impl<'a> Guest<'a> {
         if self.0.data().alarm.as_ref().is_some_and(|alarm| alarm.trapped().is_some()) {
             return Err(Ended::Stopped.into());
         }
+        self.0.data().alarm.iter().for_each(|alarm| alarm.acknowledge_signal());
         self.stopping().map(drop)
     }
 
-    /// Sleeps, and gives whether the whole time passed. The interrupt cuts it short, once: a guest
-    /// that sleeps on after that is trapped when its grace period ends.
+    /// Sleeps, and gives whether the whole time passed. A caught signal cuts it short. So does the
+    /// interrupt, once: a guest that sleeps on after that is trapped when its grace period ends.
     pub(crate) fn sleep(&mut self, time: Duration) -> Result<bool> {
         let started = Instant::now();
         let cell = self.cell()?;
         let whole = match cell.interrupted {
+            None if cell.stop.catches_signals() => {
+                let is_over = || cell.stop.reason().is_some() || cell.stop.has_caught_signal();
+                wait_for(time, || is_over().then_some(())).is_none()
+            }
             None => cell.stop.sleep(time).is_ok(),
             Some((_, since)) => {
                 let grace_left = GRACE.saturating_sub(since.elapsed());

@@ -7,7 +7,8 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use wasmtime::{
-    Caller, Global, InstancePre, Linker, Memory, Module, Store, Trap, Val, ValType, format_err,
+    AsContextMut, Caller, Global, Instance, InstancePre, Linker, Memory, Module, Store, Trap, Val,
+    ValType, format_err,
 };
 use wasmtime_wasi::WasiCtxBuilder;
 
@@ -17,8 +18,8 @@ use super::clock::Clock;
 use super::memory::{Backing, Layer};
 use super::pagemap::Private;
 use super::{
-    CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, Pages, Shortage,
-    alarm, changes, wasi,
+    BLOCK, CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, PAGE, Pages,
+    Shortage, alarm, changes, wasi,
 };
 
 /// A module exports its mutable globals under this prefix, numbered from 0.
@@ -33,7 +34,8 @@ pub(crate) struct Launch {
     pub(crate) environment: &'static [(&'static str, &'static str)],
     /// Defines the module's imports other than WASI.
     pub(crate) link: fn(&mut Linker<Host>) -> wasmtime::Result<()>,
-    /// Asks the guest to stop, at most once a cell, from wherever it is running or sleeping.
+    /// Asks the guest to stop, at most once a cell, from wherever it is running or sleeping. It also
+    /// tells of each signal, if the guest has asked for that.
     pub(crate) interrupt: fn(&mut Guest<'_>) -> wasmtime::Result<()>,
 }
 
@@ -41,7 +43,7 @@ pub(crate) struct Launch {
 pub(crate) struct Program {
     engine: Arc<Engine>,
     linked: InstancePre<Host>,
-    launch: Launch,
+    pub(super) launch: Launch,
     pub(crate) image: Image,
 }
 
@@ -133,18 +135,49 @@ impl Interpreter {
         stored: Option<Stored<'_>>,
     ) -> Result<Self, StartError> {
         let machine = stored.map_or(&program.image.machine, |stored| stored.machine);
+        let mut interpreter = Self::from_image(program.clone(), budget, machine)?;
+        if let Some(Stored { pages, file, .. }) = stored {
+            let Self { store, memory, layer, .. } = &mut interpreter;
+            let memory = memory.data_mut(store);
+            layer
+                .lay_checkpoint(memory, &program.image, pages, file)
+                .map_err(wasmtime::Error::from)?;
+        }
+        Ok(interpreter)
+    }
+
+    /// Starts a copy of a running guest, without its stack of calls. The frames in its linear memory
+    /// are copied, so a function that is called in the copy can use the data in them.
+    pub(crate) fn copy_of(guest: &mut Guest<'_>) -> Result<Self, StartError> {
+        let (instance, _) = guest.exports()?;
+        let globals = bits_of(&state_globals(instance, guest.store()), guest.store());
+        let (memory, host) = guest.memory_and_host()?;
+        let blocks = u32::try_from(memory.len() / BLOCK).map_err(wasmtime::Error::from)?;
+        let machine = Machine { blocks, globals, clock: host.clock.pause() };
+        let mut copy = Self::from_image(host.program.clone(), host.charge.budget(), &machine)?;
+        // The stack comes first, and grows down: what is under its pointer is unused.
+        let stack_pointer = machine.globals.first().and_then(|bits| usize::try_from(*bits).ok());
+        let start = (stack_pointer.unwrap_or(0) / PAGE * PAGE).min(memory.len());
+        let (image, theirs) = (host.program.image.bytes(), copy.memory.data_mut(&mut copy.store));
+        for (at, page) in (start..).step_by(PAGE).zip(memory[start..].chunks(PAGE)) {
+            if page != image.get(at..at + PAGE).unwrap_or(&[0; PAGE]) {
+                theirs[at..at + PAGE].copy_from_slice(page);
+            }
+        }
+        Ok(copy)
+    }
+
+    fn from_image(
+        program: Arc<Program>,
+        budget: Arc<MemoryBudget>,
+        machine: &Machine,
+    ) -> Result<Self, StartError> {
         let shared = if program.engine.maps { program.image.machine.memory_bytes() } else { 0 };
         let mut charge = Charge::new(budget);
         charge.grow(BASE_CHARGE + machine.memory_bytes().saturating_sub(shared))?;
         let mut interpreter = Self::instantiate(program.clone(), machine, charge)?;
         let Self { store, memory, layer, .. } = &mut interpreter;
-        let memory = memory.data_mut(store);
-        layer.lay_image(memory, &program.image).map_err(wasmtime::Error::from)?;
-        if let Some(Stored { pages, file, .. }) = stored {
-            layer
-                .lay_checkpoint(memory, &program.image, pages, file)
-                .map_err(wasmtime::Error::from)?;
-        }
+        layer.lay_image(memory.data_mut(store), &program.image).map_err(wasmtime::Error::from)?;
         Ok(interpreter)
     }
 
@@ -158,12 +191,10 @@ impl Interpreter {
             machine.blocks >= program.image.machine.blocks,
             "the checkpoint is smaller than its image"
         );
-        let Launch { argv, environment, interrupt, .. } = program.launch;
-        let wasi = WasiCtxBuilder::new().args(argv).envs(environment).build_p1();
         let host = Host {
-            wasi,
+            wasi: WasiCtxBuilder::new().build_p1(),
             exports: None,
-            interrupt,
+            program: program.clone(),
             clock: machine.clock.resume(),
             cell: None,
             alarm: None,
@@ -181,11 +212,7 @@ impl Interpreter {
         let missing = u64::from(machine.blocks).saturating_sub(memory.size(&store));
         memory.grow(&mut store, missing)?;
         store.data_mut().exports = Some((instance, memory));
-        let globals: Vec<Global> = (0..)
-            .map_while(|number| {
-                instance.get_global(&mut store, &format!("{STATE_GLOBAL_PREFIX}{number}"))
-            })
-            .collect();
+        let globals = state_globals(instance, &mut store);
         for (global, bits) in globals.iter().zip(&machine.globals) {
             let value = match global.ty(&store).content() {
                 ValType::I32 => Val::I32(u32::try_from(*bits)?.cast_signed()),
@@ -207,7 +234,10 @@ impl Interpreter {
         cell: CellContext,
         work: impl FnOnce(&mut Guest<'_>) -> wasmtime::Result<T>,
     ) -> (Result<T, Ended>, CellContext) {
-        let account = Account::new(self.memory().len() as u64);
+        // A process is not charged for the image, which it shares with any number of others.
+        let linear = self.memory().len() as u64;
+        let counted = if cell.stop.is_for_process() { self.charged_bytes() } else { linear };
+        let account = Account::new(&cell.shared.memory, linear, counted);
         let stop = cell.stop.clone();
         let words = NonNull::from(self.alarm_memory.data_mut(&mut self.store)).cast();
         let host = self.store.data_mut();
@@ -251,11 +281,7 @@ impl Interpreter {
     }
 
     pub(crate) fn machine(&mut self) -> Machine {
-        let globals = self.globals.iter().map(|global| match global.get(&mut self.store) {
-            Val::I32(value) => value.cast_unsigned().into(),
-            other => other.i64().unwrap_or(0).cast_unsigned(),
-        });
-        let globals = globals.collect();
+        let globals = bits_of(&self.globals, &mut self.store);
         let blocks = u32::try_from(self.memory.size(&self.store)).unwrap_or(u32::MAX);
         Machine { blocks, globals, clock: self.clock }
     }
@@ -288,4 +314,18 @@ impl Interpreter {
         )?;
         Ok((self, left))
     }
+}
+
+fn state_globals(instance: Instance, mut store: impl AsContextMut) -> Vec<Global> {
+    let global =
+        |number| instance.get_global(&mut store, &format!("{STATE_GLOBAL_PREFIX}{number}"));
+    (0..).map_while(global).collect()
+}
+
+fn bits_of(globals: &[Global], mut store: impl AsContextMut) -> Vec<u64> {
+    let bits = globals.iter().map(|global| match global.get(&mut store) {
+        Val::I32(value) => value.cast_unsigned().into(),
+        other => other.i64().unwrap_or(0).cast_unsigned(),
+    });
+    bits.collect()
 }

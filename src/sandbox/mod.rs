@@ -9,6 +9,7 @@ mod account;
 mod alarm;
 mod budget;
 mod bus_errors;
+mod cell;
 mod changes;
 mod checks;
 mod clock;
@@ -26,19 +27,22 @@ mod output;
 mod pagemap;
 mod pages;
 mod panics;
+mod signals;
 mod stop;
+mod streams;
 mod threads;
 mod tripwire;
 mod wasi;
 
 pub(crate) use account::Reservation;
 pub(crate) use budget::{MemoryBudget, Shortage};
+pub(crate) use cell::{CellContext, Invocation, Shared};
 pub(crate) use changes::Changes;
 pub(crate) use console::Console;
 pub(crate) use engine::{Engine, MemoryMode};
 pub(crate) use guest::Guest;
 pub(crate) use heap::{map_large_allocations, release_freed_memory};
-pub(crate) use host::{CellContext, Host};
+pub(crate) use host::Host;
 pub(crate) use image::{Image, Machine};
 pub(crate) use interpreter::{
     Ended, Interpreter, Launch, Program, STATE_GLOBAL_PREFIX, StartError, Stored,
@@ -46,6 +50,8 @@ pub(crate) use interpreter::{
 pub(crate) use output::{Captured, Output, OutputMode, Stream, whole_characters};
 pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
 pub(crate) use panics::{catch_panic, is_catching_panics};
-pub(crate) use stop::{Reason, Stop};
+pub(crate) use signals::{Handling, Signal};
+pub(crate) use stop::{Reason, Stop, wait_for};
+pub(crate) use streams::Streams;
 pub(crate) use threads::{run_on_guest_thread, spawn_guest_thread};
 pub(crate) use wasi::{LOCK_ADVICE, extensions};

@@ -1,10 +1,13 @@
 //! One call, as its service sees it, and the answer that the service gives.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Meter, Result, ServiceError, check_length, well_formed};
+use crate::sandbox::Stop;
 
 /// The size of the pieces that long work is done in, so that it can be stopped between two.
 pub(crate) const STEP: usize = 1 << 20;
@@ -77,6 +80,11 @@ impl<'a> Call<'a> {
     /// The same count, for a library that has to keep hold of it.
     pub(crate) fn meter(&self) -> &'a Meter {
         self.meter
+    }
+
+    /// The calling guest's own, for work that is stopped through one.
+    pub(crate) fn stop(&self) -> &'a Arc<Stop> {
+        self.meter.stop()
     }
 
     /// Fails if the cell has been asked to stop, or no longer waits for this call.

@@ -71,6 +71,11 @@ pub(crate) fn call(
     };
     match service.thread {
         Thread::Guest => call_inline(guest, &service, request),
+        Thread::GuestWaiting => {
+            guest.require_alive()?;
+            let answer = call_inline(guest, &service, request)?;
+            guest.stopping().map(|_| answer)
+        }
         Thread::Worker => match start(guest, service, request)? {
             Ok(worker) => finish(guest, &worker),
             Err(error) => Ok(Err(error)),

@@ -107,6 +107,10 @@ impl Meter {
         Ok(())
     }
 
+    pub(super) fn stop(&self) -> &Arc<Stop> {
+        &self.0.stop
+    }
+
     pub(super) fn check_stop(&self) -> Result<()> {
         if self.0.is_abandoned.load(Ordering::Relaxed) || self.0.stop.reason().is_some() {
             return Err(ServiceError::Stopped);

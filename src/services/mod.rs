@@ -58,6 +58,8 @@ pub(crate) struct Service {
 #[derive(Clone, Copy)]
 enum Thread {
     Guest,
+    /// The same, for a call that may wait for the cell's processes.
+    GuestWaiting,
     Worker,
 }
 
@@ -69,6 +71,15 @@ impl Service {
         serve: impl Fn(&mut Call<'_>) -> Result<Answer> + Send + Sync + 'static,
     ) -> Self {
         Self { name, thread: Thread::Guest, serve: Arc::new(serve) }
+    }
+
+    /// As [`Self::inline`], for a service whose answer may be only that the cell's processes were
+    /// killed because it is to stop. The guest is then interrupted before it sees that answer.
+    pub(crate) fn waiting(
+        name: &'static str,
+        serve: impl Fn(&mut Call<'_>) -> Result<Answer> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, thread: Thread::GuestWaiting, serve: Arc::new(serve) }
     }
 
     /// A service that may block or be slow. It gets a thread and a copy of its body, so it cannot
@@ -83,7 +94,7 @@ impl Service {
 
 /// The services that one cell may use. [`door::open`] hands them to it.
 #[derive(Clone, Default)]
-pub(crate) struct Services(Arc<[Service]>);
+pub(crate) struct Services(Vec<Arc<[Service]>>);
 
 impl Services {
     pub(crate) fn standard() -> Self {
@@ -92,15 +103,28 @@ impl Services {
         SHARED.clone()
     }
 
+    pub(crate) fn and(mut self, more: impl Into<Arc<[Service]>>) -> Self {
+        self.0.push(more.into());
+        self
+    }
+
     fn named(&self, name: &str) -> Result<Service> {
-        self.0.iter().find(|service| service.name == name).cloned().ok_or_else(|| {
-            ServiceError::refused("ERR_NO_SUCH_SERVICE", format!("there is no service {name:.64}"))
-        })
+        self.0
+            .iter()
+            .flat_map(|group| group.iter())
+            .find(|service| service.name == name)
+            .cloned()
+            .ok_or_else(|| {
+                ServiceError::refused(
+                    "ERR_NO_SUCH_SERVICE",
+                    format!("there is no service {name:.64}"),
+                )
+            })
     }
 }
 
 impl FromIterator<Service> for Services {
     fn from_iter<I: IntoIterator<Item = Service>>(services: I) -> Self {
-        Self(services.into_iter().collect())
+        Self(vec![services.into_iter().collect()])
     }
 }

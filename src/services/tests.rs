@@ -11,7 +11,7 @@ use super::{Answer, Call, Result, Service, ServiceError, Services, frames};
 use crate::bundle::rewrite::Rewrite;
 use crate::sandbox::{
     CellContext, Engine, Guest, Image, Interpreter, Launch, Machine, MemoryBudget, MemoryMode,
-    Output, OutputMode, Program, Shortage, spawn_guest_thread,
+    Output, OutputMode, Program, Shortage, Streams, spawn_guest_thread,
 };
 use crate::workspace::{FileLimits, Files, OpenFiles, Undone, Workspace};
 
@@ -40,7 +40,12 @@ fn in_cell<T: Send + 'static>(
         let workspace = Arc::new(Workspace::new(folder.path().into(), limits));
         let files = Files::attach(workspace, "test", Vec::new(), OpenFiles::default(), Undone::No);
         let output = Arc::new(Output::new(0, OutputMode::Collected));
-        let cell = CellContext::new(files, Vec::new(), output, Arc::default(), MEMORY_LIMIT, 0);
+        let cell = CellContext::new(
+            files,
+            Streams::new(Vec::new(), output, 0),
+            Arc::default(),
+            MEMORY_LIMIT,
+        );
         let (result, _) = interpreter.run(cell, |guest| {
             door::open(guest, services.into_iter().collect())?;
             work(guest)

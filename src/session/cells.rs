@@ -7,6 +7,7 @@ use super::error::Loss;
 use super::files::check_script;
 use super::jobs::JobFactory;
 use super::open::OpenSession;
+use super::packages::PackageInstaller;
 use super::permit::{Access, Permit};
 use super::resolver::Resolver;
 use super::scheduler::{Responder, Scheduler};
@@ -26,6 +27,7 @@ pub(crate) struct Cells {
     pub(super) jobs: Arc<JobFactory>,
     pub(super) environment: Arc<Environment>,
     pub(super) kernels: Arc<KernelPool>,
+    pub(super) packages: Arc<PackageInstaller>,
     pub(super) notices: Arc<ShutdownNotices>,
     pub(super) limits: Limits,
 }
@@ -105,15 +107,16 @@ impl Cells {
     /// Calls `reply` unless it gives an error, and usually before the checkpoint is written.
     fn run_locked(
         &self,
-        session: &OpenSession,
-        lock: &SessionLock,
+        session: &Arc<OpenSession>,
+        lock: &Arc<SessionLock>,
         job: &Job,
         stop: &Arc<Stop>,
         reply: impl FnOnce(CellResult),
     ) -> Result<()> {
         let (id, workspace, environment) =
             (&session.record.id, &session.workspace, &self.environment);
-        let context = JobContext { job, workspace, stop };
+        let installer = self.packages.for_cell(session, lock);
+        let context = JobContext { job, workspace, stop, installer: Some(&installer) };
         let reply = |execution| {
             let mut result = CellResult::in_session(execution, session);
             self.notices.deliver_or_leave(id, lock, job, &mut result);
@@ -134,14 +137,16 @@ impl Cells {
         let folder = self.store.scratch()?;
         let workspace = &Arc::new(Workspace::new(folder.path().into(), self.limits.files()));
         let bundle = self.environment.current_bundle(job, stop)?;
-        let execution = self.environment.run_once(&bundle, JobContext { job, workspace, stop })?;
+        let execution = self
+            .environment
+            .run_once(&bundle, JobContext { job, workspace, stop, installer: None })?;
         Ok(CellResult::without_session(execution))
     }
 
     fn inspect_locked(
         &self,
-        session: &OpenSession,
-        lock: &SessionLock,
+        session: &Arc<OpenSession>,
+        lock: &Arc<SessionLock>,
         languages: &'static [Language],
         stop: &Arc<Stop>,
     ) -> Result<Vec<Inspection>> {

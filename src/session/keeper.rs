@@ -28,6 +28,7 @@ use super::{Descriptors, Settings};
 use crate::bundle::{Runtime, Runtimes};
 use crate::kernel::{Environment, KernelPool};
 use crate::language::Language;
+use crate::process::Launcher;
 use crate::sandbox::{Engine, MemoryBudget};
 use crate::store::{Fingerprint, Store, StoreError};
 
@@ -104,7 +105,17 @@ impl Keeper {
             kernels: kernels.clone(),
             jobs: jobs.clone(),
         });
+        let packages = Arc::new(PackageInstaller {
+            store: store.clone(),
+            scheduler: scheduler.clone(),
+            resolver: resolver.clone(),
+            jobs: jobs.clone(),
+            environment: environment.clone(),
+            is_allowed: settings.allow_install,
+            limits,
+        });
         let cells = Arc::new(Cells {
+            packages: packages.clone(),
             store: store.clone(),
             scheduler: scheduler.clone(),
             resolver: resolver.clone(),
@@ -151,15 +162,7 @@ impl Keeper {
                 limit: limits.snapshots,
                 clock: clock.clone(),
             }),
-            packages: Arc::new(PackageInstaller {
-                store: store.clone(),
-                scheduler: scheduler.clone(),
-                resolver: resolver.clone(),
-                jobs: jobs.clone(),
-                environment,
-                is_allowed: settings.allow_install,
-                limits,
-            }),
+            packages,
             files: FileAccess {
                 store: store.clone(),
                 scheduler: scheduler.clone(),
@@ -245,7 +248,11 @@ fn kernel_layer(
     let environment = Environment {
         store: store.clone(),
         runtimes: runtimes.clone(),
-        budget: MemoryBudget::new(settings.limits.total_memory(), reclaim),
+        launcher: Arc::new(Launcher {
+            runtimes: runtimes.clone(),
+            budget: MemoryBudget::new(settings.limits.total_memory(), reclaim),
+            limits: settings.limits.processes(),
+        }),
         mounts: settings.mounts.clone(),
         disk_reserve: settings.limits.files().free_disk,
         setup_wait: settings.setup_wait,

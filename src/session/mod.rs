@@ -7,6 +7,7 @@
 
 mod arrivals;
 mod caller;
+mod cell_installs;
 mod cells;
 mod clock;
 mod conversations;

@@ -18,7 +18,7 @@ use crate::packages::{
     GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest,
 };
 use crate::sandbox::Stop;
-use crate::store::{SessionId, Store};
+use crate::store::{SessionId, SessionLock, Store};
 use crate::workspace::{copy_tree, measure};
 
 /// A request to install a package, checked.
@@ -74,31 +74,32 @@ impl PackageInstaller {
         let permit = self.scheduler.enqueue(Some(&session), Access::Exclusive, caller)?;
         let this = self.clone();
         let work = move |stop: &Arc<Stop>, responder: &mut Responder<_>| {
-            let installed = this.install_now(&session, &install, stop)?;
+            stop.allow(this.limits.timeout());
+            let lock = session.lock_live(&this.store, stop)?;
+            let installed = this.install_locked(&session, &lock, &install, stop)?;
             responder.send(Ok((session.record.id.clone(), installed)));
             Ok(())
         };
         self.scheduler.run_on_guest_thread(permit, Some(self.limits.timeout()), work).await
     }
 
-    fn install_now(
+    pub(super) fn install_locked(
         &self,
         session: &OpenSession,
+        lock: &SessionLock,
         install: &Install,
         stop: &Arc<Stop>,
     ) -> Result<Installed> {
         let Install { name, request, job } = install;
         let (limits, workspace) = (&self.limits, &session.workspace);
-        stop.allow(limits.timeout());
-        let lock = session.lock_live(&self.store, stop)?;
         let work: Box<dyn FnOnce(&InstallContext<'_>) -> _> = match request {
             PackageRequest::Python(request) => {
-                let bundle = self.environment.session_bundle(job, &lock, stop)?;
+                let bundle = self.environment.session_bundle(job, lock, stop)?;
                 let python = GuestPython::of(&bundle)?;
                 Box::new(move |context| request.install(context, &python))
             }
             PackageRequest::Node(request) => {
-                let node = self.environment.session_description(job, &lock);
+                let node = self.environment.session_description(job, lock);
                 Box::new(move |context| request.install(context, &node))
             }
         };
@@ -118,7 +119,7 @@ impl PackageInstaller {
         // Windows cannot rename a folder that is open.
         drop(context);
         if !installed.added.is_empty() {
-            let committed = self.store.replace_packages(&lock, draft.path());
+            let committed = self.store.replace_packages(lock, draft.path());
             workspace.recount();
             committed?;
         }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::clock::WallClock;
 use crate::kernel::SetupWait;
+use crate::process::ProcessLimits;
 use crate::sandbox::MemoryMode;
 use crate::workspace::{FileLimits, Mount, MountError, MountSpec};
 
@@ -125,7 +126,7 @@ limits! {
     max_timeout_seconds = 3600 in 1..=VAST,
     /// Time for one `install_package`.
     install_seconds = 300 in 1..=VAST,
-    /// Memory of one interpreter, its image included. 32-bit WebAssembly can address no more than the default.
+    /// Memory of one interpreter, its image and its processes included. 32-bit WebAssembly can address no more than the default.
     memory_mb = 4096 in 1..=4096,
     /// Memory of all interpreters, beyond their shared images. 0 means half of the machine's.
     total_memory_mb = 0 in 0..=VAST,
@@ -147,8 +148,12 @@ limits! {
     workspace_mb = 4096 in 1..=VAST,
     /// A session's files and folders.
     workspace_files = 100_000 in 1..=VAST,
-    /// Files that one interpreter has open.
+    /// Files that one interpreter has open, with its processes.
     open_files = 256 in 8..=65536,
+    /// Processes that one cell has running. A command in a pipeline takes two.
+    processes = 256 in 1..=4000,
+    /// How deeply a cell's processes nest. A subshell is a process.
+    process_depth = 64 in 1..=4000,
     /// Snapshots of one session.
     snapshots = 20 in 0..=10_000,
     /// With less disk free, new files, forks and snapshots are refused, so that checkpoints still fit.
@@ -200,6 +205,10 @@ impl Limits {
             open_files,
             free_disk: self.free_disk_mb << 20,
         }
+    }
+
+    pub(super) fn processes(&self) -> ProcessLimits {
+        ProcessLimits { count: self.processes, depth: self.process_depth }
     }
 
     pub(super) fn total_memory(&self) -> u64 {

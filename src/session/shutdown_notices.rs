@@ -22,6 +22,7 @@ pub(super) fn describe(job: &Job) -> String {
     match &job.task {
         Task::Cell { code } => format!("The {} cell {}", job.language.name, quoted(code)),
         Task::File { path, .. } => format!("The script {}", quoted(path.as_str())),
+        Task::Program { command } => format!("The command {command}"),
         Task::Inspect => "An inspection".into(),
     }
 }

@@ -1,4 +1,5 @@
-//! The guest's file calls that take a descriptor.
+//! The calls on an open file or folder. Each takes its key in the cell's table, which an
+//! [`FdTable`](super::FdTable) finds from a guest's descriptor.
 
 use std::cmp::Reverse;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -9,7 +10,7 @@ use cap_std::fs::{File, OpenOptions};
 use super::files::open_regular;
 use super::routes::Access;
 use super::table::{Descriptor, OpenFile};
-use super::{Device, Entry, Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Stat, Usage};
+use super::{Entry, Errno, Fd, Files, GuestPath, Links, OpenMode, Stat, Usage};
 
 /// Host descriptors that one running cell may hold. The rest of its open files are reopened as
 /// they are used, which keeps the whole server within a small, fixed budget.
@@ -59,27 +60,9 @@ struct Listing {
     entries: Vec<Entry>,
 }
 
-impl Device {
-    pub(super) fn stat(self) -> Stat {
-        let kind = if self == Self::Null { Kind::Device } else { Kind::Other };
-        Stat { kind, inode: self as u64 + 1, permissions: 0o666, ..Stat::default() }
-    }
-}
-
 impl Files {
-    /// The stream behind a descriptor, if it is one. Reading and writing those is the caller's job.
-    pub(crate) fn device(&self, fd: Fd) -> Option<Device> {
-        match (fd.0, self.table.descriptors.get(&fd)) {
-            (0, _) => Some(Device::Stdin),
-            (1, _) => Some(Device::Stdout),
-            (2, _) => Some(Device::Stderr),
-            (_, Some(Descriptor::Device(device))) => Some(*device),
-            _ => None,
-        }
-    }
-
     /// The path of an open folder.
-    pub(crate) fn folder(&mut self, fd: Fd) -> Result<GuestPath, Errno> {
+    pub(super) fn folder(&mut self, fd: Fd) -> Result<GuestPath, Errno> {
         if fd == Fd::ROOT {
             return Ok(GuestPath::root());
         }
@@ -90,12 +73,7 @@ impl Files {
     }
 
     /// How a descriptor was opened.
-    pub(crate) fn mode(&mut self, fd: Fd) -> Result<OpenMode, Errno> {
-        if let Some(device) = self.device(fd) {
-            let (read, write) =
-                (matches!(device, Device::Null | Device::Stdin), device != Device::Stdin);
-            return Ok(OpenMode { read, write, ..OpenMode::default() });
-        }
+    pub(super) fn mode(&mut self, fd: Fd) -> Result<OpenMode, Errno> {
         if self.folder(fd).is_ok() {
             return Ok(OpenMode { read: true, folder: true, ..OpenMode::default() });
         }
@@ -103,8 +81,8 @@ impl Files {
         Ok(OpenMode { read, write, append, ..OpenMode::default() })
     }
 
-    pub(crate) fn set_append(&mut self, fd: Fd, append: bool) -> Result<(), Errno> {
-        if self.device(fd).is_none() && self.folder(fd).is_err() {
+    pub(super) fn set_append(&mut self, fd: Fd, append: bool) -> Result<(), Errno> {
+        if self.folder(fd).is_err() {
             self.file(fd)?.append = append;
         }
         Ok(())
@@ -117,11 +95,7 @@ impl Files {
         Ok(())
     }
 
-    /// Closes a descriptor. The standard streams and the root stay open, for the next cell.
-    pub(crate) fn close(&mut self, fd: Fd) -> Result<(), Errno> {
-        if fd <= Fd::ROOT {
-            return Ok(());
-        }
+    pub(super) fn close(&mut self, fd: Fd) -> Result<(), Errno> {
         let closed = self.table.descriptors.remove(&fd).ok_or(Errno::BadDescriptor)?;
         self.handles.take(fd);
         self.listings.take(fd);
@@ -131,22 +105,8 @@ impl Files {
         Ok(())
     }
 
-    /// Moves the descriptor `from` over `to`.
-    pub(crate) fn renumber(&mut self, from: Fd, to: Fd) -> Result<(), Errno> {
-        if from.min(to) <= Fd::ROOT {
-            return Err(Errno::Unsupported);
-        }
-        let moved = self.table.get(from)?.clone();
-        if from != to {
-            self.close(to)?;
-            self.table.descriptors.insert(to, moved);
-            self.close(from)?;
-        }
-        Ok(())
-    }
-
     /// Reads at `position`, or else at the descriptor's offset, which then moves on.
-    pub(crate) fn read(
+    pub(super) fn read(
         &mut self,
         fd: Fd,
         buffer: &mut [u8],
@@ -166,7 +126,7 @@ impl Files {
     }
 
     /// Writes all of `bytes` at `position`, or else at the descriptor's offset, which then moves on.
-    pub(crate) fn write(
+    pub(super) fn write(
         &mut self,
         fd: Fd,
         bytes: &[u8],
@@ -196,12 +156,7 @@ impl Files {
         Ok(())
     }
 
-    pub(crate) fn seek(&mut self, fd: Fd, to: SeekFrom) -> Result<u64, Errno> {
-        match self.device(fd) {
-            Some(Device::Null) => return Ok(0),
-            Some(_) => return Err(Errno::NotSeekable),
-            None => {}
-        }
+    pub(super) fn seek(&mut self, fd: Fd, to: SeekFrom) -> Result<u64, Errno> {
         let offset = match to {
             SeekFrom::Start(offset) => Some(offset),
             SeekFrom::Current(step) => self.file(fd)?.offset.checked_add_signed(step),
@@ -226,10 +181,8 @@ impl Files {
         self.note_written(fd)
     }
 
-    pub(crate) fn stat_open(&mut self, fd: Fd) -> Result<Stat, Errno> {
-        if let Some(device) = self.device(fd) {
-            Ok(device.stat())
-        } else if let Ok(folder) = self.folder(fd) {
+    pub(super) fn stat_open(&mut self, fd: Fd) -> Result<Stat, Errno> {
+        if let Ok(folder) = self.folder(fd) {
             self.stat(&folder, Links::Follow)
         } else {
             Ok(self.handle(fd)?.0.metadata()?.into())
@@ -298,7 +251,9 @@ impl Files {
         match self.table.get(fd)? {
             Descriptor::File(file) => Ok(file),
             Descriptor::Folder(_) => Err(Errno::IsFolder),
-            Descriptor::Device(_) => Err(Errno::Invalid),
+            Descriptor::Device(_) | Descriptor::SameAs(_) | Descriptor::EndedPipe => {
+                Err(Errno::Invalid)
+            }
             Descriptor::Stale(path) => {
                 self.activity.notice(super::recovery::stale_notice(path));
                 Err(Errno::Io)

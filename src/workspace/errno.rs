@@ -25,8 +25,11 @@ macro_rules! errnos {
 
 errnos! {
     Access = 2, "EACCES", "permission denied";
+    WouldBlock = 6, "EAGAIN", "resource temporarily unavailable";
     BadDescriptor = 8, "EBADF", "bad file descriptor";
     Busy = 10, "EBUSY", "resource busy or locked";
+    Cancelled = 11, "ECANCELED", "operation canceled";
+    NoChild = 12, "ECHILD", "no child processes";
     Quota = 19, "EDQUOT", "disk quota exceeded";
     Exists = 20, "EEXIST", "file already exists";
     Fault = 21, "EFAULT", "bad address";
@@ -40,6 +43,7 @@ errnos! {
     TooManyOpen = 33, "EMFILE", "too many open files";
     NameTooLong = 37, "ENAMETOOLONG", "name too long";
     NotFound = 44, "ENOENT", "no such file or directory";
+    NotProgram = 45, "ENOEXEC", "exec format error";
     NoMemory = 48, "ENOMEM", "not enough memory";
     NoSpace = 51, "ENOSPC", "no space left on device";
     NotFolder = 54, "ENOTDIR", "not a directory";
@@ -49,6 +53,7 @@ errnos! {
     BrokenPipe = 64, "EPIPE", "broken pipe";
     ReadOnly = 69, "EROFS", "read-only file system";
     NotSeekable = 70, "ESPIPE", "invalid seek";
+    NoProcess = 71, "ESRCH", "no such process";
     CrossDevice = 75, "EXDEV", "cross-device link not permitted";
 }
 

@@ -9,25 +9,27 @@ use cap_std::fs::{Dir, File, OpenOptions};
 use super::descriptors::{Handles, Listings};
 use super::errno::unless_absent;
 use super::escapes::from_host;
-use super::routes::{Access, Location, Place, Routes};
+use super::routes::{Access, Commands, Location, Place, Routes};
 use super::table::{Descriptor, OpenFile, OpenFolder};
 use super::{
-    Activity, Entry, Errno, Exceeded, Fd, GuestPath, Kind, OpenFiles, Stat, Usage, Workspace, stat,
-    unescape,
+    Activity, Device, Entry, Errno, Exceeded, Fd, GuestPath, Kind, OpenFiles, Stat, Usage,
+    Workspace, stat, unescape,
 };
 
 const LIBRARIES: &str = "/usr/";
 
-/// One interpreter's view of the files, for the length of one cell.
+/// The files of one cell and its processes.
 pub(crate) struct Files {
     pub(super) workspace: Arc<Workspace>,
     /// Names the interpreter's own folder of unlinked files.
     pub(super) owner: String,
-    pub(super) routes: Routes,
+    /// Those of the process that is making a call.
+    pub(super) routes: Arc<Routes>,
     pub(super) table: OpenFiles,
     pub(super) handles: Handles,
     pub(super) listings: Listings,
-
+    /// Whether the limit `open_files` refused the latest descriptor.
+    pub(super) was_refused_descriptor: bool,
     pub(super) activity: Activity,
 }
 
@@ -50,10 +52,22 @@ pub(crate) struct OpenMode {
     pub(crate) folder: bool,
     /// Fail if the path is a link.
     pub(crate) no_follow: bool,
+    /// Fail rather than wait for a pipe.
+    pub(crate) non_blocking: bool,
+}
+
+pub(super) enum Opened {
+    /// A file or a folder, under this key.
+    File(Fd),
+    Device(Device),
 }
 
 impl Files {
     pub(crate) fn stat(&self, path: &GuestPath, links: Links) -> Result<Stat, Errno> {
+        let made_up = |kind, permissions| {
+            let inode = u64::from(crc32fast::hash(path.as_str().as_bytes())) + 16;
+            Stat { kind, inode, permissions, ..Stat::default() }
+        };
         match self.routes.find(path)? {
             Place::Real(at) => {
                 let look = match links {
@@ -68,10 +82,8 @@ impl Files {
                 Ok(stat)
             }
             Place::Device(device) => Ok(device.stat()),
-            Place::Junction => {
-                let inode = u64::from(crc32fast::hash(path.as_str().as_bytes())) + 16;
-                Ok(Stat { kind: Kind::Folder, inode, permissions: 0o755, ..Stat::default() })
-            }
+            Place::Command(_) => Ok(made_up(Kind::File, 0o111)),
+            Place::Junction => Ok(made_up(Kind::Folder, 0o755)),
         }
     }
 
@@ -79,7 +91,7 @@ impl Files {
     pub(crate) fn list(&self, path: &GuestPath) -> Result<Vec<Entry>, Errno> {
         match self.routes.find(path)? {
             Place::Real(at) => stat::list(&at.dir, &at.path),
-            Place::Device(_) => Err(Errno::NotFolder),
+            Place::Device(_) | Place::Command(_) => Err(Errno::NotFolder),
             Place::Junction => Ok(self.routes.junction(path)),
         }
     }
@@ -87,15 +99,44 @@ impl Files {
     pub(crate) fn read_link(&self, path: &GuestPath) -> Result<Vec<u8>, Errno> {
         match self.routes.find(path)? {
             Place::Real(at) => Ok(unescape(&from_host(at.dir.read_link(&at.path)?)).into()),
-            Place::Device(_) | Place::Junction => Err(Errno::Invalid),
+            _ => Err(Errno::Invalid),
         }
     }
 
-    pub(crate) fn open(&mut self, path: &GuestPath, mode: OpenMode) -> Result<Fd, Errno> {
-        let limit = self.workspace.quota.limits.open_files;
-        if self.table.descriptors.len() >= limit {
-            return Err(self.refuse(&Exceeded::OpenFiles(limit)));
+    /// The name of the command at `path`, if that is in one of the folders that list them.
+    pub(crate) fn command_at(&self, path: &GuestPath) -> Option<&'static str> {
+        match self.routes.find(path) {
+            Ok(Place::Command(name)) => Some(name),
+            _ => None,
         }
+    }
+
+    /// Makes `/usr/bin` and `/bin` list these.
+    pub(crate) fn with_commands(mut self, commands: Commands) -> Self {
+        Arc::make_mut(&mut self.routes).commands = commands;
+        self
+    }
+
+    /// Lets go of the packages folder, so that another can take its place.
+    pub(crate) fn close_packages(&mut self) {
+        self.handles = Handles::default();
+        self.routes.close_packages();
+    }
+
+    /// Adds a sentence to the cell's reply.
+    pub(crate) fn notice(&mut self, sentence: String) {
+        self.activity.notice(sentence);
+    }
+
+    /// Checks that `count` descriptors may be open at once.
+    pub(super) fn check_room_for(&mut self, count: usize) -> Result<(), Errno> {
+        let limit = self.workspace.quota.limits.open_files;
+        self.was_refused_descriptor = count > limit;
+        if count > limit { Err(self.refuse(&Exceeded::OpenFiles(limit))) } else { Ok(()) }
+    }
+
+    pub(super) fn open(&mut self, path: &GuestPath, mode: OpenMode) -> Result<Opened, Errno> {
+        self.check_room_for(self.table.descriptors.len() + 1)?;
         let must_be_new = mode.create && mode.exclusive;
         let links = if mode.no_follow || must_be_new { Links::NoFollow } else { Links::Follow };
         let existing = match self.stat(path, links) {
@@ -106,14 +147,15 @@ impl Files {
         };
         match existing.map_or(Kind::File, |stat| stat.kind) {
             Kind::Folder if mode.write || mode.create || mode.truncate => Err(Errno::IsFolder),
-            Kind::Folder => Ok(self
-                .table
-                .insert(Descriptor::Folder(OpenFolder { path: path.clone(), reached: None }))),
+            Kind::Folder => {
+                let folder = OpenFolder { path: path.clone(), reached: None };
+                Ok(Opened::File(self.table.insert(Descriptor::Folder(folder))))
+            }
             Kind::Link => Err(Errno::Loop),
             _ if mode.folder => Err(Errno::NotFolder),
-            Kind::File => self.open_file(path, mode, existing),
-            Kind::Device | Kind::Other => match self.routes.find(path)? {
-                Place::Device(device) => Ok(self.table.insert(Descriptor::Device(device))),
+            Kind::File => self.open_file(path, mode, existing).map(Opened::File),
+            Kind::Device | Kind::Pipe | Kind::Other => match self.routes.find(path)? {
+                Place::Device(device) => Ok(Opened::Device(device)),
                 _ => {
                     self.activity.notice(format!(
                         "{path} is a special file, which the sandbox does not open."
@@ -262,8 +304,7 @@ impl Files {
     /// Says why a call failed, if that was the server's fault. A guest that only asked whether a
     /// file exists would otherwise take the failure for a no.
     pub(crate) fn explain(&mut self, errno: Errno) {
-        let is_at_limit = self.table.descriptors.len() >= self.workspace.quota.limits.open_files;
-        if errno == Errno::TooManyOpen && !is_at_limit {
+        if errno == Errno::TooManyOpen && !self.was_refused_descriptor {
             self.activity.notice(
                 "A file call failed with EMFILE because the server itself is out of file descriptors, so a file may have seemed to be missing: try again.".into(),
             );

@@ -2,13 +2,16 @@
 //!
 //! A guest sees one tree, rooted at `/`. Each branch is routed to a `cap_std::fs::Dir`, so no path
 //! and no link leads out of the folder that it began in. [`Files`] is that view for the length of
-//! one cell; [`ClientFiles`] is the same tree as the file tools see it.
+//! one cell, and each of the cell's processes reaches it through an [`FdTable`]. [`ClientFiles`] is
+//! the same tree as the file tools see it.
 
 mod activity;
 mod client_files;
 mod descriptors;
+mod devices;
 mod errno;
 mod escapes;
+mod fd_table;
 mod files;
 mod folder;
 mod host;
@@ -19,6 +22,7 @@ mod moves;
 mod names;
 mod path;
 mod permissions;
+mod pipe;
 mod quota;
 mod recovery;
 mod routes;
@@ -29,8 +33,10 @@ mod walk;
 
 pub(crate) use activity::Activity;
 pub(crate) use client_files::{ClientFiles, FileError, WriteMode};
+pub(crate) use devices::Device;
 pub(crate) use errno::Errno;
 pub(crate) use escapes::{escape, unescape};
+pub(crate) use fd_table::{FdTable, Transfer};
 pub(crate) use files::{Files, Links, OpenMode};
 pub(crate) use folder::Workspace;
 pub(crate) use host::{
@@ -42,11 +48,13 @@ pub(crate) use lookup::Purpose;
 pub(crate) use mount::{Mount, MountError, MountSpec};
 pub(crate) use names::{BadName, check_names};
 pub(crate) use path::{ClientPath, GuestPath, PathError, WorkspacePath};
+pub(crate) use pipe::{PIPE_CAPACITY, Waiters};
 pub(crate) use quota::{Exceeded, FileLimits, Usage};
 pub(crate) use recovery::Undone;
+pub(crate) use routes::Commands;
 pub(crate) use spelling::is_stored_as;
 pub(crate) use stat::{Entry, Kind, Stat};
-pub(crate) use table::{Device, Fd, OpenFiles};
+pub(crate) use table::{Fd, OpenFiles};
 pub(crate) use walk::{
     copy_tree, files_below, if_present, measure, sized_files, survey, with_slashes,
 };

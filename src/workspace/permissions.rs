@@ -27,7 +27,7 @@ impl Files {
                 return Err(Errno::ReadOnly);
             }
             Place::Real(at) => ask_host(&at, wanted)?,
-            Place::Device(_) | Place::Junction => None,
+            Place::Device(_) | Place::Command(_) | Place::Junction => None,
         };
         let not_the_owners = wanted & (READ | WRITE | RUN) & !(permissions >> 6);
         if answer.unwrap_or(not_the_owners == 0) { Ok(()) } else { Err(Errno::Access) }

@@ -53,13 +53,13 @@ impl Files {
         undone: Undone<'_>,
     ) -> Self {
         let mut files = Self {
-            routes: Routes::new(workspace.root.clone(), mounts),
+            routes: Routes::new(workspace.root.clone(), mounts).into(),
             workspace,
             owner: owner.into(),
             table,
             handles: Handles::default(),
             listings: Listings::default(),
-
+            was_refused_descriptor: false,
             activity: Activity::default(),
         };
         let rewound = !matches!(undone, Undone::No);
@@ -77,19 +77,11 @@ impl Files {
     }
 
     /// Closes the host's descriptors and gives back the table, with each file stamped as it is now.
-    pub(crate) fn detach(mut self) -> (OpenFiles, Activity) {
+    pub(crate) fn detach(&mut self) -> (OpenFiles, Activity) {
         // Windows settles a file's modification time only when it is closed.
         self.handles = Handles::default();
         self.check_descriptors(|_| false);
-        (self.table, self.activity)
-    }
-
-    /// Closes everything, for an interpreter that will not run again.
-    pub(crate) fn abandon(mut self) -> Activity {
-        for (fd, _) in self.open_files() {
-            let _ = self.close(fd);
-        }
-        self.activity
+        (std::mem::take(&mut self.table), std::mem::take(&mut self.activity))
     }
 
     fn open_files(&self) -> Vec<(Fd, OpenFile)> {

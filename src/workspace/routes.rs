@@ -1,14 +1,15 @@
 //! Which folder a guest path belongs to.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
+use parking_lot::Mutex;
 
+use super::devices::DEVICES;
 use super::escapes::{from_host, to_host};
 use super::folder::{HELD_AREA, PACKAGES_AREA, TMP_AREA, WORKSPACE_AREA};
 use super::path::WORKSPACE;
@@ -28,12 +29,11 @@ pub(super) const OWN_ROUTES: [(&str, &str, Access); 4] = [
     (HELD, HELD_AREA, Access::Counted),
 ];
 
-const DEVICES: [(&str, Device); 4] = [
-    ("/dev/null", Device::Null),
-    ("/dev/stdin", Device::Stdin),
-    ("/dev/stdout", Device::Stdout),
-    ("/dev/stderr", Device::Stderr),
-];
+/// The folders that list the commands.
+const COMMAND_FOLDERS: [&str; 2] = ["/usr/bin", "/bin"];
+
+/// The names of the commands that a guest can start, sorted.
+pub(crate) type Commands = &'static [&'static str];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -44,23 +44,35 @@ pub(super) enum Access {
     Counted,
 }
 
+#[derive(Clone)]
 struct Route {
     at: GuestPath,
     access: Access,
     /// One of the session's folders, opened when a cell first uses it.
     area: Option<&'static str>,
-    dir: OnceCell<Arc<Dir>>,
+    dir: Arc<Mutex<Option<Arc<Dir>>>>,
 }
 
+impl From<Mount> for Route {
+    fn from(mount: Mount) -> Self {
+        let access = if mount.writable { Access::Shared } else { Access::ReadOnly };
+        Self { at: mount.at, access, area: None, dir: Arc::new(Some(mount.dir).into()) }
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Routes {
     root: PathBuf,
     routes: Vec<Route>,
+    pub(super) commands: Commands,
 }
 
 /// What a guest path names.
 pub(super) enum Place<'a> {
     Real(Location<'a>),
     Device(Device),
+    /// A name in one of the [`COMMAND_FOLDERS`].
+    Command(&'static str),
     /// A folder that exists only to lead to routes, such as `/` or `/usr`.
     Junction,
 }
@@ -79,16 +91,25 @@ impl Routes {
             at: GuestPath::known(at),
             access,
             area: Some(area),
-            dir: OnceCell::new(),
-        });
-        let mounted = mounts.into_iter().map(|mount| Route {
-            at: mount.at,
-            access: if mount.writable { Access::Shared } else { Access::ReadOnly },
-            area: None,
-            dir: mount.dir.into(),
+            dir: Arc::default(),
         });
         // Of two routes at one path the first is taken, so a mount can stand in for the workspace.
-        Self { root, routes: mounted.chain(own).collect() }
+        let routes = mounts.into_iter().map(Route::from).chain(own).collect();
+        Self { root, routes, commands: &[] }
+    }
+
+    /// The same routes for another runtime. Only libraries lie in `/usr`.
+    pub(super) fn with_libraries(&self, libraries: &[Mount]) -> Self {
+        let mut other = self.clone();
+        other.routes.retain(|route| route.at.below(&GuestPath::known("/usr")).is_none());
+        other.routes.extend(libraries.iter().cloned().map(Route::from));
+        other
+    }
+
+    pub(super) fn close_packages(&self) {
+        for route in self.routes.iter().filter(|route| route.area == Some(PACKAGES_AREA)) {
+            *route.dir.lock() = None;
+        }
     }
 
     /// The route of `path`, and the rest of the path below it.
@@ -126,6 +147,12 @@ impl Routes {
         if let Some((_, device)) = DEVICES.iter().find(|(name, _)| *name == path.as_str()) {
             return Ok(Place::Device(*device));
         }
+        if let Some((folder, name)) = path.as_str().rsplit_once('/')
+            && COMMAND_FOLDERS.contains(&folder)
+        {
+            let found = self.commands.binary_search(&name).map_err(|_| Errno::NotFound)?;
+            return Ok(Place::Command(self.commands[found]));
+        }
         if self.junction(path).is_empty() { Err(Errno::NotFound) } else { Ok(Place::Junction) }
     }
 
@@ -145,6 +172,8 @@ impl Routes {
     pub(super) fn find_readable<'a>(&self, path: &'a GuestPath) -> Result<Location<'a>, Errno> {
         match self.find(path)? {
             Place::Real(location) => Ok(location),
+            // There is no file to read.
+            Place::Command(_) => Err(Errno::Access),
             Place::Device(_) | Place::Junction => Err(Errno::NotFound),
         }
     }
@@ -160,7 +189,13 @@ impl Routes {
 
     /// The names that lead on from a junction.
     pub(super) fn junction(&self, path: &GuestPath) -> Vec<Entry> {
-        let folders = self.routes.iter().map(|route| (route.at.clone(), Kind::Folder));
+        if COMMAND_FOLDERS.contains(&path.as_str()) {
+            let entry = |name: &&str| Entry { name: (*name).into(), kind: Kind::File };
+            return self.commands.iter().map(entry).collect();
+        }
+        let listing = COMMAND_FOLDERS.into_iter().filter(|_| !self.commands.is_empty());
+        let folders = self.routes.iter().map(|route| route.at.clone());
+        let folders = folders.chain(listing.map(GuestPath::known)).map(|at| (at, Kind::Folder));
         let devices = DEVICES.iter().map(|(name, _)| (GuestPath::known(*name), Kind::Device));
         let mut entries: Vec<Entry> = folders
             .chain(devices)
@@ -177,11 +212,12 @@ impl Routes {
     }
 
     fn open(&self, route: &Route) -> Result<Arc<Dir>, Errno> {
-        if let Some(dir) = route.dir.get() {
+        let mut kept = route.dir.lock();
+        if let Some(dir) = &*kept {
             return Ok(dir.clone());
         }
         let dir = open_area(&self.root, route.area.ok_or(Errno::NotFound)?)?;
-        Ok(route.dir.get_or_init(|| Arc::new(dir)).clone())
+        Ok(kept.insert(Arc::new(dir)).clone())
     }
 }
 

@@ -15,8 +15,9 @@ pub(crate) enum Kind {
     File,
     Folder,
     Link,
-    /// `/dev/null`.
+    /// Such as `/dev/null`.
     Device,
+    Pipe,
     /// A standard stream, or a special file that a guest may not open.
     #[default]
     Other,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Errno, GuestPath, Stat};
+use super::{Device, Errno, GuestPath, Stat};
 
 /// A guest's file descriptor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -14,15 +14,15 @@ pub(crate) struct Fd(pub(crate) u32);
 impl Fd {
     /// The one preopened folder, `/`. It and the standard streams below it are always open.
     pub(crate) const ROOT: Self = Self(3);
-}
+    pub(super) const FIRST_FREE: Self = Self(4);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Device {
-    Null,
-    Stdin,
-    Stdout,
-    Stderr,
+    pub(super) fn lowest_free<T>(taken: &BTreeMap<Self, T>) -> Self {
+        let mut fd = Self::FIRST_FREE;
+        while taken.contains_key(&fd) {
+            fd.0 += 1;
+        }
+        fd
+    }
 }
 
 /// Every descriptor that a guest has opened. Part of the stored format.
@@ -41,6 +41,10 @@ pub(super) enum Descriptor {
     Device(Device),
     /// A file that changed behind the guest's back. All but closing it fails.
     Stale(GuestPath),
+    /// A duplicate of the descriptor with this lower number.
+    SameAs(Fd),
+    /// A pipe, which ended with its cell.
+    EndedPipe,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,12 +83,9 @@ impl From<Stat> for Stamp {
 }
 
 impl OpenFiles {
-    /// Adds a descriptor under the lowest free number, as POSIX does.
+    /// Adds a descriptor under a free key. While a cell runs, guests know it by other numbers.
     pub(super) fn insert(&mut self, descriptor: Descriptor) -> Fd {
-        let mut fd = Fd(Fd::ROOT.0 + 1);
-        while self.descriptors.contains_key(&fd) {
-            fd.0 += 1;
-        }
+        let fd = Fd::lowest_free(&self.descriptors);
         self.descriptors.insert(fd, descriptor);
         fd
     }

@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["session"],
     &["kernel"],
     &["store"],
+    &["process"],
     &["packages"],
     &["language"],
     &["services"],

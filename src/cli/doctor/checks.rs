@@ -214,7 +214,11 @@ fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
             },
         }
     };
-    Language::runtimes().into_iter().map(check).collect()
+    Language::runtimes()
+        .into_iter()
+        .filter(|runtime| runtime.name() == runtime.set_up_as())
+        .map(check)
+        .collect()
 }
 
 /// The second cell runs in another notebook, which has only the checkpoint to go on.

@@ -84,7 +84,7 @@ fn answer_own_verb(guest: &mut Guest<'_>, frame: Span) -> Result<Option<Vec<u8>>
         }
         "figure" => {
             cell.add_figure(payload);
-            if cell.has_room_for_figure() { Vec::new() } else { b"full".into() }
+            if cell.shared.streams.has_room_for_figure() { Vec::new() } else { b"full".into() }
         }
         "reserve_taken" => {
             // Whatever has been refused so far was refused to the driver, and not to the cell.

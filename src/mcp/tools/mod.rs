@@ -5,7 +5,6 @@ mod code;
 mod languages;
 mod listing;
 mod package_errors;
-mod package_notices;
 mod packages;
 mod ran;
 mod reading;

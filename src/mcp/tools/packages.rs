@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{notice, package_notices, period};
+use super::{notice, period};
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
@@ -59,7 +59,7 @@ impl Tool for InstallPackage {
             session_id: session_id.to_string(),
             version: done.version,
             installed: done.added,
-            notice: notice(done.notices.into_iter().map(package_notices::sentence))
+            notice: notice(done.notices.iter().map(ToString::to_string))
                 .map(|text| Captured::of(&text, LONGEST_NOTICE).text),
         })
     }

@@ -2,18 +2,20 @@
 
 use super::extensions::PERMISSIONS_GIVEN;
 use crate::sandbox::guest::span;
-use crate::sandbox::{CellContext, Guest, clock};
+use crate::sandbox::{CellContext, Guest, Launch, clock};
 use crate::workspace::{Errno, Fd, GuestPath, Kind, Purpose, Stat};
 
 pub(super) const RIGHT_TO_READ: u64 = 1 << 1;
 pub(super) const RIGHT_TO_WRITE: u64 = 1 << 6;
 pub(super) const FLAG_APPEND: u32 = 1;
+pub(super) const FLAG_NON_BLOCKING: u32 = 4;
 
 /// One call from the guest. A bad address is the guest's error, EFAULT, as it is natively.
 pub(super) struct WasiCall<'a> {
     pub(super) memory: Bytes<'a>,
     pub(super) cell: &'a mut CellContext,
     pub(super) clock: &'a clock::Running,
+    pub(super) launch: &'a Launch,
 }
 
 pub(super) struct Bytes<'a>(&'a mut [u8]);
@@ -23,8 +25,9 @@ pub(super) fn serve(
     guest: &mut Guest<'_>,
     body: impl FnOnce(&mut WasiCall<'_>) -> Result<(), Errno>,
 ) -> wasmtime::Result<u32> {
-    let served =
-        with_call(guest, |call| body(call).inspect_err(|errno| call.cell.files.explain(*errno)))?;
+    let served = with_call(guest, |call| {
+        body(call).inspect_err(|errno| call.cell.fds.files().explain(*errno))
+    })?;
     Ok(served.err().map_or(0, |errno| errno as u32))
 }
 
@@ -32,12 +35,14 @@ pub(super) fn with_call<T>(
     guest: &mut Guest<'_>,
     body: impl FnOnce(&mut WasiCall<'_>) -> Result<T, Errno>,
 ) -> wasmtime::Result<Result<T, Errno>> {
+    guest.require_alive()?;
     let (memory, host) = guest.memory_and_host()?;
+    let (clock, launch) = (&host.clock, &host.program.launch);
     Ok(host
         .cell
         .as_mut()
         .ok_or(Errno::Io)
-        .and_then(|cell| body(&mut WasiCall { memory: Bytes(memory), cell, clock: &host.clock })))
+        .and_then(|cell| body(&mut WasiCall { memory: Bytes(memory), cell, clock, launch })))
 }
 
 impl Bytes<'_> {
@@ -90,8 +95,8 @@ impl WasiCall<'_> {
         length: u32,
         purpose: Purpose,
     ) -> Result<GuestPath, Errno> {
-        let folder = self.cell.files.folder(Fd(fd))?;
-        self.cell.files.resolve(&folder, self.memory.read(address, length)?, purpose)
+        let folder = self.cell.fds.folder(Fd(fd))?;
+        self.cell.fds.files().resolve(&folder, self.memory.read(address, length)?, purpose)
     }
 }
 
@@ -101,6 +106,8 @@ pub(super) fn file_type(kind: Kind) -> u64 {
         Kind::Device => 2,
         Kind::Folder => 3,
         Kind::File => 4,
+        // WASI has no type for a pipe, and this is the nearest: a stream socket.
+        Kind::Pipe => 6,
         Kind::Link => 7,
     }
 }

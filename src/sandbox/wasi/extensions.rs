@@ -30,13 +30,14 @@ pub(super) fn rewrite_path(
     (address, length): (u32, u32),
     (buffer, room): (u32, u32),
 ) -> Result<(), Errno> {
-    let (text, files) = (call.memory.read(address, length)?, &call.cell.files);
+    let (text, files) = (call.memory.read(address, length)?, call.cell.fds.files());
     let mut path = GuestPath::root().join_bytes(text)?;
     if request == REAL_PATH {
         let found = files.resolve(&GuestPath::root(), text, Purpose::Find);
         // Ruby's library is inside its module, where the host cannot look.
         path = found.and_then(|found| files.real_path(&found)).unwrap_or(path);
     }
+    drop(files);
     let answer = [&path.to_bytes()[..], &[0]].concat();
     if answer.len() > room as usize {
         Err(Errno::NameTooLong)

@@ -1,10 +1,10 @@
 //! WASI preview 1.
 //!
-//! wasmtime-wasi serves arguments, the environment, randomness and the socket calls, which find no
-//! socket. Files and time are ours: its descriptor table cannot be checkpointed, and its sleep
-//! cannot be woken.
+//! wasmtime-wasi serves randomness and the socket calls, which find no socket. The rest is ours: its
+//! descriptor table cannot be checkpointed, its sleep cannot be woken, and its arguments must be text.
 
 mod abi;
+mod arguments;
 mod descriptors;
 pub(crate) mod extensions;
 mod paths;
@@ -37,6 +37,7 @@ use define;
 pub(super) fn link(linker: &mut Linker<Host>) -> Result<()> {
     wasmtime_wasi::p1::add_to_linker_sync(linker, |host| &mut host.wasi)?;
     linker.allow_shadowing(true);
+    arguments::link(linker)?;
     descriptors::link(linker)?;
     paths::link(linker)?;
     time::link(linker)?;

@@ -1,4 +1,4 @@
-//! Clocks, and the sleep in `poll_oneoff`.
+//! Clocks, and the waits in `poll_oneoff`.
 
 use std::time::Duration;
 
@@ -6,8 +6,8 @@ use wasmtime::{Caller, Linker};
 
 use super::abi::{self, WasiCall};
 use super::{MODULE, define};
-use crate::sandbox::{Guest, Host, clock};
-use crate::workspace::Errno;
+use crate::sandbox::{Guest, Host, clock, wait_for};
+use crate::workspace::{Errno, Fd};
 
 const MAX_SUBSCRIPTIONS: u32 = 4096;
 const CLOCK_EVENT: u64 = 0;
@@ -35,7 +35,9 @@ fn now(call: &WasiCall<'_>, clock: u64) -> Result<u64, Errno> {
 struct Subscription {
     user_data: u64,
     kind: u64,
-    wait: Duration,
+    /// How long until its clock is due, or `None` for a descriptor.
+    wait: Option<Duration>,
+    fd: Fd,
 }
 
 fn subscription(call: &WasiCall<'_>, array: u32, index: u32) -> Result<Subscription, Errno> {
@@ -43,12 +45,12 @@ fn subscription(call: &WasiCall<'_>, array: u32, index: u32) -> Result<Subscript
     let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
     let (kind, clock, time, flags) = (word(1) & 0xff, word(2) & 0xffff_ffff, word(3), word(5));
     let wait = match kind {
-        CLOCK_EVENT if flags & ABSOLUTE_TIME != 0 => time.saturating_sub(now(call, clock)?),
-        CLOCK_EVENT => time,
-        // Files and streams are always ready.
-        _ => 0,
+        CLOCK_EVENT if flags & ABSOLUTE_TIME != 0 => Some(time.saturating_sub(now(call, clock)?)),
+        CLOCK_EVENT => Some(time),
+        _ => None,
     };
-    Ok(Subscription { user_data: word(0), kind, wait: Duration::from_nanos(wait) })
+    let (wait, fd) = (wait.map(Duration::from_nanos), Fd(clock.try_into().unwrap_or(u32::MAX)));
+    Ok(Subscription { user_data: word(0), kind, wait, fd })
 }
 
 fn poll(
@@ -68,15 +70,27 @@ fn poll(
         Ok(subscriptions) => subscriptions,
         Err(errno) => return Ok(errno as u32),
     };
-    let wait = subscriptions.iter().map(|subscription| subscription.wait).min().unwrap_or_default();
-    if !wait.is_zero() {
-        // An interrupted sleep is reported as finished, and the guest then meets its interrupt.
-        // wasi-libc would turn EINTR into ENOTSUP, which guests raise as an error of its own.
-        guest.sleep(wait)?;
+    let soonest = subscriptions.iter().filter_map(|subscription| subscription.wait).min();
+    let (fds, stop) = guest.cell().map(|cell| (cell.fds.clone(), cell.stop.clone()))?;
+    let is_ready = |one: &Subscription| one.wait.is_none() && fds.is_ready(one.fd);
+    // An interrupted wait is reported as finished, and the guest then meets its interrupt.
+    // wasi-libc would turn EINTR into ENOTSUP, which guests raise as an error of its own.
+    if subscriptions.iter().any(|subscription| subscription.wait.is_none()) {
+        let is_over = || {
+            subscriptions.iter().any(is_ready) || stop.reason().is_some() || stop.wants_interrupt()
+        };
+        wait_for(soonest.unwrap_or(Duration::MAX), || is_over().then_some(()));
+        guest.stopping()?;
+    } else if let Some(time) = soonest.filter(|time| !time.is_zero()) {
+        guest.sleep(time)?;
+    }
+    let mut happened: Vec<_> = subscriptions.iter().filter(|one| is_ready(one)).collect();
+    if happened.is_empty() {
+        happened.extend(subscriptions.iter().filter(|subscription| subscription.wait == soonest));
     }
     abi::serve(&mut guest, |call| {
         let mut written = 0;
-        for ready in subscriptions.iter().filter(|subscription| subscription.wait == wait) {
+        for ready in happened {
             let address = events.checked_add(written * EVENT_BYTES).ok_or(Errno::Fault)?;
             call.memory.put_words(address, [ready.user_data, ready.kind << 16, 0, 0])?;
             written += 1;

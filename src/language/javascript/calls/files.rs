@@ -6,7 +6,7 @@ use super::{Function, HostCall, Returned, STEP, resolve};
 use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::{CellContext, Guest};
 use crate::workspace::{
-    Errno, Fd, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
+    Errno, Fd, FdTable, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
 };
 
 const LONGEST_READ: usize = 16 << 20;
@@ -26,19 +26,26 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("close", |call| {
         let closed = Fd(call.integer(0)?);
         call.js.guest.scratch::<Borrowed>()?.0.retain(|fd| *fd != closed);
-        on_open(call, Files::close).map(|()| Returned::Nothing)
+        with_fds(call, |fds| fds.close(closed)).map(|()| Returned::Nothing)
     }),
     ("sync", |call| on_open(call, Files::sync).map(|()| Returned::Nothing)),
-    ("fstat", |call| describe(on_open(call, Files::stat_open)?)),
+    ("fstat", |call| {
+        let fd = Fd(call.integer(0)?);
+        describe(with_fds(call, |fds| fds.stat_open(fd))?)
+    }),
     ("truncate", |call| {
         let size = call.integer(1)?;
         on_open(call, |files, fd| files.set_size(fd, size)).map(|()| Returned::Nothing)
     }),
     ("stat", |call| {
-        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, Links::Follow))?)
+        describe(on_descriptor_path(call, Purpose::Find, |fds, path| {
+            fds.stat(path, Links::Follow)
+        })?)
     }),
     ("lstat", |call| {
-        describe(on_path(call, Purpose::Find, |files, path| files.stat(path, Links::NoFollow))?)
+        describe(on_descriptor_path(call, Purpose::Find, |fds, path| {
+            fds.stat(path, Links::NoFollow)
+        })?)
     }),
     ("readdir", read_folder),
     ("readlink", |call| {
@@ -50,7 +57,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("access", |call| {
         let wanted = call.integer(1)?;
-        on_path(call, Purpose::Find, |files, path| files.check_access(path, wanted))?;
+        on_descriptor_path(call, Purpose::Find, |fds, path| fds.check_access(path, wanted))?;
         Ok(Returned::Nothing)
     }),
     ("chmod", |call| {
@@ -67,7 +74,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("rename", |call| {
         let (root, from, to) = (GuestPath::root(), path_bytes(call, 0)?, path_bytes(call, 1)?);
         resolve::forget(call.js.guest)?;
-        with_files(call, |files| {
+        with_fds(call, |fds| {
+            let mut files = fds.files();
             let (from, to) = files.resolve_move((&root, &from), (&root, &to))?;
             files.rename(&from, &to).map(|()| Returned::Nothing)
         })
@@ -108,7 +116,7 @@ fn on_open<T>(
     work: impl FnOnce(&mut Files, Fd) -> Result<T, Errno>,
 ) -> JsResult<T> {
     let fd = Fd(call.integer(0)?);
-    with_files(call, |files| work(files, fd))
+    with_fds(call, |fds| fds.with_file(fd, work))
 }
 
 fn on_path<T>(
@@ -116,19 +124,29 @@ fn on_path<T>(
     purpose: Purpose,
     work: impl FnOnce(&mut Files, &GuestPath) -> Result<T, Errno>,
 ) -> JsResult<T> {
+    on_descriptor_path(call, purpose, |fds, path| work(&mut fds.files(), path))
+}
+
+/// For the calls in which a path such as `/dev/stdin` stands for a descriptor.
+fn on_descriptor_path<T>(
+    call: &mut HostCall<'_, '_, '_>,
+    purpose: Purpose,
+    work: impl FnOnce(&FdTable, &GuestPath) -> Result<T, Errno>,
+) -> JsResult<T> {
     let text = path_bytes(call, 0)?;
-    with_files(call, |files| {
-        let path = files.resolve(&GuestPath::root(), &text, purpose)?;
-        work(files, &path)
+    with_fds(call, |fds| {
+        let path = fds.files().resolve(&GuestPath::root(), &text, purpose)?;
+        work(fds, &path)
     })
 }
 
-fn with_files<T>(
+fn with_fds<T>(
     call: &mut HostCall<'_, '_, '_>,
-    work: impl FnOnce(&mut Files) -> Result<T, Errno>,
+    work: impl FnOnce(&FdTable) -> Result<T, Errno>,
 ) -> JsResult<T> {
-    let files = &mut call.js.guest.cell()?.files;
-    Ok(work(files).inspect_err(|errno| files.explain(*errno))?)
+    call.js.guest.require_alive()?;
+    let fds = &call.js.guest.cell()?.fds;
+    Ok(work(fds).inspect_err(|errno| fds.files().explain(*errno))?)
 }
 
 fn change(
@@ -164,7 +182,7 @@ pub(in crate::language::javascript) fn close_borrowed(
 ) -> wasmtime::Result<()> {
     for fd in std::mem::take(guest.scratch::<Borrowed>()?).0 {
         // The operation has been abandoned, so there is no one to tell of a failure.
-        let _ = guest.cell()?.files.close(fd);
+        let _ = guest.cell()?.fds.close(fd);
     }
     Ok(())
 }
@@ -180,12 +198,13 @@ fn open(call: &mut HostCall<'_, '_, '_>) -> JsResult<Fd> {
         append: flags & 0o2000 != 0,
         folder: flags & 0o200_000 != 0,
         no_follow: flags & 0o400_000 != 0,
+        non_blocking: false,
     };
     if mode.write || mode.create {
         resolve::forget(call.js.guest)?;
     }
     let purpose = if mode.create { Purpose::CreateFile } else { Purpose::Find };
-    on_path(call, purpose, |files, path| files.open(path, mode))
+    on_descriptor_path(call, purpose, |fds, path| fds.open(path, mode))
 }
 
 fn read(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
@@ -193,7 +212,7 @@ fn read(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
         (Fd(call.integer(0)?), call.integer::<usize>(1)?, position(call, 2)?);
     let mut bytes = vec![0; length.min(LONGEST_READ)];
     let count = call.js.guest.cell()?.read(fd, &mut bytes, position);
-    if count == Err(Errno::Interrupted) {
+    if count == Err(Errno::Interrupted) || call.js.guest.cell()?.fds.is_pipe(fd) {
         call.check_stop()?;
     }
     bytes.truncate(count?);
@@ -202,11 +221,24 @@ fn read(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
 
 fn write(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
     let (fd, position) = (Fd(call.integer(0)?), position(call, 2)?);
-    if call.js.is("qjs_is_string", call.value(1)?)? {
+    call.js.guest.require_alive()?;
+    let written = if call.js.is("qjs_is_string", call.value(1)?)? {
         let text = call.text(1)?;
-        call.js.guest.cell()?.write(fd, text.as_bytes(), position)?;
-        return Ok(Returned::Number(text.len() as f64));
+        call.js.guest.cell()?.write(fd, text.as_bytes(), position)
+    } else {
+        write_view(call, fd, position)?
+    };
+    if call.js.guest.cell()?.fds.is_pipe(fd) {
+        call.check_stop()?;
     }
+    Ok(Returned::Number(written? as f64))
+}
+
+fn write_view(
+    call: &mut HostCall<'_, '_, '_>,
+    fd: Fd,
+    position: Option<u64>,
+) -> JsResult<Result<usize, Errno>> {
     let (address, length) = call.view(1)?;
     for done in (0..length as usize).step_by(16 * STEP) {
         if done > 0 {
@@ -214,9 +246,12 @@ fn write(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
         }
         let (bytes, cell) = call.js.guest.bytes_and_cell(address, length)?;
         let piece = &bytes[done..bytes.len().min(done + 16 * STEP)];
-        cell.write(fd, piece, position.map(|start| start.saturating_add(done as u64)))?;
+        match cell.write(fd, piece, position.map(|start| start.saturating_add(done as u64))) {
+            Ok(count) if count == piece.len() => {}
+            short => return Ok(short.map(|count| done + count)),
+        }
     }
-    Ok(Returned::Number(length.into()))
+    Ok(Ok(length as usize))
 }
 
 fn kind_name(kind: Kind) -> &'static str {
@@ -225,6 +260,7 @@ fn kind_name(kind: Kind) -> &'static str {
         Kind::Folder => "directory",
         Kind::Link => "link",
         Kind::Device => "device",
+        Kind::Pipe => "pipe",
         Kind::Other => "other",
     }
 }
@@ -251,14 +287,14 @@ pub(in crate::language::javascript) fn read_file(
     path: &GuestPath,
     limit: u64,
 ) -> Result<Vec<u8>, Errno> {
-    let size = cell.files.stat(path, Links::Follow)?.size;
+    let size = cell.fds.stat(path, Links::Follow)?.size;
     if size > limit {
         return Err(Errno::TooBig);
     }
     let mut bytes = vec![0; size.try_into().map_err(|_| Errno::TooBig)?];
-    let fd = cell.files.open(path, OpenMode { read: true, ..OpenMode::default() })?;
+    let fd = cell.fds.open(path, OpenMode { read: true, ..OpenMode::default() })?;
     let count = cell.read(fd, &mut bytes, None);
-    cell.files.close(fd)?;
+    cell.fds.close(fd)?;
     bytes.truncate(count?);
     Ok(bytes)
 }

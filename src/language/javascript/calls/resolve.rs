@@ -135,7 +135,7 @@ impl KnownFiles {
         let name = with_slashes(&path);
         let found = GuestPath::root()
             .join(&name)
-            .and_then(|path| Ok((cell.files.stat(&path, Links::Follow)?.kind, path)));
+            .and_then(|path| Ok((cell.fds.stat(&path, Links::Follow)?.kind, path)));
         let fact = match found {
             Ok((Kind::Folder, _)) => Fact::Folder,
             Ok((Kind::File, path)) if name.ends_with("/package.json") => {

@@ -1,0 +1,86 @@
+//! Serves `pip install` and `npm install` in a running cell.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::open::OpenSession;
+use super::packages::PackageInstaller;
+use super::{SessionError, language_named, quoted};
+use crate::packages::InstallError;
+use crate::process::Installer;
+use crate::sandbox::{Captured, Stop};
+use crate::services::{Answer, ServiceError};
+use crate::store::SessionLock;
+
+/// A cause may quote a package's metadata or a client's output, so it is bounded like any output.
+const LONGEST_SENTENCE: usize = 1500;
+
+#[derive(Deserialize)]
+struct Wanted {
+    language: String,
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    version: Option<String>,
+}
+
+impl PackageInstaller {
+    /// Installs into `session` while `lock` is held, which the cell does.
+    pub(super) fn for_cell(
+        self: &Arc<Self>,
+        session: &Arc<OpenSession>,
+        lock: &Arc<SessionLock>,
+    ) -> Installer {
+        let (this, session, lock) = (self.clone(), session.clone(), Arc::downgrade(lock));
+        // Each install replaces the whole folder, so two at once would lose one.
+        let turn = Mutex::new(());
+        Arc::new(move |call| {
+            let Wanted { language, packages } = call.header()?;
+            let language = language_named(&language).map_err(refusal)?;
+            let prepare = |one: &Package| this.prepare(language, &one.name, one.version.as_deref());
+            let installs: Result<Vec<_>, _> = packages.iter().map(prepare).collect();
+            let (_turn, lock) = (turn.lock(), lock.upgrade().ok_or(ServiceError::Stopped)?);
+            let (mut added, mut notices) = (Vec::new(), Vec::new());
+            for install in installs.map_err(refusal)? {
+                call.check_stop()?;
+                let done =
+                    this.install_locked(&session, &lock, &install, &Stop::within(call.stop()));
+                call.check_stop()?;
+                let done = done.map_err(refusal)?;
+                added.extend(done.added);
+                notices.extend(done.notices.iter().map(bounded));
+            }
+            Answer::header(&json!({ "added": added, "notices": notices }))
+        })
+    }
+}
+
+fn refusal(error: SessionError) -> ServiceError {
+    let sentence = match &error {
+        SessionError::InstallNotAllowed(_) => {
+            format!("{error} Ask the operator to start it with `--allow-install`.")
+        }
+        SessionError::Install(InstallError::Failed { package, cause }) => {
+            format!("{} was not installed: {cause}", quoted(package))
+        }
+        SessionError::Install(InstallError::InvalidName(name)) => format!(
+            "{} is not a package's name. URLs, paths and extras are not accepted.",
+            quoted(name)
+        ),
+        SessionError::Install(InstallError::InvalidVersion(version)) => {
+            format!("{} is not a version.", quoted(version))
+        }
+        _ => error.to_string(),
+    };
+    ServiceError::refused("ERR_NOT_INSTALLED", bounded(&sentence))
+}
+
+fn bounded(sentence: &impl ToString) -> String {
+    Captured::of(&sentence.to_string(), LONGEST_SENTENCE).text
+}
