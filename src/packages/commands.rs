@@ -4,7 +4,7 @@ use super::unpack::Member;
 use super::{InstallContext, Result};
 use crate::workspace::check_names;
 
-const FOLDER: &str = "bin";
+pub(super) const FOLDER: &str = "bin";
 /// These come later on the `PATH`, and a package's own could not work in their place.
 const RESERVED: [&str; 7] = ["node", "npm", "npx", "pip", "pip3", "python", "python3"];
 /// In bytes. It is well within what every disk allows.

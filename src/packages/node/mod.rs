@@ -1,5 +1,6 @@
 //! Pure JavaScript packages, for `/packages/node_modules`.
 
+mod launchers;
 mod package_json;
 mod registry;
 mod spec;
@@ -50,8 +51,13 @@ impl NodeRequest {
             }
         };
         match old {
+            // Earlier versions wrote no launchers, so a package may have been there without them.
             Some(old) if old.name == *name && old.version == version => {
-                tree.installed.notices.push(InstallNotice::AlreadyInstalled(old.release()));
+                if launchers::update(context, &tree, name)? {
+                    tree.installed.added.push(old.release());
+                } else {
+                    tree.installed.notices.push(InstallNotice::AlreadyInstalled(old.release()));
+                }
             }
             old => {
                 tree.installed
@@ -59,6 +65,7 @@ impl NodeRequest {
                     .extend(old.map(|old| InstallNotice::Replaced(old.release())));
                 tree.place(spec, folder)?;
                 tree.install_dependencies()?;
+                launchers::update(context, &tree, name)?;
             }
         }
         Ok(Installed { version: Some(version.to_string()), ..tree.installed })

@@ -87,6 +87,22 @@ impl PackageJson {
         Release::new(&self.name, &self.version)
     }
 
+    /// Each command's name, and its file within the package.
+    pub(super) fn commands(&self) -> Vec<(&str, &str)> {
+        let named = match &self.fields["bin"] {
+            Value::String(file) => vec![(self.name.as_str(), file.as_str())],
+            Value::Object(all) => {
+                all.iter().filter_map(|(name, file)| Some((&**name, file.as_str()?))).collect()
+            }
+            _ => Vec::new(),
+        };
+        // As in npm, a name loses its scope.
+        let unscoped = named.into_iter().filter_map(|(name, file)| {
+            Some((name.rsplit('/').next()?, file.trim_start_matches("./")))
+        });
+        unscoped.collect()
+    }
+
     pub(super) fn has_install_script(&self) -> bool {
         ["preinstall", "install", "postinstall"]
             .iter()

@@ -151,6 +151,11 @@ impl<'a> Tree<'a> {
 
     /// The packages directly inside `folder`, which include those that it came bundled with.
     fn packages_in(&self, folder: &PackageFolder) -> io::Result<Vec<PackageFolder>> {
+        Ok(self.names_in(folder)?.iter().map(|name| folder.inner(name)).collect())
+    }
+
+    /// The names of those packages, in order.
+    pub(super) fn names_in(&self, folder: &PackageFolder) -> io::Result<Vec<NpmName>> {
         let list = |path: &str| -> io::Result<Vec<String>> {
             let entries = self.context.packages.read_dir(folder.path(path)).into_iter().flatten();
             entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
@@ -168,10 +173,6 @@ impl<'a> Tree<'a> {
             }
         }
         names.sort();
-        Ok(names
-            .iter()
-            .filter_map(|name| NpmName::parse(name))
-            .map(|name| folder.inner(&name))
-            .collect())
+        Ok(names.iter().filter_map(|name| NpmName::parse(name)).collect())
     }
 }

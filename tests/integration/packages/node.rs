@@ -149,3 +149,52 @@ fn a_bundled_dependency_is_used_and_not_fetched() {
     assert_eq!(loaded(&session, "app"), "app 1.0.0, bundled");
     assert!(!mirror.was_asked_for("inner"));
 }
+
+/// Runs a program from a JavaScript cell, and gives its standard output.
+#[track_caller]
+fn output(session: &Session, words: &[&str]) -> String {
+    let (program, arguments) = (json!(words[0]), json!(words[1..]));
+    session.out(&format!(
+        "console.log(`${{require('child_process').execFileSync({program}, {arguments})}}`.trim())"
+    ))
+}
+
+#[test]
+fn commands_follow_the_installed_version() {
+    let mirror = Mirror::new();
+    let script = "#!/usr/bin/env node
+        console.log(require('./index.js')[0], require.main === module, process.argv.slice(2))";
+    let files = [("cli.js", script), ("cli.mjs", "console.log(await process.argv[1])")];
+    let names = json!({"tool": "./cli.js", "old": "cli.mjs", "../out": "cli.js", "gone": "no.js"});
+    mirror.npm("@team/tool", "1.0.0", json!({"bin": names}), &files);
+    mirror.npm("@team/tool", "2.0.0", json!({"bin": "cli.js"}), &files);
+    let session = mirror.session("node", &[]);
+    let commands = || session.out("console.log(...require('fs').readdirSync('/packages/bin'))");
+
+    install(&session, "@team/tool 1").ok();
+    assert_eq!(commands(), "old out tool");
+    assert_eq!(output(&session, &["tool", "a b"]), "@team/tool 1.0.0 true [ 'a b' ]");
+    assert_eq!(output(&session, &["old"]), "/packages/node_modules/@team/tool/cli.mjs");
+    install(&session, "@team/tool 2").ok();
+    assert_eq!(commands(), "tool");
+    assert_eq!(output(&session, &["npx", "tool", "-v"]), "@team/tool 2.0.0 true [ '-v' ]");
+}
+
+#[test]
+fn what_npm_installs_is_found_in_the_same_cell() {
+    let mirror = Mirror::new();
+    for (name, version) in [("leaf", "1.0.0"), ("leaf", "2.0.0"), ("twig", "1.2.0")] {
+        mirror.npm(name, version, json!({}), &[]);
+    }
+    let session = mirror.session("node", &[]);
+    session.write("package.json", r#"{"dependencies": {"leaf": "^1"}}"#);
+    let code = "try { require('leaf') } catch (error) { console.log(error.code) }
+        require('child_process').execFileSync('npm', ['install']);
+        console.log(require('leaf')[0])";
+    assert_eq!(session.out(code), "MODULE_NOT_FOUND\nleaf 1.0.0");
+
+    assert!(output(&session, &["npm", "i", "-D", "twig@1"]).contains("/packages/node_modules"));
+    let saved: Value = serde_json::from_slice(&session.read("package.json")).unwrap();
+    assert_eq!(saved["devDependencies"], json!({"twig": "^1.2.0"}));
+    assert_eq!(output(&session, &["npm", "ls"]), "/packages\n├── leaf@1.0.0\n└── twig@1.2.0");
+}
