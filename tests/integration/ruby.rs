@@ -245,13 +245,12 @@ fn every_library_that_is_listed_loads() {
 fn what_cannot_work_says_so() {
     let session = start();
     for process in [
-        "system('ls')",
-        "`ls`",
-        "IO.popen('ls')",
-        "Process.spawn('ls')",
-        "require 'open3'; Open3.capture2('ls')",
+        "fork {}",
+        "IO.popen('ruby', 'r+')",
+        "system('ruby', '-v', out: File.new('log', 'w'))",
+        "require 'open3'; Open3.popen3('ruby')",
     ] {
-        session.run(process).verdict("RTE").has("stderr", "not available in this sandbox");
+        session.run(process).verdict("RTE").has("stderr", "NotImplementedError");
     }
     for (code, advice) in [
         ("Thread.new {}", "Threads are not available"),
@@ -260,6 +259,17 @@ fn what_cannot_work_says_so() {
         ("require 'rails'", "gems cannot be installed"),
     ] {
         session.run(code).verdict("RTE").has("notice", advice);
+    }
+}
+
+#[test]
+fn a_cell_starts_programs_and_keeps_its_variables_through_a_timeout() {
+    let session = start();
+    let code = "kept = `node -p 40+2`; [kept, system('ruby', '-e', 'exit 3'), $?.exitstatus]";
+    assert_eq!(value(&session, code), r#"["42\n", false, 3]"#);
+    for waiting in ["system('ruby', '-e', 'sleep')", "`ruby -e sleep`"] {
+        session.run_with(waiting, json!({"timeout": 1})).verdict("TLE");
+        assert_eq!(value(&session, "kept"), r#""42\n""#);
     }
 }
 

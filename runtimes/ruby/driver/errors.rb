@@ -7,8 +7,6 @@ module Cellkeep
     MOST_CAUSES = 8
     FRAMES_AT_EACH_END = 8
     LONGEST_LINE = 200
-    # The frames through which the host enters the driver.
-    ENTRY = %w[eval: -e:].freeze
     PLACE = /\A(.*?):(\d{1,6})(?::in |\z)/
 
     @cells = {}
@@ -53,7 +51,10 @@ module Cellkeep
       # @param error [Exception]
       # @return [Array<String>]
       def frames(error)
-        frames = (error.backtrace || []).reject { |frame| frame.start_with?(DRIVER, *ENTRY) }
+        frames = error.backtrace || []
+        # Beyond the driver's frames are those through which the host entered it.
+        frames = frames[...(frames.rindex { _1.start_with?(DRIVER) })]
+        frames = frames.reject { _1.start_with?(DRIVER) }.map { _1.sub('<compiled>', '<main>') }
         left_out = frames.size - (2 * FRAMES_AT_EACH_END)
         if left_out > FRAMES_AT_EACH_END
           frames[FRAMES_AT_EACH_END, left_out] = " ... #{left_out} levels..."

@@ -4,7 +4,11 @@ module Cellkeep
   # Gives each cell the beginning and the end of a Ruby program: its input, its `at_exit` blocks
   # and its exit status.
   module Program
+    # The status that a shell reports for SIGPIPE, of which Ruby dies quietly.
+    BROKEN_PIPE = 141
+
     @at_exit = []
+    @ends = {}
     @running = false
 
     class << self
@@ -29,7 +33,20 @@ module Cellkeep
         Streams.open
         attempt(completion, &)
         Streams.close
+      rescue SystemCallError => e # The last of the output could not be written.
+        note_failure(e, completion) if completion['exit_code'].zero?
       end
+
+      # Stands for the keyword `END`, whose block runs once however often it is reached.
+      # @param place [Integer] tells it from the program's other blocks
+      # @return [void]
+      def at_end(place, &block)
+        @ends[place] ||= @at_exit.push(block)
+        nil
+      end
+
+      # @return [void]
+      def forget_exit_blocks = @at_exit.clear
 
       private
 
@@ -70,6 +87,7 @@ module Cellkeep
       # @return [void]
       def note_failure(error, completion)
         return completion['exit_code'] = error.status if error.is_a?(SystemExit)
+        return completion['exit_code'] = BROKEN_PIPE if Streams.lost_reader?(error)
 
         completion['exit_code'] = 1
         completion['out_of_memory'] = error.is_a?(NoMemoryError)

@@ -28,9 +28,10 @@ module Cellkeep
       case request['task']
       when 'cell' then Program.run(completion) { cell(request['code'], completion) }
       when 'file' then Program.run(completion) { script(request['path'], request['args']) }
+      when 'program' then Program.run(completion) { Command.run }
       when 'inspect' then completion['variables'] = Variables.describe(completion['notices'])
       end
-      Streams.flush_files if request['task'] == 'file'
+      Streams.flush_files if %w[file program].include?(request['task'])
       JSON.generate(completion)
     end
 

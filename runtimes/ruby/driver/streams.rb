@@ -30,7 +30,13 @@ module Cellkeep
         reopen(:STDERR, *STANDARD[:STDERR])
         STDERR.write(text)
         STDERR.flush
+      rescue Errno::EBADF, Errno::EPIPE
+        nil
       end
+
+      # @param error [Exception]
+      # @return [Boolean] whether it says that no one reads a standard stream any more
+      def lost_reader?(error) = error.is_a?(Errno::EPIPE) && error.message.match?(/<STD(OUT|ERR)>/)
 
       # Ruby flushes the files that a script left open when it exits.
       # @return [void]

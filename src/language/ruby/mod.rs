@@ -18,7 +18,7 @@ use crate::bundle::rewrite::{Rewrite, Rewritten};
 use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
 use crate::bundle::{Assembly, Completion, Description, Request, Runtime, sources};
 use crate::language::libc::Age;
-use crate::language::{Language, Support};
+use crate::language::{Language, SEARCH_PATH, Support};
 use crate::sandbox::{Guest, Host, Launch};
 use crate::services::{Services, door};
 
@@ -60,7 +60,7 @@ pub(super) const RUBY: Language = Language {
         packages: LIBRARIES,
         differences: &[
             "The standard library only, without bigdecimal or socket; gems cannot be installed.",
-            "No network, processes or threads, and so no Timeout. Fibers work.",
+            "No network, fork or threads, and so no Timeout. Fibers work, and system and backticks start the sandbox's own commands.",
             "An assignment is echoed like any last expression: end the cell with ; for no result.",
             "Local time is UTC unless ENV['TZ'] is set. Native integers in pack and unpack are 32 bits.",
         ],
@@ -112,7 +112,12 @@ impl Runtime for Ruby {
     fn launch(&self, _: u32) -> Launch {
         Launch {
             argv: &["ruby"],
-            environment: &[("HOME", "/tmp"), ("TMPDIR", "/tmp"), ("LANG", "C.UTF-8")],
+            environment: &[
+                ("HOME", "/tmp"),
+                ("TMPDIR", "/tmp"),
+                ("LANG", "C.UTF-8"),
+                ("PATH", SEARCH_PATH),
+            ],
             link,
             interrupt: |guest| guest.below_stack(|guest| guest.call(signals::HANDLER, SIGINT)),
         }
