@@ -44,6 +44,7 @@
  * @property {(fd: number) => void} close
  * @property {(fd: number, length: number, position: number) => Uint8Array} read
  * @property {(fd: number, data: Uint8Array | string, position: number) => number} write
+ * @property {(fd: number, data: Uint8Array) => number} writeSome Writes what a pipe has room for.
  * @property {(path: Path) => string} stat JSON.
  * @property {(fd: number) => string} fstat JSON.
  * @property {(fd: number) => void} sync
@@ -62,6 +63,8 @@
  * @property {(path: Path, mode: number) => void} chmod
  * @property {(fd: number, mode: number) => void} fchmod
  * @property {(specifier: string, folder: string, by: "import" | "require") => string} resolve JSON.
+ * @property {() => void} forgetFiles Drops what `resolve` remembers, which another process may have
+ *   made untrue.
  */
 
 /** @typedef {{ header: string, body: Uint8Array }} Answer Its header is JSON. */

@@ -1,7 +1,9 @@
-// The event loop, in Node's order: ticks, promise jobs, timers, answers from services, immediates.
-// It runs only while a request is being served, and `clear` empties it in between.
+// The event loop, in Node's order: ticks, promise jobs, timers, answers from services and
+// processes, immediates. It runs only while a request is being served, and `clear` empties it in
+// between.
 
 import { host } from "./host.js";
+import { anyReferenced, clearWatchers, isWatching, waitForWatchers } from "./watchers.js";
 
 /**
  * @typedef {object} Scheduled
@@ -24,6 +26,8 @@ export const now = /** @type {() => number} */ (
 // Timers set within this many milliseconds of each other are ranked as if set together, so that
 // the interpreter's slowness does not reorder what Node would run in order of delay.
 const SIMULTANEOUS_MS = 10;
+// The host waits for answers or for watchers, so while there are both the loop takes turns.
+const ALTERNATION_MS = 2;
 
 /** @type {(() => void)[]} */
 let ticks = [];
@@ -193,7 +197,20 @@ const waitForAnswers = (milliseconds) =>
 function deliverAnswer(id) {
   const callback = submitted.get(id);
   submitted.delete(id);
-  if (callback) fire(schedule(callback));
+  callback?.();
+}
+
+/** @param {number} milliseconds @returns {(() => void)[]} What to run for all that has happened. */
+function waitForEvents(milliseconds) {
+  const watching = isWatching();
+  if (submitted.size === 0) {
+    if (watching) return waitForWatchers(milliseconds);
+    if (milliseconds > 0 && milliseconds < Infinity) host.sleep(milliseconds);
+    return [];
+  }
+  const ready = watching ? waitForWatchers(Math.min(milliseconds, ALTERNATION_MS)) : [];
+  const answered = waitForAnswers(watching ? 0 : milliseconds);
+  return [...answered.map((id) => () => deliverAnswer(id)), ...ready];
 }
 
 function turn() {
@@ -203,11 +220,10 @@ function turn() {
   firstTurn = false;
   const untilTimer = first ? first.due - now() : Infinity;
   const wait = untilTimer <= patience ? untilTimer : 0;
-  const answered = submitted.size > 0 ? waitForAnswers(wait) : undefined;
-  if (!answered && first && wait > 0) host.sleep(wait);
+  const events = waitForEvents(wait);
   const time = now();
   for (let timer = firstTimer(); timer && timer.due <= time; timer = firstTimer()) fire(timer);
-  answered?.forEach(deliverAnswer);
+  for (const event of events) fire(schedule(event));
   const batch = immediates;
   immediates = [];
   for (const immediate of batch) fire(immediate);
@@ -222,13 +238,15 @@ export function run(done = () => false) {
   while (!idle() && !done()) turn();
 }
 
-export const idle = () => referenced === 0 && ticks.length === 0 && submitted.size === 0;
+export const idle = () =>
+  referenced === 0 && ticks.length === 0 && submitted.size === 0 && !anyReferenced();
 
 export function clear() {
   if (ticks.length > 0) ticks = [];
   if (timers.length > 0) timers = [];
   if (immediates.length > 0) immediates = [];
   submitted.clear();
+  clearWatchers();
   rejections.clear();
   nextTickIndex = referenced = 0;
   turnStart = -Infinity;

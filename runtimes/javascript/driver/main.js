@@ -3,6 +3,7 @@
 import "./globals.js";
 import { beginCell, endCell, runCell } from "./cell/cell.js";
 import { describeVariables } from "./cell/variables.js";
+import { runCommand } from "./commands/command.js";
 import { seedRandom, verifyLayout } from "./engine.js";
 import { describeInterruption, describeUncaught, isOutOfMemory } from "./errors/report.js";
 import { host } from "./host.js";
@@ -11,6 +12,7 @@ import * as loop from "./loop.js";
 import { loadModule, normalizeModule } from "./modules/esm.js";
 import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
+import { abandonChildren } from "./node/child/child.js";
 import { resetConsole } from "./node/console.js";
 import { restartClock } from "./node/perf_hooks.js";
 import { emitExit, exitStatus, process, resetProcess, runUntilExit } from "./node/process.js";
@@ -18,11 +20,12 @@ import { forgetTimers } from "./node/timers.js";
 
 /**
  * @typedef {object} Request
- * @property {"cell" | "file" | "inspect"} task
+ * @property {"cell" | "file" | "program" | "inspect"} task
  * @property {string} language
  * @property {string} [seed]
  * @property {string} code
  * @property {string} path
+ * @property {string} command
  * @property {string[]} [args]
  */
 
@@ -50,6 +53,8 @@ function perform(request) {
     process.argv.splice(1, Infinity, request.path, ...(request.args ?? []));
     runMain(request.path);
     runUntilExit();
+  } else if (request.task === "program") {
+    runCommand(request.command);
   } else {
     beginCell();
     const echo = runCell(request.code, request.language === "typescript");
@@ -58,15 +63,25 @@ function perform(request) {
   }
 }
 
+/** @param {string} text */
+function report(text) {
+  try {
+    host.write(STDERR, text, -1);
+  } catch (error) {
+    // A program's standard error may be closed, or have no reader. Its status still tells.
+    if (!["EBADF", "EPIPE"].includes(Object(error).code)) throw error;
+  }
+}
+
 /** @param {unknown} error */
 function fail(error) {
   completion.exit_code = 1;
   completion.out_of_memory = isOutOfMemory(error);
-  host.write(STDERR, describeUncaught(error), -1);
+  report(describeUncaught(error));
   try {
     emitExit(1);
   } catch (another) {
-    host.write(STDERR, describeUncaught(another), -1);
+    report(describeUncaught(another));
   }
 }
 
@@ -74,6 +89,7 @@ function fail(error) {
 function tidy() {
   loop.clear();
   forgetTimers();
+  abandonChildren();
   forgetSortKeys();
   endCell();
   resetProcess();
@@ -117,7 +133,7 @@ const driver = {
       completion.exit_code = 1;
       // Nothing else cuts a run short unasked, and the host knows whether it refused memory.
       completion.out_of_memory = true;
-      host.write(STDERR, describeInterruption(cause), -1);
+      report(describeInterruption(cause));
     }
     completion.notices = takeNotices();
     tidy();

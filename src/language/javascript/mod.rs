@@ -26,6 +26,7 @@ const VERSION: &str = "QuickJS-NG 0.18.0, with Node 20's APIs";
 const MODULES: &[&str] = &[
     "assert",
     "buffer",
+    "child_process",
     "crypto",
     "events",
     "fs",
@@ -56,7 +57,7 @@ pub(super) const NODE: Language = Language {
         differences: &[
             "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
             "A cell ends when no timer or promise job is left, so clear intervals.",
-            "No network, child processes, workers, WebAssembly or native addons; crypto has hashes, HMAC and random values but no ciphers.",
+            "child_process starts the sandbox's own commands, which end with the cell. No network, workers, WebAssembly or native addons; crypto has hashes, HMAC and random values but no ciphers.",
             "Local time is UTC until process.env.TZ is set, and the default locale is en-US.",
             "There is no JIT, so tight loops are far slower than in Node, and the engine's error messages are worded differently.",
         ],

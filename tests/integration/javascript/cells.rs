@@ -121,7 +121,7 @@ fn input_listeners_and_groups_last_for_one_cell() {
 fn what_is_absent_or_unsupported_says_so_by_name() {
     let session = Session::start("node");
     for (code, words) in [
-        ("require('child_process')", "'child_process' is not available"),
+        ("require('worker_threads')", "'worker_threads' is not available"),
         ("import https from 'node:https'", "no network"),
         ("await fetch('data:,')", "fetch is not available"),
         ("import { watch } from 'fs'; watch('.')", "fs.watch is not available"),

@@ -6,6 +6,7 @@ mod differential;
 mod limits;
 mod memory;
 mod modules;
+mod processes;
 mod rewrite;
 mod typescript;
 

@@ -1,7 +1,7 @@
 // What Node has and this runtime has not, so that using it fails by name.
 
 export const NO_NETWORK = "there is no network. Put the data in the workspace";
-const NO_PROCESSES = "there are no other processes or threads. Do the work in this one";
+const NO_THREADS = "there are no threads or shared servers. Use child_process";
 
 /** @param {string} names @param {string} [why] @returns {[string, string | undefined][]} */
 const because = (names, why) => names.split(/\s+/).map((name) => [name, why]);
@@ -9,7 +9,7 @@ const because = (names, why) => names.split(/\s+/).map((name) => [name, why]);
 /** Each with what to do instead, where there is something to say. */
 export const ABSENT_MODULES = new Map([
   ...because("dgram dns dns/promises http http2 https net tls", NO_NETWORK),
-  ...because("child_process cluster worker_threads", NO_PROCESSES),
+  ...because("cluster worker_threads", NO_THREADS),
   ...because("node:test node:test/reporters", "use node:assert"),
   ...because("node:sqlite", "use the language sqlite"),
   ...because(`async_hooks constants diagnostics_channel domain inspector inspector/promises path/win32
@@ -36,7 +36,7 @@ export const ABSENT_FUNCTIONS = {
     lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs
     statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
   "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
-  module: `SourceMap findSourceMap register runMain syncBuiltinESMExports`,
+  module: `SourceMap findSourceMap register syncBuiltinESMExports`,
   os: `getPriority setPriority`,
   path: `matchesGlob`,
 
@@ -45,7 +45,7 @@ export const ABSENT_FUNCTIONS = {
     createHistogram monitorEventLoopDelay`,
   process: `abort assert availableMemory binding constrainedMemory cpuUsage dlopen
     getActiveResourcesInfo getgroups
-    hasUncaughtExceptionCaptureCallback initgroups kill loadEnvFile openStdin
+    hasUncaughtExceptionCaptureCallback initgroups loadEnvFile openStdin
     reallyExit resourceUsage setSourceMapsEnabled
     setUncaughtExceptionCaptureCallback setegid seteuid setgid setgroups setuid`,
   querystring: `unescapeBuffer`,

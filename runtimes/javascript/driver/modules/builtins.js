@@ -3,6 +3,7 @@
 import { codedError, unavailable, unavailableFunction } from "../errors/codes.js";
 import { assert, strict } from "../node/assert.js";
 import { bufferModule } from "../node/buffer.js";
+import { childProcess } from "../node/child/child_process.js";
 import { console } from "../node/console.js";
 import { crypto } from "../node/crypto.js";
 import { EventEmitter } from "../node/events.js";
@@ -41,6 +42,7 @@ const provided = {
   assert,
   "assert/strict": strict,
   buffer: bufferModule,
+  child_process: childProcess,
   console,
   crypto,
   events: EventEmitter,

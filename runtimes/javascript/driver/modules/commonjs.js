@@ -17,7 +17,7 @@ const WRAPPER = "(function (exports, require, module, __filename, __dirname) {";
 /** @type {Module | undefined} */
 let main;
 
-class Module {
+export class Module {
   static builtinModules = builtinModules;
   static isBuiltin = isBuiltin;
   static Module = Module;
@@ -81,6 +81,14 @@ export function compile({ path: file, type }) {
   if (type === "module") return undefined;
   const { code, map } = readModule(file);
   addFile(file, { shift: WRAPPER.length, map });
+  return compileText(code, file, type);
+}
+
+/**
+ * @param {string} code @param {string} file @param {Resolved["type"]} type
+ * @returns {((module: Module) => void) | undefined} As for `compile`.
+ */
+export function compileText(code, file, type) {
   try {
     const body = host.evaluate(`${WRAPPER}${code}\n})`, file, "script");
     return (module) =>

@@ -11,6 +11,8 @@ import { esModules, readModule, resolve } from "./registry.js";
 
 /** The file that a cell counts as, for what it imports. */
 export const CELL_PATH = "/workspace/[cell]";
+/** The same for any code that is in no file, which `node -e` runs from another folder. */
+export const inlineCode = { path: CELL_PATH };
 const DRIVER = "/usr/local/lib/cellkeep/";
 const LINK_KEY = "cellkeep.modules";
 const LINK = `globalThis[globalThis.Symbol.for("${LINK_KEY}")]`;
@@ -99,9 +101,13 @@ function foreignNamespace(name) {
 export function normalizeModule(parent, specifier) {
   if (parent.startsWith(DRIVER)) return specifier;
   if (isBuiltin(specifier)) return builtinName(specifier);
-  const from = parent.startsWith("/") ? pathOf(parent) : CELL_PATH;
+  const from = parent.startsWith("/") ? pathOf(parent) : inlineCode.path;
   return entryOf(resolve(specifier, from, "import").path).name;
 }
+
+/** @param {string} code @param {string} name What goes before a module, to fill its `import.meta`. */
+const openingOf = (code, name) =>
+  /\bimport\s*\.\s*meta\b/.test(code) ? `${LINK}.describe(${quoted(name)}, import.meta);` : "";
 
 /** @param {string} name @returns {string} */
 export function loadModule(name) {
@@ -116,9 +122,7 @@ export function loadModule(name) {
     return `const all = ${LINK}.take(${quoted(name)}); ${exports.join(" ")}${ending}`;
   }
   const { code, map } = readModule(file);
-  const opening = /\bimport\s*\.\s*meta\b/.test(code)
-    ? `${LINK}.describe(${quoted(name)}, import.meta);`
-    : "";
+  const opening = openingOf(code, name);
   addFile(file, { shift: opening.length, map });
   return opening + code + ending;
 }
@@ -134,6 +138,13 @@ export function evaluateEsModule(file) {
   const source = `import * as namespace from ${name}; ${LINK}.give(${name}, namespace);`;
   return host.evaluate(source, `${DRIVER}import`, "module");
 }
+
+/**
+ * As `evaluateEsModule`, for code that is in no file.
+ * @param {string} code @param {string} name @returns {Promise<unknown>}
+ */
+export const evaluateEsText = (code, name) =>
+  host.evaluate(openingOf(code, inlineCode.path) + code, name, "module");
 
 /** @param {string} file @param {(evaluation: Promise<unknown>) => unknown} wait */
 function esNamespace(file, wait) {

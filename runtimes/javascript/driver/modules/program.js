@@ -2,8 +2,9 @@
 
 import { PENDING, REJECTED, host } from "../host.js";
 import * as loop from "../loop.js";
+import { path } from "../node/path.js";
 import { process } from "../node/process.js";
-import { compile, createMainModule, execute } from "./commonjs.js";
+import { Module, compile, createMainModule, execute } from "./commonjs.js";
 import { evaluateEsModule } from "./esm.js";
 import { resolve } from "./registry.js";
 
@@ -50,3 +51,6 @@ export function runMain(file) {
     loop.handlers.exception(error);
   }
 }
+
+// The launchers in /packages/bin hand over to a package's script with this.
+Object.assign(Module, { runMain: (file = process.argv[1]) => runMain(path.resolve(file)) });

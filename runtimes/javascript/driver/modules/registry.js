@@ -39,6 +39,12 @@ export function beginRequest() {
   resolutions.clear();
 }
 
+/** Another process may have added or removed files. */
+export function forgetResolutions() {
+  resolutions.clear();
+  host.forgetFiles();
+}
+
 export function takeNotices() {
   const taken = notices;
   notices = [];
@@ -71,12 +77,24 @@ function notFound(specifier, parent, by, cause) {
   const code = by === "import" ? "ERR_MODULE_NOT_FOUND" : cause.code;
   const advice = /^[./#]/.test(specifier)
     ? ""
-    : "\nIt is not installed: add it with install_package, or put it in /workspace/node_modules.";
+    : "\nIt is not installed: add it with install_package or npm install, or put it in /workspace/node_modules.";
   return codedError(
     Error,
     code,
     `Cannot find module '${specifier}'\nRequired from ${parent}${advice}`,
   );
+}
+
+/** @param {string} request @param {string} folder @param {"import" | "require"} by */
+function lookUp(request, folder, by) {
+  try {
+    return host.resolve(request, folder, by);
+  } catch (error) {
+    if (Object(error).code !== "MODULE_NOT_FOUND") throw error;
+  }
+  // A process that is still running may have written the file since the host last looked.
+  host.forgetFiles();
+  return host.resolve(request, folder, by);
 }
 
 /**
@@ -93,7 +111,7 @@ export function resolve(specifier, parent, by) {
   if (resolved) return resolved;
   const request = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
   try {
-    resolved = /** @type {Resolved} */ (JSON.parse(host.resolve(request, folder, by)));
+    resolved = /** @type {Resolved} */ (JSON.parse(lookUp(request, folder, by)));
   } catch (error) {
     throw notFound(specifier, parent, by, error);
   }

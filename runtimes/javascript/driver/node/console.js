@@ -5,7 +5,7 @@ import { inspect } from "../inspect/inspect.js";
 import { formatTable } from "../inspect/table.js";
 import { now } from "../loop.js";
 import { process } from "./process.js";
-import { stderr, stdout } from "./stdio.js";
+import { stderr, stdout, writeForConsole } from "./stdio.js";
 
 /** @param {number} milliseconds */
 function formatDuration(milliseconds) {
@@ -25,7 +25,9 @@ function createMethods(out, err, options, group) {
   /** @param {any} target @param {string} text */
   function print(target, text) {
     const { indent } = group;
-    target.write(`${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`);
+    const line = `${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`;
+    if (target === stdout || target === stderr) writeForConsole(target, line);
+    else target.write(line);
   }
   /** @param {unknown[]} values */
   const log = (...values) => print(out, formatWithOptions(options, ...values));

@@ -1,11 +1,13 @@
 // `os`. It describes the sandbox, never the host.
 
 import { process } from "./process.js";
+import { SIGNALS } from "./signals.js";
 
 const ADDRESS_SPACE = 2 ** 32;
 
 export const os = {
   EOL: "\n",
+  constants: { signals: SIGNALS },
   devNull: "/dev/null",
   arch: () => process.arch,
   machine: () => process.arch,
@@ -15,8 +17,8 @@ export const os = {
   version: () => "cellkeep",
   hostname: () => "sandbox",
   endianness: () => "LE",
-  homedir: () => process.env.HOME,
-  tmpdir: () => process.env.TMPDIR,
+  homedir: () => process.env.HOME ?? "/tmp",
+  tmpdir: () => process.env.TMPDIR?.replace(/(?<=.)\/$/, "") || "/tmp",
   uptime: process.uptime,
   availableParallelism: () => 1,
   cpus: () => [
@@ -29,8 +31,8 @@ export const os = {
   userInfo: () => ({
     uid: 0,
     gid: 0,
-    username: process.env.USER,
-    homedir: process.env.HOME,
+    username: process.env.USER ?? "user",
+    homedir: process.env.HOME ?? "/tmp",
     shell: null,
   }),
 };

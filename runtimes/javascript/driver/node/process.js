@@ -10,11 +10,15 @@ import { EventEmitter } from "./events.js";
 import { onPath, statOf, systemError } from "./fs/descriptors.js";
 import { workingFolder } from "./path.js";
 import { performance } from "./perf_hooks.js";
+import { followSignalListeners, kill } from "./signals.js";
 import { dropListeners, resetStdio, stderr, stdin, stdout } from "./stdio.js";
 import { nextTick } from "./stream.js";
 
 const NODE_VERSION = "20.20.2";
-const EXECUTABLE = "/usr/local/bin/node";
+const EXECUTABLE = "/usr/bin/node";
+const PATH = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
+
+export const warnings = { printed: true };
 
 let exiting = false;
 let exited = false;
@@ -30,7 +34,7 @@ hrtime.bigint = () => BigInt(Math.round(loop.now() * 1e6));
 
 /** Node's environment holds only strings. An assignment arrives as a definition. */
 const env = new Proxy(
-  { HOME: "/tmp", TMPDIR: "/tmp", LANG: "en_US.UTF-8", USER: "user" },
+  { HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8", USER: "user", PATH },
   {
     defineProperty(target, name, descriptor) {
       if (!("value" in descriptor)) {
@@ -69,6 +73,7 @@ export const process = Object.assign(new EventEmitter(), {
   stderr,
   nextTick,
   hrtime,
+  kill,
   uptime: () => performance.now() / 1000,
   umask: () => 0o022,
   getuid: () => 0,
@@ -103,7 +108,8 @@ export const process = Object.assign(new EventEmitter(), {
     nextTick(() => {
       const heading = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}`;
       const detail = warning.detail ? `${warning.detail}\n` : "";
-      stderr.write(`${heading}${warning.name}: ${warning.message}\n${detail}`);
+      if (warnings.printed)
+        stderr.write(`${heading}${warning.name}: ${warning.message}\n${detail}`);
       process.emit("warning", warning);
     });
   },
@@ -131,6 +137,8 @@ Object.defineProperties(process, {
     },
   },
 });
+
+followSignalListeners(process);
 
 loop.handlers.warning = (warning) => process.emitWarning(warning);
 

@@ -1,10 +1,30 @@
 // The standard streams. Each call brings its own input, while the objects outlast it.
 
-import { afterIo, nextTick } from "../loop.js";
-import { asBuffer } from "./buffer.js";
+import { nextTick } from "../loop.js";
 import { bytesOf } from "./encodings.js";
-import { CHUNK_SIZE, readSome, writeAll } from "./fs/descriptors.js";
+import { CHUNK_SIZE, callError, writeAll } from "./fs/descriptors.js";
+import { PipeEnd, referenceMethods, stopReading } from "./pipes.js";
 import { stream, streamProcess } from "./stream.js";
+
+/** @type {Map<unknown, "pending" | "emitted">} The outputs that have lost their reader. */
+const failures = new Map();
+
+/**
+ * Reports that no one reads `output` any more. A loop of writes gives one event.
+ * @param {any} output @param {unknown} callback
+ */
+function breakPipe(output, callback) {
+  const isNew = failures.get(output) !== "pending";
+  if (!isNew && typeof callback !== "function") return;
+  const error = callError("write", { code: "EPIPE" });
+  if (typeof callback === "function") nextTick(() => callback(error));
+  if (!isNew) return;
+  failures.set(output, "pending");
+  nextTick(() => {
+    failures.set(output, "emitted");
+    output.emit("error", error);
+  });
+}
 
 /** @param {number} fd */
 function createOutput(fd) {
@@ -18,11 +38,17 @@ function createOutput(fd) {
      */
     write(chunk, ...rest) {
       const encoding = typeof rest[0] === "string" ? rest[0] : undefined;
-      writeAll(
-        fd,
-        typeof chunk === "string" && !encoding ? chunk : bytesOf(chunk, encoding, "chunk"),
-      );
       const callback = rest.at(-1);
+      try {
+        writeAll(
+          fd,
+          typeof chunk === "string" && !encoding ? chunk : bytesOf(chunk, encoding, "chunk"),
+        );
+      } catch (error) {
+        if (Object(error).code !== "EPIPE") throw error;
+        breakPipe(fd === 1 ? stdout : stderr, callback);
+        return false;
+      }
       if (typeof callback === "function") nextTick(callback);
       return true;
     },
@@ -40,41 +66,50 @@ export const stdout = createOutput(1);
 export const stderr = createOutput(2);
 Object.assign(streamProcess, { stdout, stderr });
 
+/** @param {any} output @param {string} text */
+export function writeForConsole(output, text) {
+  const failedBefore = failures.has(output);
+  output.write(text);
+  // As in Node, the console keeps quiet about the first failure of a stream, and only that one.
+  if (!failedBefore && failures.has(output) && output.listenerCount("error") === 0)
+    output.once("error", () => {});
+}
+
+const input = new PipeEnd(0);
 let inputUsed = false;
-let pausedSinceRead = false;
 
 const INPUT = {
-  /** @this {any} */
+  highWaterMark: CHUNK_SIZE,
   read() {
     inputUsed = true;
-    afterIo(() => {
-      const unwanted = pausedSinceRead && this.isPaused() && !this.listenerCount("readable");
-      pausedSinceRead = false;
-      if (unwanted || this.destroyed) {
-        // Reading ahead would wait on a terminal. As in Node, `resume` or `read` asks again.
-        this._readableState.reading = false;
-        return;
-      }
-      const bytes = readSome(0, CHUNK_SIZE);
-      this.push(bytes.length > 0 ? asBuffer(bytes) : null);
-    });
+    input.feed(stdin);
+  },
+  /** @param {unknown} error @param {(error: unknown) => void} done */
+  destroy(error, done) {
+    input.cancel();
+    done(error);
   },
 };
 
-export const stdin = Object.assign(new stream.Readable(INPUT), {
+/** @type {any} */
+export const stdin = Object.assign(new stream.Readable(INPUT), referenceMethods(input), {
   fd: 0,
-  /** @this {any} */
   pause() {
-    pausedSinceRead = true;
-    return stream.Readable.prototype.pause.call(this);
+    // Paused input must not keep the program waiting. As in Node, `resume` or `read` asks again.
+    nextTick(() => {
+      if (stdin.isPaused() && !stdin.listenerCount("readable")) stopReading(stdin, input);
+    });
+    return stream.Readable.prototype.pause.call(stdin);
   },
 });
 
 export function resetStdio() {
   if (inputUsed || stdin.readableFlowing !== null || stdin.readableEncoding || stdin.destroyed) {
     stream.Readable.call(stdin, INPUT);
-    inputUsed = pausedSinceRead = false;
+    inputUsed = false;
   }
+  input.setReferenced(true);
+  failures.clear();
   for (const each of [stdin, stdout, stderr]) dropListeners(each);
 }
 

@@ -6,7 +6,7 @@ use super::{Function, HostCall, Returned, STEP, resolve};
 use crate::language::javascript::quickjs::{Fault, JsResult};
 use crate::sandbox::{CellContext, Guest};
 use crate::workspace::{
-    Errno, Fd, FdTable, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, unescape,
+    Errno, Fd, FdTable, Files, GuestPath, Kind, Links, OpenMode, Purpose, Stat, Transfer, unescape,
 };
 
 const LONGEST_READ: usize = 16 << 20;
@@ -16,6 +16,7 @@ const NANOSECONDS_PER_MS: f64 = 1e6;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     ("write", write),
+    ("writeSome", write_some),
     ("read", read),
     ("open", |call| open(call).map(|fd| Returned::Number(fd.0.into()))),
     ("borrow", |call| {
@@ -232,6 +233,20 @@ fn write(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
         call.check_stop()?;
     }
     Ok(Returned::Number(written? as f64))
+}
+
+/// Writes what a pipe has room for, which may be nothing, and does not wait.
+fn write_some(call: &mut HostCall<'_, '_, '_>) -> JsResult<Returned> {
+    let (fd, (address, length)) = (Fd(call.integer(0)?), call.view(1)?);
+    call.js.guest.require_alive()?;
+    let (bytes, cell) = call.js.guest.bytes_and_cell(address, length)?;
+    if !cell.fds.is_pipe(fd) {
+        return Err(Errno::BadDescriptor.into());
+    }
+    Ok(Returned::Number(match cell.fds.write(fd, bytes, None)? {
+        Transfer::Done(count) => count as f64,
+        _ => 0.0,
+    }))
 }
 
 fn write_view(

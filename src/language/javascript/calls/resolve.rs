@@ -26,7 +26,10 @@ const LARGEST_MANIFEST: u64 = 4 << 20;
 /// What is remembered is dropped past this, however long the request runs.
 const MEMORY_BYTES: usize = 16 << 20;
 
-pub(super) const FUNCTIONS: &[Function] = &[("resolve", resolve)];
+pub(super) const FUNCTIONS: &[Function] = &[
+    ("resolve", resolve),
+    ("forgetFiles", |call| Ok(forget(call.js.guest).map(|()| Returned::Nothing)?)),
+];
 
 enum Fact {
     Absent,

@@ -8,7 +8,7 @@ import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
 
 /**
  * @typedef {object} Status
- * @property {"file" | "directory" | "device" | "link" | "other"} kind
+ * @property {"file" | "directory" | "device" | "link" | "pipe" | "other"} kind
  * @property {number} size
  * @property {number} permissions
  * @property {number} device
@@ -19,7 +19,7 @@ import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
  */
 
 export const CHUNK_SIZE = 64 * 1024;
-const LARGEST_READ = 16 * 1024 * 1024;
+export const LARGEST_READ = 16 * 1024 * 1024;
 const CURRENT = -1;
 
 export const constants = {
@@ -41,6 +41,7 @@ export const constants = {
   S_IFREG: 0o100000,
   S_IFDIR: 0o040000,
   S_IFCHR: 0o020000,
+  S_IFIFO: 0o010000,
   S_IFLNK: 0o120000,
 };
 
@@ -48,8 +49,12 @@ export const constants = {
 const ERRORS = {
   EPERM: [1, "operation not permitted"],
   ENOENT: [2, "no such file or directory"],
+  ESRCH: [3, "no such process"],
   EIO: [5, "i/o error"],
+  E2BIG: [7, "argument list too long"],
+  ENOEXEC: [8, "exec format error"],
   EBADF: [9, "bad file descriptor"],
+  EAGAIN: [11, "resource temporarily unavailable"],
   ENOMEM: [12, "not enough memory"],
   EACCES: [13, "permission denied"],
   EBUSY: [16, "resource busy or locked"],
@@ -70,6 +75,8 @@ const ERRORS = {
   ELOOP: [40, "too many symbolic links encountered"],
   EILSEQ: [84, "illegal byte sequence"],
   ENOTSUP: [95, "operation not supported"],
+  ENOBUFS: [105, "no buffer space available"],
+  ETIMEDOUT: [110, "connection timed out"],
   EDQUOT: [122, "disk quota exceeded"],
 };
 
@@ -85,6 +92,16 @@ export function systemError(code, syscall, ...names) {
     syscall,
   });
   return Object.assign(error, name !== undefined && { path: name }, dest !== undefined && { dest });
+}
+
+/**
+ * A failure as Node words it outside `fs`, such as "write EPIPE".
+ * @param {string} syscall @param {any} cause @returns {any}
+ */
+export function callError(syscall, cause) {
+  const { code } = Object(cause);
+  if (!Object.hasOwn(ERRORS, code)) return cause;
+  return Object.assign(new Error(`${syscall} ${code}`), { errno: -ERRORS[code][0], code, syscall });
 }
 
 /**

@@ -5,6 +5,7 @@ import { host } from "../../host.js";
 import { bufferOrText } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
 import {
+  LARGEST_READ,
   attempt,
   close,
   constants,
@@ -87,9 +88,10 @@ export const fileOperations = {
         bytes.length - filled,
         position < 0 ? position : position + filled,
       );
-      if (piece.length === 0) break;
       bytes.set(piece, filled);
       filled += piece.length;
+      // A pipe gives what it has, and another read would wait for more.
+      if (piece.length < LARGEST_READ) break;
     }
     return filled;
   },

@@ -9,6 +9,7 @@ const TYPES = {
   directory: constants.S_IFDIR,
   device: constants.S_IFCHR,
   link: constants.S_IFLNK,
+  pipe: constants.S_IFIFO,
   other: 0,
 };
 
@@ -41,7 +42,7 @@ class Entry {
   }
 
   isFIFO() {
-    return false;
+    return this.#kind === "pipe";
   }
 
   isSocket() {

@@ -1,6 +1,7 @@
 // `fs.createReadStream` and `fs.createWriteStream`.
 
 import { afterIo } from "../../loop.js";
+import { unwatch, watch } from "../../watchers.js";
 import { asBuffer } from "../buffer.js";
 import { joinBytes } from "../encodings.js";
 import { stream } from "../stream.js";
@@ -16,9 +17,16 @@ import {
 
 /** @typedef {(error?: unknown) => void} Done */
 
+/** @type {WeakMap<object, import("../../watchers.js").Watcher>} The streams that wait for a pipe. */
+const waiting = new WeakMap();
+
+/** @param {any} readable @returns {typeof afterIo} Standard input may have nothing to give yet. */
+const whenReadable = (readable) =>
+  readable.fd === 0 ? (run) => void waiting.set(readable, watch("read", 0, run)) : afterIo;
+
 /** @param {() => void} action @param {Done} done */
-function later(action, done) {
-  afterIo(() => {
+function later(action, done, when = afterIo) {
+  when(() => {
     try {
       action();
     } catch (error) {
@@ -50,6 +58,7 @@ function lifecycle(name, { fd, flags, mode, autoClose = true, emitClose, signal 
     },
     /** @this {any} @param {unknown} error @param {Done} done */
     destroy(error, done) {
+      unwatch(waiting.get(this));
       later(
         () => {
           if (typeof fd === "object" && fd !== null) fd.close();
@@ -88,6 +97,7 @@ export class ReadStream extends stream.Readable {
             chunk = bytes.length > 0 ? asBuffer(bytes) : null;
           },
           (error) => (error ? this.destroy(error) : this.destroyed || this.push(chunk)),
+          whenReadable(this),
         );
       },
     });

@@ -1,0 +1,119 @@
+// Checks the arguments of `spawn` and its relatives, and puts them in one form.
+
+import { expectInteger, expectObject, expectSignal, expectType } from "../../errors/codes.js";
+import { invalidType, invalidValue, outOfRange, unavailable } from "../../errors/codes.js";
+import { nameOf } from "../fs/names.js";
+import { process } from "../process.js";
+import { signalNumber } from "../signals.js";
+
+/** @typedef {"pipe" | "ignore" | "ipc" | number | { fd: number }} Stdio */
+
+/**
+ * @typedef {object} Command
+ * @property {string} file
+ * @property {string[]} args The first is the program's name for itself.
+ * @property {string[]} environment Each is `NAME=value`.
+ * @property {string} cwd
+ * @property {Stdio[]} stdio By descriptor.
+ * @property {number} timeout In milliseconds, or 0 for none.
+ * @property {number} killSignal
+ * @property {Record<string, any>} options As they were given.
+ */
+
+const USUAL_MAX_BUFFER = 1024 * 1024;
+
+/** @param {string} text @param {string} name */
+function withoutNul(text, name) {
+  if (text.includes("\0")) throw invalidValue(name, text, "must be a string without null bytes");
+  return text;
+}
+
+/** @param {any} given @param {number} fd @returns {Stdio} */
+function stdioOf(given, fd) {
+  if (given === null || given === undefined) return fd < 3 ? "pipe" : "ignore";
+  if (given === "inherit") return fd;
+  if (given === "pipe" || given === "overlapped") {
+    if (fd < 3) return "pipe";
+    throw unavailable(`A pipe as descriptor ${fd} of a child`, "use its standard streams, or fork");
+  }
+  if (typeof given === "number") return given < 0 ? "ignore" : given;
+  if (given === "ignore" || given === "ipc" || typeof given.fd === "number") return given;
+  throw invalidValue("stdio", given);
+}
+
+/** @param {any} given @returns {Stdio[]} */
+function allStdio(given = "pipe") {
+  if (["pipe", "overlapped", "ignore", "inherit"].includes(given)) given = [given, given, given];
+  if (!Array.isArray(given)) throw invalidValue("stdio", given);
+  return Array.from({ length: Math.max(given.length, 3) }, (_, fd) => stdioOf(given[fd], fd));
+}
+
+/** @param {Record<string, unknown>} variables Inherited ones count too. */
+function environmentOf(variables) {
+  const entries = [];
+  for (const name in variables) {
+    if (variables[name] !== undefined)
+      entries.push(withoutNul(`${name}=${variables[name]}`, `options.env['${name}']`));
+  }
+  return entries;
+}
+
+/** @param {any} given @returns {number} */
+export function maxBufferOf(given) {
+  if (given === undefined) return USUAL_MAX_BUFFER;
+  if (given === null) return Infinity;
+  if (typeof given === "number" && given >= 0) return given;
+  throw outOfRange("options.maxBuffer", "a positive number", given);
+}
+
+/** @param {any} file @param {any} [args] May be left out. @param {any} [options] @returns {Command} */
+export function commandOf(file, args, options) {
+  expectType(file, "file", "string");
+  if (file === "") throw invalidValue("file", file, "cannot be empty");
+  if (!Array.isArray(args)) {
+    if (args !== undefined && typeof args !== "object")
+      throw invalidType("args", "of type object", args);
+    [args, options] = [[], args ?? options];
+  }
+  if (options === undefined) options = {};
+  expectObject(options, "options");
+  expectSignal(options.signal, "options.signal");
+  const { shell, argv0, cwd, uid, gid } = options;
+  if (uid || gid) throw unavailable("Starting a child as another user");
+  if (shell && shell !== true && typeof shell !== "string")
+    throw invalidType("options.shell", "of type boolean or string", shell);
+  if (argv0 !== undefined && argv0 !== null) expectType(argv0, "options.argv0", "string");
+
+  withoutNul(file, "file");
+  /** @type {string[]} */
+  let words = Array.from(args, (word, index) => withoutNul(`${word}`, `args[${index}]`));
+  if (shell)
+    [file, words] = [shell === true ? "/bin/sh" : shell, ["-c", [file, ...words].join(" ")]];
+  return {
+    file,
+    args: [argv0 ?? file, ...words],
+    environment: environmentOf(options.env || process.env),
+    cwd: cwd ? nameOf(cwd) : process.cwd(),
+    stdio: allStdio(options.stdio || undefined),
+    timeout: expectInteger(options.timeout ?? 0, "timeout", 0, Infinity),
+    killSignal: signalNumber(options.killSignal ?? "SIGTERM"),
+    options,
+  };
+}
+
+/**
+ * Sorts the arguments of `execFile` or `fork`, any of which may be left out.
+ * @param {any[]} given Those after the file.
+ * @returns {{ args: unknown[], options: Record<string, any>, callback?: Function }}
+ */
+export function optionalArguments(given) {
+  const rest = [...given];
+  /** @param {(value: unknown) => boolean} fits */
+  const take = (fits) =>
+    rest[0] === undefined || rest[0] === null || fits(rest[0]) ? rest.shift() : undefined;
+  const args = take(Array.isArray) ?? [];
+  const options = take((value) => typeof value === "object" && !Array.isArray(value)) ?? {};
+  const callback = take((value) => typeof value === "function") ?? undefined;
+  if (!callback && rest.length > 0) throw invalidType("options", "of type object", rest[0]);
+  return { args, options, callback };
+}
