@@ -26,6 +26,9 @@ pub struct Port {
     /// Whether the crate gets `posix` in the place of `std`.
     #[serde(default)]
     posix: bool,
+    /// Files and folders whose code for Unix is compiled, in the place of their code for WASI.
+    #[serde(default)]
+    unix: Vec<PathBuf>,
     /// Dependencies to take out of its manifest.
     #[serde(default)]
     without: Vec<String>,
@@ -73,6 +76,11 @@ impl Port {
             let name = edit.file.display();
             let file = files.get_mut(&edit.file).with_context(|| format!("it has no {name}"))?;
             *file = edit.apply(str::from_utf8(file)?).with_context(|| name.to_string())?.into();
+        }
+        for (path, file) in &mut files {
+            if self.unix.iter().any(|start| path.starts_with(start)) {
+                *file = as_unix(str::from_utf8(file)?).into();
+            }
         }
         let manifest = files.get_mut(Path::new("Cargo.toml")).context("it has no manifest")?;
         *manifest = self.manifest(toml::from_slice(manifest)?, toolbox).to_string().into();
@@ -129,6 +137,16 @@ impl Edit {
         }
         Ok(edited + rest)
     }
+}
+
+/// Rewrites the conditions in Rust source as if the target were Redox, the Unix that asks least.
+fn as_unix(source: &str) -> String {
+    let mut source = source.replace("target_os = \"wasi\"", "false");
+    source = source.replace("target_os = \"redox\"", "true");
+    for condition in ["(unix)", "(unix,", " unix)", " unix,"] {
+        source = source.replace(condition, &condition.replace("unix", "true"));
+    }
+    source
 }
 
 /// Removes `names` from every table of dependencies, whatever target it is for.

@@ -1,0 +1,11 @@
+//! What the ports of uutils call in the place of Unix, threads and ICU. They reach it as
+//! `uucore::support`.
+
+pub mod files;
+pub mod follow;
+pub mod libc;
+pub mod locale;
+pub mod messages;
+pub mod signals;
+pub mod threads;
+pub mod users;
