@@ -2,7 +2,8 @@
 
 import sys
 
-from .compat.refusals import NETWORK, PROCESSES
+from . import current
+from .compat.refusals import FORKS, NETWORK
 
 _PARQUET = "pandas.read_parquet and DataFrame.to_parquet work without it."
 _SQL = "Use pandas or sqlite3."
@@ -35,8 +36,10 @@ def on(error: BaseException) -> str:
     elif isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
         text = (
             "Cells are plain Python, without IPython's % and ! commands. Figures come back by "
-            "themselves, and the install_package tool adds packages."
+            "themselves, the install_package tool adds packages, and subprocess runs commands."
         )
+    elif isinstance(error, FileNotFoundError) and str(error.filename) == current.absent_command:
+        text = f"This sandbox has no {error.filename}. Its commands are those in /usr/bin."
     else:
         text = ""
     return text and text + "\n"
@@ -48,7 +51,7 @@ def _on_missing_module(name: str) -> str:
     if name in _NETWORK_MODULES:
         return NETWORK
     if name == "_multiprocessing":
-        return PROCESSES
+        return FORKS
     if name in _NATIVE_PACKAGES:
         return (
             f"{name} has native code and is not available in this sandbox. "

@@ -1,19 +1,13 @@
-"""Runs a cell, or a script, in `__main__`."""
+"""Runs a cell in `__main__`."""
 
 import __future__
 
 import ast
-import atexit
 import builtins
-import gc
-import io
-import os
 import sys
-from contextlib import suppress
 from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
 from typing import Any
-from zipfile import ZipFile
 
 from . import figures, reserve, shield, sources
 from .compat import event_loop
@@ -21,7 +15,6 @@ from .compat import event_loop
 main = ModuleType("__main__")
 namespace = vars(main)
 
-_BUFFERS = (io.BufferedWriter, io.BufferedRandom)
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 _flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
@@ -61,45 +54,6 @@ def run_cell(source: str) -> str | None:
         vars(builtins)["_"] = value
         figures.show(value)
     return text
-
-
-def run_file(path: str, arguments: list[str]) -> None:
-    """Run a script as `python path arguments...` does."""
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
-    sys.argv = [path, *arguments]
-    sys.path[0] = os.path.dirname(path)
-    namespace["__file__"] = path
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # As natively, a filter passes on the bytes that it could not decode.
-        sys.stdout.reconfigure(errors="surrogateescape")
-    reserve.hold()
-    try:
-        _evaluate(code, namespace)
-    finally:
-        reserve.release_if_needed()
-        shield.lift()
-
-
-def finish_file() -> None:
-    """Do what a script can see of an interpreter's exit: exit handlers, and flushed files."""
-    atexit._run_exitfuncs()
-    streams = [found for found in gc.get_objects() if issubclass(type(found), (io.IOBase, ZipFile))]
-    # A wrapper must end before the file under it, and a collection leaves them in any order.
-    streams.sort(key=_depth)
-    for stream in streams:
-        if isinstance(stream, (io.TextIOWrapper, *_BUFFERS)):
-            with suppress(Exception):
-                stream.flush()
-    for stream in streams:
-        with suppress(Exception):
-            stream.close()
-
-
-def _depth(stream: object) -> int:
-    """Text lies on top, and a raw file at the bottom. What is not named is a codec, as GzipFile."""
-    layers = ((io.TextIOBase, 0), (ZipFile, 2), (_BUFFERS, 3), (io.FileIO, 4))
-    return next((depth for kind, depth in layers if isinstance(stream, kind)), 1)
 
 
 def _compile(source: str) -> tuple[CodeType | None, CodeType | None]:

@@ -18,6 +18,7 @@ from . import (
     imports,
     interrupts,
     layout,
+    processes,
     reserve,
     sharing,
     shield,
@@ -37,13 +38,13 @@ def boot(slots_address: int) -> None:
         USER="user",
         LOGNAME="user",
         LANG="C.UTF-8",
-        # Capturing by descriptor and the fault handler both need `os.dup`, which WASI lacks.
-        PYTEST_ADDOPTS="--capture=sys -p no:faulthandler -p no:cacheprovider",
+        PYTEST_ADDOPTS="-p no:cacheprovider",
     )
     slots.install(slots_address)
     streams.install()
     errors.install()
     compat.install()
+    processes.install()
     formats.install()
     figures.install()
     _widen_tables()

@@ -132,13 +132,13 @@ class _WatchingLoader(SourceFileLoader):
 
 
 class _FreshFinder(FileFinder):
-    """Lists its folder again in each request, since the folder's time may not show a change."""
+    """Lists its folder again after each request and each child: its time may not show a change."""
 
-    _listed_in = 0
+    _listed_in = (0, 0)
 
     def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
-        if self._listed_in != current.number:
-            self._listed_in = current.number
+        if self._listed_in != (now := (current.number, current.children_ended)):
+            self._listed_in = now
             self.invalidate_caches()
         return super().find_spec(fullname, target)
 

@@ -10,10 +10,16 @@ from collections.abc import Callable
 _armed = False
 requested = False
 """Whether the host has asked the current request to stop."""
+substitute: Callable[[], object] | None = None
+"""Takes the interrupt in a program, where it means that a signal has come."""
 
 
 def _on_interrupt(_signal: int, _frame: object) -> None:
     global _armed, requested
+    if substitute:
+        if _armed:
+            substitute()
+        return
     requested = True
     if _armed:
         _armed = False

@@ -8,6 +8,7 @@ LIBRARY = "/usr/local/lib/"
 BUNDLED = LIBRARY + "python315.zip/"
 DRIVER = os.path.dirname(__file__) + "/"
 PACKAGES = "/packages/python"
+COMMANDS = "/packages/bin"
 
 
 def is_in_session(path: str) -> bool:
@@ -17,5 +18,5 @@ def is_in_session(path: str) -> bool:
 
 def mounts() -> list[str]:
     """The top-level folders that hold the operator's mounts."""
-    own = {"dev", "packages", "tmp", "usr", "workspace"}
+    own = {"bin", "dev", "packages", "tmp", "usr", "workspace"}
     return [f"/{name}" for name in sorted(os.listdir("/")) if name not in own]

@@ -7,9 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from . import cells, current, errors, figures, host, imports, interrupts, reserve, sql, streams
+from . import (
+    cells,
+    current,
+    errors,
+    figures,
+    host,
+    imports,
+    interrupts,
+    programs,
+    reserve,
+    scripts,
+    sql,
+    streams,
+)
 from . import variables as variable_list
 from .compat import permissions
+from .processes import popen
 
 # The host shows at most 1 MiB of a result, from its two ends.
 _LONGEST_RESULT = 4 << 20
@@ -33,13 +47,13 @@ def serve(encoded: bytes) -> bytes:
     if "seed" in request:
         _reseed(bytes.fromhex(request["seed"]))
     completion: Completion = {"exit_code": 0}
-    streams.begin()
-    if request.get("language") == "sqlite":
-        _serve_sql(request, completion)
+    if request["task"] == "program":
+        _serve_program(request["command"], completion)
     else:
-        _serve_python(request, completion)
-        permissions.report_mask()
-    streams.mend()
+        streams.begin()
+        (_serve_sql if request.get("language") == "sqlite" else _serve_python)(request, completion)
+        streams.mend()
+    permissions.report_mask()
     if current.notices:
         completion["notices"] = current.notices.copy()
         current.notices.clear()
@@ -59,16 +73,27 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
         case "cell":
             _attempt(cell, completion)
             _send_figures(completion)
+            popen.end_cell()
             imports.report_edited()
         case "file":
-            _attempt(lambda: cells.run_file(request["path"], request.get("args", [])), completion)
+            path, arguments = request["path"], request.get("args", [])
+            _attempt(lambda: scripts.run_file(path, arguments), completion)
             _send_figures(completion)
-            _attempt(cells.finish_file, completion)
+            _attempt(scripts.finish_file, completion)
         case "inspect":
             _attempt(inspect, completion)
         case task:
             streams.write_error(f"This session's Python runtime is too old for {task!r}.\n")
             completion["exit_code"] = 1
+
+
+def _serve_program(command: str, completion: Completion) -> None:
+    def finish() -> None:
+        completion["exit_code"] = programs.finish(completion["exit_code"])
+
+    _attempt(lambda: programs.run(command), completion)
+    _send_figures(completion)
+    _attempt(finish, completion)
 
 
 def _serve_sql(request: dict[str, Any], completion: Completion) -> None:

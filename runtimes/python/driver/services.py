@@ -48,24 +48,41 @@ async def submit(service: str, header: object, *body: bytes | memoryview) -> Ans
     return _send(f"collect {number}")
 
 
-def wait(timeout: float | None) -> bool:
-    """Wake the running loop's tasks whose calls have been answered, waiting for one if need be.
+def is_awaited() -> bool:
+    """Whether the running loop has a call under way."""
+    return bool(_awaited and _numbers())
 
-    It gives False at once if the loop has no call under way.
-    """
-    if not _awaited:
-        return False
+
+def wait(timeout: float | None) -> None:
+    """Wake the running loop's tasks whose calls have been answered, waiting for one if need be."""
+    _wait(_numbers(), timeout)
+
+
+def wait_beside(service: str, header: object, timeout: float | None) -> Any:
+    """As `wait`, but one more call can end it. Gives the header of that one's answer, or `None`."""
+    number = next(_ids)
+    _send(f"submit {number} {service}", host.to_json(header), b"\n")
+    is_answered = False
+    try:
+        is_answered = number in _wait([number, *_numbers()], timeout)
+    finally:
+        answer = _send(f"{'collect' if is_answered else 'cancel'} {number}")
+    return answer.header
+
+
+def _numbers() -> list[int]:
     loop = asyncio.get_running_loop()
-    numbers = [
-        str(number)
-        for number, future in _awaited.items()
-        if future.get_loop() is loop and not future.done()
-    ]
-    if numbers:
-        seconds = math.inf if timeout is None else timeout
-        for number in _send(f"wait {seconds} {' '.join(numbers)}").header:
+    waiting = _awaited.items()
+    return [number for number, future in waiting if future.get_loop() is loop and not future.done()]
+
+
+def _wait(numbers: list[int], timeout: float | None) -> list[int]:
+    seconds = math.inf if timeout is None else timeout
+    ready: list[int] = _send(f"wait {seconds} {' '.join(map(str, numbers))}").header
+    for number in ready:
+        if number in _awaited:
             _awaited[number].set_result(None)
-    return bool(numbers)
+    return ready
 
 
 def _send(first_line: str, *payload: bytes | memoryview) -> Answer:

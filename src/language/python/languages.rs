@@ -57,7 +57,8 @@ pub(in crate::language) const PYTHON: Language = Language {
         version: VERSION,
         packages: PACKAGES,
         differences: &[
-            "No network, processes or threads. Executors, pools and asyncio work, on one core.",
+            "No network, threads or fork. Executors, pools and asyncio work, on one core.",
+            "subprocess and os.system start the commands in /usr/bin. A process ends with its cell.",
             "pandas is version 3. Parquet works through read_parquet and to_parquet, without pyarrow.",
             "Open matplotlib figures come back as images and are then closed. Chinese, Japanese, \
              Hindi and Thai labels need a font file in the workspace or a mount.",
@@ -84,8 +85,9 @@ pub(in crate::language) const SQLITE: Language = Language {
             "Starts on a database in memory, which Python cells cannot see. Use .open FILE or \
              ATTACH for a file.",
             "A cell stops at its first error.",
-            "Dot commands: .databases .dump .headers .import .indexes .mode .nullvalue .open .print \
-             .read .schema .separator .tables .unlock. No extensions, readfile or generate_series.",
+            "Dot commands: .backup .bail .databases .dump .exit .headers .import .indexes .mode \
+             .nullvalue .once .open .output .print .quit .read .save .schema .separator .tables \
+             .timeout .unlock. No extensions, readfile or generate_series.",
         ],
     }),
 };

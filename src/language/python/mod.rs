@@ -65,7 +65,12 @@ impl Runtime for Python {
     fn launch(&self, protocol: u32) -> Launch {
         Launch {
             argv: &["/usr/local/bin/python.wasm"],
-            environment: &[("HOME", "/tmp"), ("TMPDIR", "/tmp"), ("PYTHONTZPATH", "")],
+            environment: &[
+                ("HOME", "/tmp"),
+                ("TMPDIR", "/tmp"),
+                ("PYTHONTZPATH", ""),
+                ("PATH", super::SEARCH_PATH),
+            ],
             link: match protocol {
                 1 => |linker| channel::link(linker, &protocol_1::SERVICE_FRAMES),
                 _ => |linker| channel::link(linker, &channel::SERVICE_FRAMES),

@@ -2,6 +2,7 @@
 
 mod mirror;
 mod node;
+mod pip;
 mod published;
 mod python;
 mod session;

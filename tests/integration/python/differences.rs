@@ -29,16 +29,11 @@ fn the_network_is_refused_before_anything_connects() {
 }
 
 #[test]
-fn processes_threads_and_native_packages_say_what_to_do() {
+fn forks_threads_and_native_packages_say_what_to_do() {
     let session = python();
-    session.out("import asyncio, locale, multiprocessing, os, queue, subprocess, threading");
+    session.out("import asyncio, locale, multiprocessing, os, queue, threading");
     let cells = [
-        "subprocess.run(['true'])",
-        "os.system('true')",
-        "os.popen('true')",
         "os.fork()",
-        "os.dup(1)",
-        "await asyncio.create_subprocess_shell('true')",
         "multiprocessing.Process(target=print).start()",
         "multiprocessing.Queue()",
         "threading.Thread(target=print).start()",

@@ -9,6 +9,7 @@ mod full_memory;
 mod integers;
 mod modules;
 mod notebook;
+mod processes;
 mod sql;
 mod stopping;
 mod time;

@@ -16,18 +16,14 @@ from ..patching import Function, replace, wrap
 from .refusals import refuse_network
 
 _LOOPBACK = "127.0.0.1"
-_PARENT = 1
-"""The id of the process that adopts those with no parent."""
 
 
 def install() -> None:
-    """Answer as a machine with one core, one process, no terminal and no network would."""
+    """Answer as a machine with one core, no terminal and no network would."""
     wrap(platform, "libc_ver", _libc_version)
     # The interpreter started before `LANG` was set.
     locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
     vars(os).update(
-        getppid=lambda: _PARENT,
-        getpgrp=os.getpid,
         getgroups=list,
         sched_getaffinity=lambda _pid, /: {0},
         getrandom=lambda size, flags=0: os.urandom(size),
@@ -52,7 +48,7 @@ def _libc_version(
     version: str = "",
     chunksize: int = 16384,
 ) -> Any:
-    """It would search the interpreter's file, which the guest cannot see, for glibc or musl."""
+    """It would search the interpreter's file, which is only a name, for glibc or musl."""
     if executable in (None, sys.executable):
         return lib, version
     return original(executable, lib, version, chunksize)

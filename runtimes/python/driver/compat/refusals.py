@@ -3,9 +3,7 @@
 import errno
 import http.client
 import multiprocessing.process
-import os
 import socket
-import subprocess
 import threading
 import urllib.request
 from typing import Any, NoReturn
@@ -16,9 +14,9 @@ NETWORK = (
     "The network is not available in this sandbox. Put the data in the workspace with "
     "session_write_file, or ask the user to mount its folder."
 )
-PROCESSES = (
-    "Processes are not available in this sandbox. Do the work in Python (os, shutil, zipfile, "
-    "runpy), use a Pool or an executor, which run inline, or run a script with session_run."
+FORKS = (
+    "Forking is not available in this sandbox. Start a program with subprocess, or use a Pool or "
+    "an executor, which run inline."
 )
 THREADS = (
     "Threads are not available in this sandbox. Call the function directly, or use asyncio or "
@@ -31,9 +29,8 @@ def refuse_network(*_args: object, **_kwargs: object) -> NoReturn:
     raise OSError(errno.ENOTSUP, NETWORK)
 
 
-def refuse_process(*_args: object, **_kwargs: object) -> NoReturn:
-    """Stands in for anything that starts a process."""
-    raise OSError(errno.ENOTSUP, PROCESSES)
+def _refuse_fork(*_args: object, **_kwargs: object) -> NoReturn:
+    raise OSError(errno.ENOTSUP, FORKS)
 
 
 def _refuse_thread(*_args: object, **_kwargs: object) -> NoReturn:
@@ -67,8 +64,5 @@ def install() -> None:
     vars(http.client)["HTTPSConnection"] = HTTPSConnection
     vars(urllib.request)["HTTPSHandler"] = HTTPSHandler
 
-    replace(subprocess.Popen, "__init__", lambda *_, **__: refuse_process())
-    replace(multiprocessing.process.BaseProcess, "start", lambda _: refuse_process())
-    vars(os).update(system=refuse_process, execv=refuse_process, execve=refuse_process)
-
+    replace(multiprocessing.process.BaseProcess, "start", lambda _: _refuse_fork())
     replace(threading.Thread, "start", _refuse_thread)

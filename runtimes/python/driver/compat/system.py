@@ -5,9 +5,10 @@ import os
 import shutil
 from typing import NoReturn
 
-from .refusals import PROCESSES
+from .refusals import FORKS
 
-_FOR_PROCESSES = {"fork", "forkpty", "kill", "pipe", "posix_spawn", "waitpid"}
+_FORKING = ("fork", "posix_spawn", "spawn")
+"""How the names begin of the functions that start a process in other ways than `subprocess`."""
 _UNKNOWN = {"fstatvfs", "getloadavg", "statvfs"}
 """These would tell of the host's disks and processors."""
 
@@ -20,10 +21,10 @@ mask = 0o022
 def install() -> None:
     """Add a user and owners, which affect nothing, and a file mode mask."""
     identities = dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: _USER)
-    vars(os).update(identities, umask=_umask, getlogin=lambda: os.environ["USER"])
+    vars(os).update(identities, umask=_umask, getlogin=lambda: os.environ.get("USER", "user"))
     # `tarfile` restores owners when it believes that it is root.
     vars(os)["chown"] = lambda *_, **__: None
-    vars(os).update(dup=_refuse_dup, dup2=_refuse_dup, __getattr__=_explain_absence)
+    vars(os)["__getattr__"] = _explain_absence
     vars(shutil)["disk_usage"] = _refuse_disk_usage
 
 
@@ -33,21 +34,13 @@ def _umask(new: int, /) -> int:
     return previous
 
 
-def _refuse_dup(*_args: object, **_kwargs: object) -> NoReturn:
-    raise OSError(
-        errno.ENOTSUP,
-        "Duplicating a descriptor is not available in this sandbox. "
-        "Use contextlib.redirect_stdout, or pytest's capsys.",
-    )
-
-
 def _refuse_disk_usage(_path: object) -> NoReturn:
     raise OSError(errno.ENOTSUP, "The size of the disk is not available in this sandbox.")
 
 
 def _explain_absence(name: str) -> NoReturn:
     """These stay absent, since libraries take the presence of `os.fork` to mean that it works."""
-    reason = f". {PROCESSES}" if name in _FOR_PROCESSES else ""
+    reason = f". {FORKS}" if name.startswith(_FORKING) else ""
     if name in _UNKNOWN:
         reason = ". It is not available in this sandbox."
     raise AttributeError(f"module 'os' has no attribute {name!r}{reason}", name=name, obj=os)

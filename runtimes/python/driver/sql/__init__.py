@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .. import reserve, streams
-from .script import ScriptError, run
+from .. import reserve
+from .script import ScriptError, report, run
 from .shell import Shell
 
 _shell = Shell()
@@ -18,14 +18,15 @@ def serve(request: dict[str, Any]) -> dict[str, Any]:
             script = file.read()
     else:
         script = request["code"]
+    _shell.has_failed = False
     try:
         _run_with_reserve(script)
     except ScriptError as error:
-        streams.write_error(f"{error}\n")
+        report(error)
         return {"exit_code": 1, "out_of_memory": isinstance(error.__context__, MemoryError)}
     finally:
         _shell.report_open_transaction()
-    return {}
+    return {"exit_code": int(_shell.has_failed)}
 
 
 def _run_with_reserve(script: str) -> None:

@@ -2,12 +2,16 @@
 
 import csv
 import shlex
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from inspect import signature
 from urllib.parse import quote
 
+from . import dump
+from .literals import quote_name
 from .output import MODES
-from .shell import Shell, ShellError, quote_name
+from .shell import Shell, ShellError
 
 _SWITCH = {"on": True, "yes": True, "1": True, "off": False, "no": False, "0": False}
 _SCREEN_WIDTH = 80
@@ -33,7 +37,8 @@ class _UsageError(Exception):
     pass
 
 
-def _open(shell: Shell, *arguments: str) -> None:
+def open_database(shell: Shell, *arguments: str) -> None:
+    """`.open`."""
     read_only = arguments[:1] in (("--readonly",), ("-readonly",))
     match arguments[read_only:]:
         case () | (":memory:",):
@@ -54,8 +59,46 @@ def _headers(shell: Shell, switch: str) -> None:
     shell.style.headers = _SWITCH[switch.lower()]
 
 
-def _mode(shell: Shell, mode: str) -> None:
-    shell.style.set_mode(mode)
+def _mode(shell: Shell, mode: str, table: str | None = None) -> None:
+    if table is not None and mode != "insert":
+        raise _UsageError
+    shell.style.set_mode({"tab": "tabs", "columns": "column", "lines": "line"}.get(mode, mode))
+    shell.style.table = table or "table"
+
+
+def _bail(shell: Shell, switch: str) -> None:
+    shell.bails = _SWITCH[switch.lower()]
+
+
+def _exit(shell: Shell, status: str = "0") -> None:
+    raise SystemExit(int(status) or int(shell.has_failed))
+
+
+def _output(shell: Shell, path: str = "stdout", *, once: bool = False) -> None:
+    if path.startswith(("|", "-")):
+        raise _UsageError
+    if path == "stdout":
+        shell.redirect(None)
+    else:
+        errors = shell.style.undecodable
+        file = open(path, "w", encoding="utf-8", errors=errors, newline="")  # noqa: SIM115
+        shell.redirect(file, once=once)
+
+
+def _once(shell: Shell, path: str) -> None:
+    _output(shell, path, once=True)
+
+
+def _backup(shell: Shell, path: str) -> None:
+    shell.check_unlocked()
+    if shell.connection.in_transaction:
+        raise ShellError("a transaction is open")
+    with closing(sqlite3.connect(path)) as copy:
+        shell.connection.backup(copy)
+
+
+def _timeout(shell: Shell, milliseconds: str) -> None:
+    shell.query(f"pragma busy_timeout = {int(milliseconds)}")
 
 
 def _separator(shell: Shell, separator: str) -> None:
@@ -106,9 +149,9 @@ def _schema(shell: Shell, pattern: str = "%") -> None:
             print(f"{sql};")
 
 
-def _dump(shell: Shell, pattern: str | None = None) -> None:
+def _dump(shell: Shell, pattern: str = "%") -> None:
     shell.check_unlocked()
-    for statement in shell.connection.iterdump(**{"filter": pattern} if pattern else {}):
+    for statement in dump.statements(shell, pattern):
         print(statement)
 
 
@@ -170,18 +213,26 @@ def _unlock(shell: Shell) -> None:
 
 
 _COMMANDS: dict[str, tuple[Callable[..., str | None], str]] = {
+    "backup": (_backup, "FILE"),
+    "bail": (_bail, "on|off"),
     "databases": (_databases, ""),
     "dump": (_dump, "[PATTERN]"),
+    "exit": (_exit, "[STATUS]"),
     "headers": (_headers, "on|off"),
     "import": (_import, "[--csv] [--skip N] FILE TABLE"),
     "indexes": (_indexes, "[PATTERN]"),
     "mode": (_mode, "|".join(MODES)),
     "nullvalue": (_nullvalue, "TEXT"),
-    "open": (_open, "[--readonly] [FILE]"),
+    "once": (_once, "FILE"),
+    "open": (open_database, "[--readonly] [FILE]"),
+    "output": (_output, "[FILE]"),
     "print": (_print, "TEXT..."),
+    "quit": (_exit, ""),
     "read": (_read, "FILE"),
+    "save": (_backup, "FILE"),
     "schema": (_schema, "[PATTERN]"),
     "separator": (_separator, "TEXT"),
     "tables": (_tables, "[PATTERN]"),
+    "timeout": (_timeout, "MILLISECONDS"),
     "unlock": (_unlock, ""),
 }

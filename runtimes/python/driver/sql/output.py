@@ -2,15 +2,14 @@
 
 import json
 import re
-import sqlite3
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain, zip_longest
 
-Value = int | float | str | bytes | None
+from .literals import Value, literal, name_literal, real
+
 Row = Sequence[Value]
 
 
@@ -30,8 +29,8 @@ _FRAMES = {
     "markdown": _Frame("|", "|-||"),
     "table": _Frame("|", "+-++", top="+-++", between="+-++", bottom="+-++"),
 }
-_SEPARATORS = {"csv": ",", "list": "|", "tabs": "\t"}
-MODES = sorted({*_FRAMES, *_SEPARATORS, "column", "json", "line"})
+_SEPARATORS = {"csv": ",", "list": "|", "quote": ",", "tabs": "\t"}
+MODES = sorted({*_FRAMES, *_SEPARATORS, "column", "insert", "json", "line"})
 
 _NEEDS_QUOTES = re.compile(r"""[^!-~]|["']|^$""")
 
@@ -42,7 +41,12 @@ class Style:
 
     mode: str = "list"
     separator: str = "|"
+    line_end: str = "\n"
     null: str = ""
+    table: str = "table"
+    """What the mode `insert` inserts into."""
+    undecodable: str = "replace"
+    """How to treat bytes that are not UTF-8."""
     headers: bool | None = None
     """Until it is set, grids have a header and separated values have none."""
 
@@ -52,6 +56,7 @@ class Style:
             raise KeyError(mode)
         self.mode = mode
         self.separator = _SEPARATORS.get(mode, self.separator)
+        self.line_end = "\r\n" if mode == "csv" else "\n"
 
     def print_rows(self, names: list[str], rows: Iterator[Row]) -> None:
         """Print a statement's rows. Without rows there is no header either."""
@@ -62,6 +67,8 @@ class Style:
             lines = self._separated(chain([names], rows) if self.headers else rows)
         elif self.mode == "json":
             lines = _json(names, rows)
+        elif self.mode == "insert":
+            lines = self._inserts(names, rows)
         elif self.mode == "line":
             lines = self._records(names, rows)
         else:
@@ -72,10 +79,12 @@ class Style:
         if value is None:
             return self.null
         if isinstance(value, bytes):
-            return value.decode("utf-8", "replace")
-        return _real(value) if isinstance(value, float) else str(value)
+            return value.decode("utf-8", self.undecodable)
+        return real(value) if isinstance(value, float) else str(value)
 
     def _field(self, value: Value) -> str:
+        if self.mode == "quote":
+            return literal(value)
         text = self._text(value)
         if self.mode == "list" or not isinstance(value, str | bytes):
             return text
@@ -83,8 +92,12 @@ class Style:
         return '"' + text.replace('"', '""') + '"' if quoted else text
 
     def _separated(self, rows: Iterable[Row]) -> Iterator[str]:
-        end = "\r\n" if self.mode == "csv" else "\n"
-        return (self.separator.join(map(self._field, row)) + end for row in rows)
+        return (self.separator.join(map(self._field, row)) + self.line_end for row in rows)
+
+    def _inserts(self, names: list[str], rows: Iterable[Row]) -> Iterator[str]:
+        columns = f"({','.join(map(name_literal, names))})" if self.headers else ""
+        start = f"INSERT INTO {name_literal(self.table)}{columns} VALUES"
+        return (f"{start}({','.join(map(literal, row))});\n" for row in rows)
 
     def _records(self, names: list[str], rows: Iterable[Row]) -> Iterator[str]:
         width = max(map(_width, names))
@@ -142,18 +155,8 @@ def _json_value(value: Value) -> str:
     if isinstance(value, bytes):
         return '"' + "".join(f"\\u{byte:04x}" for byte in value) + '"'
     if isinstance(value, float):
-        return _real(value).replace("Inf", "9.0e+999")
+        return real(value).replace("Inf", "9.0e+999")
     return json.dumps(value, ensure_ascii=False)
-
-
-@cache
-def _scratch() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:")
-
-
-def _real(value: float) -> str:
-    """SQLite writes reals in its own way, and only it can say how."""
-    return str(_scratch().execute("select cast(? as text)", (value,)).fetchone()[0])
 
 
 def _width(text: str) -> int:

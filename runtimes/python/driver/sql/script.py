@@ -1,10 +1,12 @@
-"""Splits a script into statements and dot commands, and runs them until one fails."""
+"""Splits a script into statements and dot commands, and runs them."""
 
 import csv
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import nullcontext, redirect_stdout
 
+from .. import streams
 from . import commands
 from .shell import Shell, ShellError
 
@@ -21,21 +23,57 @@ class ScriptError(Exception):
     """A failure, with the line that it happened on."""
 
 
-def run(shell: Shell, script: str, depth: int = 0) -> None:
+def run(
+    shell: Shell, script: str, *, bails: bool = False, first_line: int = 1, depth: int = 0
+) -> None:
     """Run a script. `depth` counts the `.read` commands that led to it."""
+    resume = 0
     for start, text in _pieces(script):
+        if start < resume:
+            continue
         try:
-            if not text.startswith("."):
-                shell.execute(text)
-            elif (included := commands.run(shell, text)) is not None:
-                if depth == _DEEPEST_READ:
-                    raise ShellError(f".read is nested more than {_DEEPEST_READ} deep")
-                run(shell, included, depth + 1)
+            _run_piece(shell, text, depth)
         except (sqlite3.Error, csv.Error, OSError, ShellError, ValueError, MemoryError) as error:
-            line = script.count("\n", 0, start) + 1
+            line = script.count("\n", 0, start) + first_line
             quoted = text.partition("\n")[0][:200]
             cause = "out of memory" if isinstance(error, MemoryError) else error
-            raise ScriptError(f"Error near line {line}: {cause}\n  {quoted}") from None
+            failure = ScriptError(f"Error near line {line}: {cause}\n  {quoted}")
+            if bails or shell.bails:
+                raise failure from None
+            report(failure)
+            shell.has_failed = True
+            # As in the shell, the rest of the line is dropped.
+            resume = _end_of(_LINE, script, start + len(text))
+
+
+def report(error: ScriptError) -> None:
+    """Print an error after the rows that came before it."""
+    streams.flush()
+    streams.write_error(f"{error}\n")
+
+
+def is_blank(text: str) -> bool:
+    """Whether it holds only space and whole comments."""
+    return _BLANK.fullmatch(text) is not None
+
+
+def _run_piece(shell: Shell, text: str, depth: int) -> None:
+    output, included = shell.output, None
+    try:
+        with redirect_stdout(output) if output else nullcontext():
+            if text.startswith("."):
+                included = commands.run(shell, text)
+            else:
+                shell.execute(text)
+    finally:
+        if output and output is shell.output:
+            output.flush()
+            if shell.is_output_once:
+                shell.redirect(None)
+    if included is not None:
+        if depth == _DEEPEST_READ:
+            raise ShellError(f".read is nested more than {_DEEPEST_READ} deep")
+        run(shell, included, depth=depth + 1)
 
 
 def _pieces(script: str) -> Iterator[tuple[int, str]]:

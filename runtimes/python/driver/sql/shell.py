@@ -4,11 +4,12 @@ import os
 import re
 import sqlite3
 from functools import cached_property
-from typing import Any
+from typing import Any, TextIO
 
 from .. import current, reserve
 from ..compat import databases
 from ..variables import MOST_COLUMNS, listing
+from .literals import quote_name
 from .output import Style
 
 _ATTACH = re.compile(r"attach\s+(?:database\s+)?('(?:[^']|'')*')", re.IGNORECASE)
@@ -19,25 +20,33 @@ class ShellError(Exception):
     """A mistake in a script that SQLite itself did not find."""
 
 
-def quote_name(name: str) -> str:
-    """A table's or a column's name, as SQL."""
-    return '"' + name.replace('"', '""') + '"'
-
-
 class Shell:
     """Starts on an empty database in memory."""
 
-    def __init__(self) -> None:
-        self.style = Style()
+    def __init__(self, undecodable: str = "replace") -> None:
+        self.style = Style(undecodable=undecodable)
+        self.bails = True
+        """Whether a script stops at its first error."""
+        self.has_failed = False
+        """Whether one has gone on after an error."""
+        self.output: TextIO | None = None
+        """Takes the place of standard output."""
+        self.is_output_once = False
+
+    def redirect(self, file: TextIO | None, *, once: bool = False) -> None:
+        """Send what is printed to a file, or to standard output again."""
+        previous, self.output, self.is_output_once = self.output, file, once
+        if previous:
+            previous.close()
 
     @cached_property
     def connection(self) -> sqlite3.Connection:
         """Opened on first use, so that the image holds none."""
-        return _connect(":memory:")
+        return _connect(":memory:", self.style.undecodable)
 
     def open(self, uri: str) -> None:
         """Change to another database. If it cannot be opened, the present one stays."""
-        opened = _connect(uri)
+        opened = _connect(uri, self.style.undecodable)
         self.connection.close()
         self.connection = opened
 
@@ -127,9 +136,9 @@ class Shell:
         return f"{rows} rows x {text}"
 
 
-def _connect(uri: str) -> sqlite3.Connection:
+def _connect(uri: str, undecodable: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, isolation_level=None, uri=True)
-    connection.text_factory = lambda text: text.decode("utf-8", "replace")
+    connection.text_factory = lambda text: text.decode("utf-8", undecodable)
     return connection
 
 
