@@ -5,34 +5,38 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
+.PHONY: build toolbox demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
 	cargo build --release --locked
 
+# The shell and its commands. This gets Rust's WASI target by itself.
+toolbox:
+	.ci/toolbox build --release --locked
+
 demo: build
-	$(CELLKEEP) setup
+	$(CELLKEEP) setup python javascript
 	python3 examples/demo.py $(CELLKEEP)
 
-test: build $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
+test: build toolbox $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
 	cargo test --release --locked
 	$(TOOLS)/bin/python -m pytest -q tests/interop
 
 # Runs the demo from each way of installing, on Linux.
-test-install: build $(TOOLS)/installed
+test-install: build toolbox $(TOOLS)/installed
 	$(TOOLS)/bin/python -m pytest -q tests/install
 
 # Holds today's binary to each release in tests/upgrade/releases.txt. It needs the whole git history.
-test-upgrade: build $(TOOLS)/installed
+test-upgrade: build toolbox $(TOOLS)/installed
 	$(TOOLS)/bin/python -m pytest -q tests/upgrade
 
 # Cuts the power under, and fills, ext4 file systems in loop devices. On Linux, as root or with sudo.
-test-disks: build
+test-disks: build toolbox
 	cargo test --release --locked --test integration -- --ignored durability::disks::
 
 # Drives real hosts and frameworks with a scripted model, on Linux. `make test-hosts HOSTS="-k codex"` runs one.
-test-hosts: build
+test-hosts: build toolbox
 	tests/hosts/run $(HOSTS)
 
 # Slow, on x86-64 Linux. Needs micromamba, or NATIVE_PYTHON. `SWEEP="--group stats"` runs one part.
@@ -49,6 +53,10 @@ dist:
 lint: $(TOOLS)/installed node_modules/.package-lock.json
 	cargo fmt --check
 	cargo clippy --locked --release --all-targets -- -D warnings
+	cargo clippy --locked --manifest-path runtimes/toolbox/builder/Cargo.toml --target-dir target/toolbox/builder -- -D warnings
+	rustfmt --check --edition 2024 $$(git ls-files 'runtimes/toolbox/*.rs')
+	.ci/toolbox clippy --release --locked --no-deps -- -D warnings
+	$(TOOLS)/bin/shellcheck --external-sources --shell bash $$(git ls-files .ci tests/hosts/run tests/shell/setup.sh | grep -v '\.toml$$')
 	$(TOOLS)/bin/ruff check
 	$(TOOLS)/bin/ruff format --check
 	$(TOOLS)/bin/mypy
@@ -56,15 +64,16 @@ lint: $(TOOLS)/installed node_modules/.package-lock.json
 	npm run --silent typecheck
 
 # On Linux, with Python 3.12 or later for the peers. `make bench BENCH="--only latency"` runs one part.
-bench: build
+bench: build toolbox
 	$(CELLKEEP) setup
 	PYTHONPATH=examples:benches python3 -m peers $(CELLKEEP) target/peers $(BENCH)
 	PYTHONPATH=examples python3 benches/checkpoints.py $(CELLKEEP)
+	PYTHONPATH=examples python3 benches/shell.py $(CELLKEEP)
 
 # Load tests, on Linux. `make soak SOAK="mixed --scale 0.1"` runs a tenth of one scenario.
 # The property tests share the runtimes, which are then set up only once.
 soak: export CELLKEEP_RUNTIMES ?= $(CURDIR)/target/runtimes
-soak: build
+soak: build toolbox
 	$(CELLKEEP) setup
 	cargo test --release --locked --no-run
 	PYTHONPATH=examples:benches python3 -m soak $(CELLKEEP) --folder target $(SOAK)

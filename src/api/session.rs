@@ -64,7 +64,7 @@ impl Session {
         self.notebook.keeper().store().workspace(&self.record.id)
     }
 
-    /// Runs a cell of `python`, `javascript`, `typescript`, `sqlite` or `ruby`, and waits for it.
+    /// Runs a cell of `python`, `javascript`, `bash` or another language, and waits for it.
     ///
     /// If Python or JavaScript is not set up, this first sets it up, as `cellkeep setup` does.
     ///

@@ -29,7 +29,7 @@ pub(super) struct Attended {
     /// Use a stored session, by its id or by the id or name of the AI session whose default it is
     #[arg(long, value_name = "ID")]
     pub(super) session: Option<String>,
-    /// python, javascript, typescript, sqlite or ruby [default: the file's, the session's, or python]
+    /// python, javascript, typescript, bash, sqlite, ruby, awk or jq [default: the file's, the session's, or python]
     #[arg(long, short, value_name = "NAME", value_parser = runnable_language)]
     pub(super) language: Option<&'static Language>,
     /// Stop the code after this long [default: never]

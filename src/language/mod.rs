@@ -98,6 +98,11 @@ impl Language {
         exact.ok_or_else(|| LANGUAGES.iter().min_by_key(distance).unwrap_or(Self::default()))
     }
 
+    /// Whether its cells leave variables for the next.
+    pub(crate) fn is_stateful(&self) -> bool {
+        ![toolbox::AWK.name, toolbox::JQ.name].contains(&self.name)
+    }
+
     pub(crate) fn of_file(path: &str) -> Option<&'static Self> {
         let extension = path.rsplit_once('.')?.1.to_lowercase();
         LANGUAGES.iter().find(|language| language.extensions.contains(&&*extension))

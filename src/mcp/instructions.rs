@@ -6,8 +6,8 @@ use crate::workspace::Mount;
 
 pub(super) fn instructions(settings: &Settings, groups: &[Group]) -> String {
     let mut text = String::from(
-        "cellkeep is a code notebook in a sandbox: Python (numpy, pandas, scipy, scikit-learn, matplotlib) and JavaScript, \
-         with no network and no processes. In a session, variables and files last from call to call, and through timeouts \
+        "cellkeep is a code notebook in a sandbox: Python (numpy, pandas, scipy, scikit-learn, matplotlib), JavaScript \
+         and bash, with no network. In a session, variables and files last from call to call, and through timeouts \
          and server restarts, so load data once and work in small cells. Files live in /workspace, the working folder.",
     );
     if groups.contains(&Group::AiSessions) && settings.named_session.is_none() {

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::host::GRACE;
 use super::memory::Backing;
+use super::stack_use::StackUse;
 use super::{Reason, Stop};
 
 /// The name under which a module with checks exports the memory that holds the words.
@@ -48,6 +49,9 @@ struct State {
     /// Why the cell must stop, and when its grace period began.
     rung: Option<(Reason, Instant)>,
     trapping: bool,
+    /// Only that of a process is watched.
+    stack: Option<StackUse>,
+    has_too_much_stack: bool,
 }
 
 struct Words(NonNull<[AtomicU32; 2]>);
@@ -72,6 +76,10 @@ impl State {
 impl Alarm {
     fn look(&self) {
         let mut state = self.state.lock();
+        if state.rung.is_none() && state.stack.as_mut().is_some_and(|stack| !stack.fits()) {
+            state.has_too_much_stack = true;
+            self.stop.cancel();
+        }
         match state.rung {
             _ if state.has_lost_memory() => {
                 state.set(Word::Ask, true);
@@ -116,6 +124,10 @@ impl Alarm {
     /// Whether the guest's memory has lost pages, so that nothing that it asks for may be done.
     pub(super) fn has_lost_memory(&self) -> bool {
         self.state.lock().has_lost_memory()
+    }
+
+    pub(super) fn has_too_much_stack(&self) -> bool {
+        self.state.lock().has_too_much_stack
     }
 
     /// Why and since when the guest had to stop, if it has been told to trap.
@@ -171,11 +183,17 @@ impl Watchman {
                     state.set(Word::Ask, false);
                     state.set(Word::Trap, false);
                 }
-                (state.words, state.backing) = (None, None);
+                (state.words, state.backing, state.stack) = (None, None, None);
             }
         }
-        let state =
-            State { words: Some(Words(words.cast())), backing, rung: None, trapping: false };
+        let state = State {
+            words: Some(Words(words.cast())),
+            backing,
+            rung: None,
+            trapping: false,
+            stack: stop.is_for_process().then(StackUse::of_this_thread),
+            has_too_much_stack: false,
+        };
         let watched = Watched(Arc::new(Alarm { stop, state: Mutex::new(state) }));
         self.alarms.lock().push(Arc::downgrade(&watched.0));
         self.thread.unpark();

@@ -10,6 +10,8 @@ pub(crate) enum Shortage {
     Interpreter(u64),
     #[error("all interpreters together may use {} MiB (the limit `total_memory_mb`)", .0 >> 20)]
     Server(u64),
+    #[error("all processes together may use {} MiB for deep recursion", super::stack_use::MAX_BYTES >> 20)]
+    Stacks,
 }
 
 pub(crate) struct MemoryBudget {

@@ -258,6 +258,9 @@ impl Interpreter {
         let result = result.unwrap_or_else(|_| {
             Err(format_err!("a call into the host panicked; please report this"))
         });
+        if host.alarm.as_ref().is_some_and(|alarm| alarm.has_too_much_stack()) {
+            cell.shortage = Some(Shortage::Stacks);
+        }
         let trapped = host.alarm.take().and_then(|alarm| alarm.trapped());
         cell.interrupted = cell.interrupted.or(trapped);
         let ended = |error| if trapped.is_some() { Ended::Stopped } else { Ended::from(error) };

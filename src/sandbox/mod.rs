@@ -28,6 +28,7 @@ mod pagemap;
 mod pages;
 mod panics;
 mod signals;
+mod stack_use;
 mod stop;
 mod streams;
 mod threads;

@@ -68,7 +68,8 @@ pub(crate) enum Transfer {
 impl FdTable {
     /// The descriptors of a cell's own interpreter.
     pub(crate) fn new(mut files: Files) -> Self {
-        let stored = std::mem::take(&mut files.table.descriptors);
+        let mut stored = std::mem::take(&mut files.table.descriptors);
+        stored.append(&mut files.table.newer);
         let routes = files.routes.clone();
         let files = Arc::new(Mutex::new(files));
         let table = Self { files, routes, slots: Mutex::default(), outlives_cell: true };
@@ -382,7 +383,7 @@ impl FdTable {
                 Open::Device(device) => Some(Descriptor::Device(*device)),
                 Open::Pipe(_) | Open::EndedPipe => Some(Descriptor::EndedPipe),
             };
-            files.table.descriptors.extend(descriptor.map(|descriptor| (*fd, descriptor)));
+            descriptor.into_iter().for_each(|descriptor| files.table.store(*fd, descriptor));
         }
         let detached = files.detach();
         drop(files);

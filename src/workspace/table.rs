@@ -31,6 +31,10 @@ pub(crate) struct OpenFiles {
     /// The identity of the session's folder. In a copy of it every file has a new identity.
     pub(super) home: u64,
     pub(super) descriptors: BTreeMap<Fd, Descriptor>,
+    /// Those of the kinds that 0.1.0 does not know. It ignores this field, but would take such a
+    /// descriptor in the other for damage.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) newer: BTreeMap<Fd, Descriptor>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +92,17 @@ impl OpenFiles {
         let fd = Fd::lowest_free(&self.descriptors);
         self.descriptors.insert(fd, descriptor);
         fd
+    }
+
+    /// Puts a descriptor where it is to be stored.
+    pub(super) fn store(&mut self, fd: Fd, descriptor: Descriptor) {
+        let is_newer = matches!(
+            descriptor,
+            Descriptor::SameAs(_)
+                | Descriptor::EndedPipe
+                | Descriptor::Device(Device::Zero | Device::Random)
+        );
+        if is_newer { &mut self.newer } else { &mut self.descriptors }.insert(fd, descriptor);
     }
 
     pub(super) fn get(&mut self, fd: Fd) -> Result<&mut Descriptor, Errno> {

@@ -31,6 +31,7 @@ mod runs;
 mod services;
 mod sessions;
 mod setup;
+mod shell;
 mod standard_error;
 mod support;
 mod waiting;

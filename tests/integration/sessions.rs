@@ -172,6 +172,6 @@ fn list_languages_tells_what_runs() {
     assert!(find("python3")["packages"].to_string().contains("pandas"));
     assert_eq!(
         (&find("bash")["available"], &find("bash")["aliases"]),
-        (&json!(false), &json!(["sh", "shell"]))
+        (&json!(true), &json!(["sh", "shell"]))
     );
 }

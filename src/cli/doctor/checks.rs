@@ -225,14 +225,18 @@ fn runtimes(notebook: &Notebook, signals: &Signals) -> Vec<Check> {
 fn try_cells(notebook: &Notebook, language: &str, signals: &Signals) -> Result<(), CommandError> {
     let session = notebook.start_session()?;
     session.obey(signals.token());
-    let ran = session.run(language, "answer = 6 * 7").and_then(|first| {
+    let (remember, recall) = match language {
+        "bash" => ("answer=$((6 * 7))", "echo $answer | cat | grep 4 | awk 1 | gzip | gunzip"),
+        _ => ("answer = 6 * 7", "answer"),
+    };
+    let ran = session.run(language, remember).and_then(|first| {
         let woken = notebook.reopen()?.session(session.id())?;
-        Ok((first, woken.run(language, "answer")?))
+        Ok((first, woken.run(language, recall)?))
     });
     session.remove()?;
     let (first, second) = ran?;
-    match second.result.as_deref() {
-        Some("42") => Ok(()),
+    match second.result.as_deref().unwrap_or(second.stdout.trim_end()) {
+        "42" => Ok(()),
         other => Err(format!("6 * 7 gave {other:?} {}{}", first.stderr, second.stderr).into()),
     }
 }

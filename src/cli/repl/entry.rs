@@ -1,6 +1,7 @@
 //! Whether what has been entered is ready to run. This is judged from its outline, on the host,
 //! since a stored session's driver may be older than the prompt. Mistakes count as ready.
 
+use super::shell;
 use super::skeleton::{self, Syntax, is_in_word, skeleton};
 use crate::language::Language;
 
@@ -28,6 +29,8 @@ fn grammar(language: &Language) -> Grammar {
             &["else", "catch", "finally", ".", "?", ":", "&&", "||", "|", "+ ", "- ", "* ", "{"],
         ),
         "ruby" => (skeleton::RUBY, ruby, &[".", "&."]),
+        // Their strings and comments are near enough to Python's. The shell has a judge of its own.
+        "awk" | "jq" | "bash" => (skeleton::PYTHON, |_| Entry::Whole, &[]),
         "sqlite" => (skeleton::SQL, sql, &[]),
         _ => (skeleton::PYTHON, python, &["elif", "else", "except", "finally"]),
     };
@@ -40,6 +43,9 @@ impl Entry {
             text.starts_with('%') || (text.starts_with('.') && language.name == "sqlite");
         if (is_command && language.name != "ruby") || ["exit", "quit"].contains(&text.trim()) {
             return Self::Whole;
+        }
+        if language.name == "bash" {
+            return Self::open_if(shell::is_open(text));
         }
         let Grammar { syntax, judge, .. } = grammar(language);
         let text =
@@ -211,6 +217,21 @@ mod tests {
             ("ruby", "x.class; :if; \"#{x[\"}\"]} do\"; x.empty?", Whole),
             ("ruby", "s = <<~TEXT\n it's", Open),
             ("ruby", "s = <<~TEXT\n it's\nTEXT", Whole),
+            ("sh", "echo if \\' $# ${#a} a#b $'\\'' # it's", Whole),
+            ("sh", "if true; then", Open),
+            ("sh", "for i in done; do if :; then echo fi; fi", Open),
+            ("sh", "while read l; do { echo; }; done < f 2>&1 &", Whole),
+            ("sh", "f() {", Open),
+            ("sh", "function f {", Open),
+            ("sh", "case $x in\n a) echo;;", Open),
+            ("sh", "x=$(case $x in\n a|b) echo \")\";;\nesac)", Whole),
+            ("sh", "echo \"$(echo \"it's\")", Open),
+            ("sh", "ls |", Open),
+            ("sh", "ls &&\n", Open),
+            ("sh", "ls \\", Open),
+            ("sh", "cat <<-'E' | sort\n\tit's", Open),
+            ("sh", "cat <<-'E' | sort\n\tit's\n\tE", Whole),
+            ("sh", "echo $((1 << 2)) <<< x", Whole),
         ] {
             assert_eq!(Entry::of(language(name), &format!("{text}\n")), expected, "{text}");
         }

@@ -2,6 +2,7 @@
 
 mod entry;
 mod piped;
+mod shell;
 mod skeleton;
 mod typed;
 

@@ -101,7 +101,7 @@ impl Tool for ExecuteCode {
     fn description(limits: &Limits) -> String {
         let Limits { timeout_seconds, max_timeout_seconds, max_output_kb, .. } = limits;
         format!(
-            "Run Python code, run JavaScript, or execute TypeScript or SQL, as a notebook cell in a code interpreter: calculate, \
+            "Run Python code, run JavaScript, run a bash shell command, or execute TypeScript or SQL, as a notebook cell in a code interpreter: calculate, \
              analyze data (CSV, Excel), plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib; no network. \
              In a session, variables and files (in /workspace) persist between calls, even after an error, timeout or restart. \
              The last expression comes back as `result`, figures as images. Read `notice` if there is one. Stops after `timeout` \

@@ -68,7 +68,7 @@ impl Tool for ListLanguages {
                 name: language.name,
                 aliases: language.aliases,
                 version: support.map(|support| support.version),
-                stateful: available,
+                stateful: available && language.is_stateful(),
                 available,
                 details,
             }

@@ -112,3 +112,9 @@ fn listing_the_variables_tells_of_a_cell_that_was_lost() {
     session.server.kill();
     feed(&home, &["repl", "--session", &session.id], "%vars\n").said("never saved");
 }
+
+#[test]
+fn the_shell_takes_entries_of_several_lines() {
+    let script = "for n in 1 2\ndo\n\n  echo $n\ndone |\n  tac\ncat <<E\nit's\nE\nx=7\necho $x\n";
+    feed(&Home::new(), &["repl", "-l", "bash"], script).gave(0, "2\n1\nit's\n7\n");
+}

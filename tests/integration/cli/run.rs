@@ -221,11 +221,11 @@ fn in_a_session_code_shares_the_variables_of_a_running_server() {
 fn what_cannot_run_is_refused_by_name() {
     let home = Home::new();
     fs::write(home.path("notes.txt"), "").unwrap();
-    fs::write(home.path("a.sh"), "").unwrap();
+    fs::write(home.path("a.go"), "").unwrap();
     for (arguments, status, words) in [
         (&["missing.py"][..], 125, "cannot read missing.py"),
         (&["notes.txt"], 125, "--language"),
-        (&["a.sh"], 125, "\"bash\" is not a language that cellkeep runs"),
+        (&["a.go"], 125, "\"go\" is not a language that cellkeep runs"),
         (&["--session", "python3-00000000", "-c", "1"], 125, "no session \"python3-00000000\""),
         (&["--mount", "absent:/data", "-c", "1"], 125, "cannot mount absent"),
         (&["--timeout", "0", "-c", "1"], 2, "above 0"),
@@ -234,4 +234,12 @@ fn what_cannot_run_is_refused_by_name() {
     ] {
         cellkeep(&home, &[&["run"], arguments].concat()).gave(status, "").said(words);
     }
+}
+
+#[test]
+fn a_shell_script_gets_its_arguments_and_the_bytes_of_its_input() {
+    let home = Home::new();
+    std::fs::write(home.path("turn.sh"), "echo \"$1\"; tr a b | cat; exit 4").unwrap();
+    let ended = feed(&home, &["run", "turn.sh", "x y"], b"a\xff\0");
+    assert_eq!((ended.status, &*ended.bytes), (4, &b"x y\nb\xff\0"[..]));
 }
