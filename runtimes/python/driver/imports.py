@@ -31,6 +31,10 @@ def install() -> None:
     sys.path[:] = ["", layout.WORKSPACE, layout.BUNDLED.rstrip("/"), layout.PACKAGES]
     sys.path_hooks.insert(0, _path_hook)
     when_imported("_pytest.config", lambda config: wrap(config, "main", _run_pytest))
+    # It would try to link to each `tmp_path`, and the reply would then say that there are no links.
+    when_imported(
+        "_pytest.pathlib", lambda paths: setattr(paths, "_force_symlink", lambda *_: None)
+    )
 
 
 def _run_pytest(main: Function, *args: object, **kwargs: object) -> object:

@@ -56,7 +56,8 @@ fn a_package_brings_its_commands_and_an_upgrade_replaces_them() {
     assert!(command(&session, "pip install -U tool").ends_with("installed tool-2\n0"));
     assert_eq!(commands(&session), "new-tool whole");
     assert_eq!(command(&session, "new-tool"), "2\n3");
-    assert!(command(&session, "pip install -U tool").ends_with("(2)\n0"));
+    let newest = command(&session, "pip install -U tool");
+    assert_eq!(newest, "Requirement already satisfied: tool in /packages/python (2)\n0");
 }
 
 #[test]

@@ -15,6 +15,8 @@ from .pip import location
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _INCLUDE = re.compile(r"(?:-r\s*|--requirement[\s=]+)(.+)")
+_NOTHING_NEWER = "pip found no"
+"""From the host's sentence for a version that does not exist."""
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz")
 
 
@@ -107,7 +109,8 @@ def _upgrade(need: Requirement, found: metadata.Distribution) -> list[str]:
             [{"name": need.name, "version": str(need.specifier & f">{found.version}")}]
         )
     except services.ServiceError as error:
-        print(f"WARNING: {found.name} stays at {found.version}. {error}", file=sys.stderr)
+        if _NOTHING_NEWER not in str(error):
+            print(f"WARNING: {found.name} stays at {found.version}. {error}", file=sys.stderr)
         return []
 
 
