@@ -128,8 +128,8 @@ sqlite3 a.db 'create table t(n)'; sqlite3 -readonly a.db 'insert into t values (
 sqlite3 -readonly absent.db 'select 1' || echo refused; sqlite3 a.db 'select count(*) from t'
 #### sqlite3: import from a pipe and output to a file
 printf 'k,v\na,1\nb,2\na,3\n' | sqlite3 -cmd '.import --csv /dev/stdin t' :memory: \
-  '.headers on' '.once out' 'select k, sum(v) as total from t group by k' 'select 7 as n'
-cat out
+  '.headers on' '.output out' 'select k, sum(v) as total from t group by k' '.output' 'select 7 as n'
+printf '.once one\nselect 1;\nselect 2;\n' | sqlite3; cat out one
 #### sqlite3: a dump makes the database again
 sqlite3 a.db "create table t(n, s); create index i on t(n); insert into t values (1, 'it''s'), (null, 0.5)"
 sqlite3 a.db .dump | tee dump.sql | sqlite3 b.db; cat dump.sql
