@@ -6,8 +6,9 @@ import { addCell, releaseCells } from "../errors/sources.js";
 import { FULFILLED, host } from "../host.js";
 import { inspect } from "../inspect/inspect.js";
 import { createMainModule } from "../modules/commonjs.js";
-import { CELL_PATH, createImportMeta, importNamespace } from "../modules/esm.js";
+import { CELL_PATH, createImportMeta, importNamespace, inlineCode } from "../modules/esm.js";
 import { awaitTopLevel } from "../modules/program.js";
+import { isChild } from "../node/child/child.js";
 import { isTimer } from "../node/timers.js";
 import { defineHidden } from "../properties.js";
 import { callForHeader } from "../services.js";
@@ -39,6 +40,7 @@ let hasModuleGlobals = false;
 
 /** Cells see what a CommonJS main module sees. A file run as a program must not. */
 export function beginCell() {
+  inlineCode.path = CELL_PATH;
   if (hasModuleGlobals) return;
   const module = createMainModule(CELL_PATH);
   defineHidden(globalThis, {
@@ -75,7 +77,7 @@ function bindImport({ specifier, bindings }, typescript) {
  * @param {any} value
  */
 function isSilent(value) {
-  if (value === undefined || isTimer(value)) return true;
+  if (value === undefined || isTimer(value) || isChild(value)) return true;
   if (brandOf(value) !== "Promise") return false;
   return host.promiseState(value) === FULFILLED && host.promiseResult(value) === undefined;
 }

@@ -5,7 +5,7 @@ import * as loop from "../loop.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
 import { Module, compile, createMainModule, execute } from "./commonjs.js";
-import { evaluateEsModule } from "./esm.js";
+import { evaluateEsModule, inlineCode } from "./esm.js";
 import { resolve } from "./registry.js";
 
 const UNSETTLED_EXIT_CODE = 13;
@@ -39,6 +39,8 @@ export function awaitTopLevel(evaluation) {
 /** @param {string} file */
 export function runMain(file) {
   const resolved = resolve(file, file, "require");
+  // Commands hide an `import()` from old parsers in `new Function`, and mean it from their file.
+  inlineCode.path = resolved.path;
   const body = compile(resolved);
   if (!body) {
     awaitTopLevel(evaluateEsModule(resolved.path));

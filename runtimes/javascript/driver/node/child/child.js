@@ -152,6 +152,11 @@ export class ChildProcess extends EventEmitter {
     if (!this.killed) this.kill();
   }
 
+  /** @param {any} value */
+  static is(value) {
+    return Object(value) === value && #open in value;
+  }
+
   /** The host ends a cell's processes, and does not say how each ended. This runs no user's code. */
   static abandonAll() {
     for (const child of unfinished) {
@@ -168,8 +173,7 @@ export class ChildProcess extends EventEmitter {
   }
 }
 
-export const { abandonAll: abandonChildren } = ChildProcess;
-Reflect.deleteProperty(ChildProcess, "abandonAll");
+export const { abandonAll: abandonChildren, is: isChild } = ChildProcess;
 
 /** @param {any} file @param {any} [args] @param {any} [options] */
 export function spawn(file, args, options) {
