@@ -12,9 +12,15 @@ ROOT = Path(__file__).resolve().parents[1]
 LICENCE_NAME = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 SOURCE_SUFFIXES = {".rs", ".py", ".js", ".json", ".toml", ".yml"}
 RULE = "=" * 100
-PREFACE = """\
+PROGRAM_PREFACE = """\
 The program contains Rust's standard library (MIT OR Apache-2.0) and the crates below, unchanged.
 Each crate's source is published on crates.io, under the name and version given here.
+"""
+TOOLBOX_PREFACE = """\
+The modules in toolbox/ contain Rust's standard library (MIT OR Apache-2.0), wasi-libc (MIT OR
+Apache-2.0, with parts of musl under MIT and of cloudlibc under BSD-2-Clause) and the crates below.
+Each crate's source is published on crates.io, under the name and version given here. Those marked
+as changed were adapted by the files in runtimes/toolbox/ports of cellkeep's source.
 """
 
 Crate = dict[str, Any]
@@ -58,10 +64,11 @@ def unpack(package: Path, folder: Path) -> None:
 
 
 def linked_crates(metadata: dict[str, Any]) -> list[Crate]:
-    """Give the crates in the program, from `cargo metadata`: none that only builds or tests it."""
+    """Give the crates in a workspace's programs: none of its own, or that only builds or tests."""
     crates = {crate["id"]: crate for crate in metadata["packages"]}
     needs = {node["id"]: node["deps"] for node in metadata["resolve"]["nodes"]}
-    linked, waiting = set(), [metadata["resolve"]["root"]]
+    ours = set(metadata["workspace_members"])
+    linked, waiting = set(ours), list(ours)
     while waiting:
         for need in needs[waiting.pop()]:
             is_normal = any(kind["kind"] is None for kind in need["dep_kinds"])
@@ -69,7 +76,7 @@ def linked_crates(metadata: dict[str, Any]) -> list[Crate]:
             if is_normal and not is_macro and need["pkg"] not in linked:
                 linked.add(need["pkg"])
                 waiting.append(need["pkg"])
-    return sorted((crates[key] for key in linked), key=lambda c: (c["name"], c["version"]))
+    return sorted((crates[key] for key in linked - ours), key=lambda c: (c["name"], c["version"]))
 
 
 def own_texts(crate: Crate) -> list[str]:
@@ -98,13 +105,14 @@ def stand_in_texts(crate: Crate, published: list[tuple[Crate, list[str]]]) -> li
     raise Unlicensed(f"the crate {crate['name']} has no licence file, and is under {licence!r}")
 
 
-def of_crates(metadata: dict[str, Any]) -> str:
+def of_crates(metadata: dict[str, Any], preface: str) -> str:
     """Give every linked crate's licence. Each text stands once, below the crates that have it."""
     published = [(crate, own_texts(crate)) for crate in linked_crates(metadata)]
     holders = defaultdict(list)
     for crate, texts in published:
-        remark = "" if texts else "; published without the file, so this text stands in"
+        remark = "" if crate["source"] else "; changed"
+        remark += "" if texts else "; published without the file, so this text stands in"
         for text in dict.fromkeys(texts or stand_in_texts(crate, published)):
             holders[text].append(f"{crate['name']} {crate['version']} ({crate['license']}{remark})")
     sections = ("\n".join([RULE, *names, RULE, "", text, ""]) for text, names in holders.items())
-    return "\n".join([PREFACE, *sections])
+    return "\n".join([preface, *sections])

@@ -10,6 +10,7 @@ import tarfile
 import tempfile
 import tomllib
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import licences
@@ -17,6 +18,16 @@ import licences
 ROOT = Path(__file__).resolve().parents[1]
 # maturin installs what it finds under `data` here into the root of the wheel's environment.
 WHEEL_DATA = ROOT / "cellkeep.data"
+
+METADATA = ["metadata", "--locked", "--format-version=1"]
+
+
+@dataclass
+class Toolbox:
+    """The shell and its commands, which are the same on every platform."""
+
+    modules: list[Path]
+    licences: str
 
 
 def output(*command: str | Path) -> str:
@@ -33,26 +44,44 @@ def build() -> Path:
     return Path(program)
 
 
+def build_toolbox(clone: Path) -> Toolbox:
+    """Build the toolbox in `clone`."""
+    # Left to search, Windows would find WSL's bash before Git's.
+    cargo = [shutil.which("bash") or "bash", (clone / ".ci" / "toolbox").as_posix()]
+    output(*cargo, "build", "--release", "--locked")
+    metadata = json.loads(output(*cargo, *METADATA, "--filter-platform=wasm32-wasip1"))
+    built = clone / "target" / "share" / "cellkeep" / "toolbox"
+    lists = sorted(clone.glob("runtimes/toolbox/*/commands.txt"))
+    return Toolbox(
+        modules=[built / f"{commands.parent.name}.wasm" for commands in lists],
+        licences=licences.of_crates(metadata, licences.TOOLBOX_PREFACE),
+    )
+
+
 def host_triple() -> str:
     """Name the platform that cargo builds for."""
     return output("rustc", "--print", "host-tuple").strip()
 
 
-def gather(folder: Path, program: Path, languages: list[str]) -> None:
-    """Fill `folder` with the languages' verified packages, and every licence that applies."""
+def gather(folder: Path, program: Path, toolbox: Toolbox, languages: list[str]) -> None:
+    """Fill `folder` with the languages' verified packages, the toolbox and every licence."""
     output(program, "setup", *languages, "--download", folder / "packages")
     for package in sorted((folder / "packages").iterdir()):
         licences.unpack(package, folder / "licences")
-    flags = ["--locked", "--format-version=1", f"--filter-platform={host_triple()}"]
-    crates = licences.of_crates(json.loads(output("cargo", "metadata", *flags)))
+    metadata = json.loads(output("cargo", *METADATA, f"--filter-platform={host_triple()}"))
+    crates = licences.of_crates(metadata, licences.PROGRAM_PREFACE)
     (folder / "licences" / "rust-crates.txt").write_text(crates, encoding="utf-8")
+    (folder / "licences" / "toolbox-crates.txt").write_text(toolbox.licences, encoding="utf-8")
+    (folder / "toolbox").mkdir()
+    for module in toolbox.modules:
+        shutil.copy(module, folder / "toolbox")
 
 
-def wheel(program: Path, scratch: Path) -> Path:
+def wheel(program: Path, toolbox: Toolbox, scratch: Path) -> Path:
     """Build the wheel. Python's package would make it five times the size, and pip can fetch it."""
     shutil.rmtree(WHEEL_DATA, ignore_errors=True)
     try:
-        gather(WHEEL_DATA / "data" / "share" / "cellkeep", program, ["javascript"])
+        gather(WHEEL_DATA / "data" / "share" / "cellkeep", program, toolbox, ["javascript"])
         output(sys.executable, "-m", "maturin", "build", "--release", "--out", scratch)
     finally:
         shutil.rmtree(WHEEL_DATA, ignore_errors=True)
@@ -60,12 +89,12 @@ def wheel(program: Path, scratch: Path) -> Path:
     return built
 
 
-def archive(program: Path, scratch: Path) -> Path:
+def archive(program: Path, toolbox: Toolbox, scratch: Path) -> Path:
     """Build the archive, which holds all that every language needs."""
     version = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["package"]["version"]
     folder = scratch / f"cellkeep-{version}-{host_triple()}"
     runtimes = sorted(pins.parent.name for pins in ROOT.glob("runtimes/*/pins.toml"))
-    gather(folder, program, runtimes)
+    gather(folder, program, toolbox, runtimes)
     for file in [program, ROOT / "README.md", *ROOT.glob("LICENSE-*")]:
         shutil.copy(file, folder)
     shutil.copytree(ROOT / "docs", folder / "docs")
@@ -100,11 +129,19 @@ def main() -> None:
     kinds = {"wheel": wheel, "archive": archive}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=kinds)
-    make = kinds[parser.parse_args().kind]
+    parser.add_argument(
+        "--toolbox-from",
+        type=Path,
+        default=ROOT,
+        metavar="CLONE",
+        help="build the toolbox in this clone, where it may be built already",
+    )
+    arguments = parser.parse_args()
+    toolbox = build_toolbox(arguments.toolbox_from.resolve())
     dist = ROOT / "target" / "dist"
     dist.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=dist.parent) as scratch:
-        built = make(build(), Path(scratch))
+        built = kinds[arguments.kind](build(), toolbox, Path(scratch))
         print(built.replace(dist / built.name))
 
 

@@ -44,13 +44,16 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "20"
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy -c rustfmt
+      - run: >-
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+          -c clippy -c rustfmt -t wasm32-wasip1
       - uses: actions/cache@v4
         with:
           path: |
             ~/.cargo/registry
             target/release
-          key: ${{ matrix.os }}-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock') }}
+            target/toolbox
+          key: ${{ matrix.os }}-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock', 'runtimes/toolbox/Cargo.lock') }}
 
       - name: Lint, test, and test upgrading and every way of installing
         if: runner.os == 'Linux'
@@ -62,6 +65,7 @@ jobs:
         if: runner.os != 'Linux'
         run: |
           cargo clippy --release --locked --all-targets -- -D warnings
+          .ci/toolbox build --release --locked
           cargo test --release --locked
 
       - name: Build the wheel and the archive
@@ -84,6 +88,12 @@ jobs:
             tar -xf target/dist/*.tar.gz -C target/unpacked
           fi
           python examples/demo.py "$PWD"/target/unpacked/*/cellkeep*
+      - name: Run a pipeline from the archive
+        env:
+          CELLKEEP_RUNTIMES: ${{ runner.temp }}/from-archive
+        run: |
+          echo 'seq 3 | gzip | zcat | python3 -c "print(input())" | grep 1' > target/pipeline.sh
+          target/unpacked/*/cellkeep* run target/pipeline.sh
       - uses: actions/upload-artifact@v4
         with:
           name: cellkeep-${{ runner.os }}-${{ runner.arch }}

@@ -58,7 +58,9 @@ def built(scratch):
     variables["CARGO_TARGET_DIR"] = str(checkout / "target")
 
     def package(kind):
-        path = run(sys.executable, checkout / "packaging/package.py", kind, env=variables)
+        # The toolbox takes minutes to build, and `make test` has built it here.
+        arguments = [kind, f"--toolbox-from={ROOT}"]
+        path = run(sys.executable, checkout / "packaging/package.py", *arguments, env=variables)
         return Path(shutil.move(path.strip(), scratch))
 
     def install(name, *options):

@@ -20,6 +20,11 @@ print(json.dumps(server.call("execute_code", language=sys.argv[2], code=sys.argv
 server.close()
 """
 
+# It has a command of each of the toolbox's modules, and Python.
+PIPELINE = """\
+seq 100 | gzip | zcat | grep 7 | python3 -c 'import sys; print(list(map(int, sys.stdin)))' | jq add
+"""
+
 
 class Newcomer:
     def __init__(self, folder):
@@ -67,6 +72,13 @@ class Newcomer:
         assert float(re.search(r"a \+ b\)\n(.*)", shown)[1]) == pytest.approx(self.demo_revenue())
         assert chart.read_bytes().startswith(b"\x89PNG")
         assert len(list(self.runtimes.glob("compiled/*.cwasm"))) == 2
+
+    def runs_a_pipeline(self, *cellkeep):
+        assert not shutil.which("cargo", path=self.variables["PATH"])
+        script = self.folder / "pipeline.sh"
+        script.write_text(PIPELINE)
+        total = sum(number for number in range(101) if "7" in str(number))
+        assert self.run(*cellkeep, "run", script).stdout == f"{total}\n"
 
     def demo_revenue(self):
         """The total that the demo works out in Python, and reads back in JavaScript."""

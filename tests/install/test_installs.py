@@ -11,6 +11,7 @@ import pytest
 from newcomer import tool
 
 NOBODY = 65534
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_archive_with_no_network_no_root_and_then_read_only_runtimes(built, newcomer):
@@ -22,6 +23,7 @@ def test_the_archive_with_no_network_no_root_and_then_read_only_runtimes(built, 
     # The state folder is then the default one, in a home that this user owns.
     cellkeep = [*offline, tool("env"), "-u", "CELLKEEP_STATE", link]
     newcomer.runs_the_demo(*cellkeep)
+    newcomer.runs_a_pipeline(*cellkeep)
 
     newcomer.run(
         tool("rm"), "-r", newcomer.runtimes.with_name("state"), program.parent / "packages"
@@ -51,6 +53,7 @@ def without_network_or_root(newcomer):
 def test_pipx_with_nothing_on_the_path_and_no_setup(built, newcomer):
     newcomer.run(tool("pipx"), "install", "--backend=pip", built.wheel)
     newcomer.runs_the_demo(newcomer.home / ".local/bin/cellkeep")
+    newcomer.runs_a_pipeline(newcomer.home / ".local/bin/cellkeep")
 
 
 def test_uvx_with_nothing_on_the_path_and_no_setup(built, newcomer):
@@ -82,10 +85,22 @@ def test_cargo_install_from_git_with_uv_but_no_pip_and_at_first_no_npm(built, ne
     newcomer.runs_the_demo(built.from_git)
 
 
+def linked_crates(cargo):
+    """The name and version of each crate in a workspace's programs, except its own."""
+    tree = [cargo, "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none"]
+
+    def listed(*options):
+        lines = subprocess.check_output([*tree, *options], cwd=ROOT, text=True).splitlines()
+        return {" ".join(line.split()[:2]).replace(" v", " ") for line in lines}
+
+    return listed() - listed("--depth=0")
+
+
 def test_the_packages_carry_a_licence_for_all_that_is_in_them(built):
-    tree = ["cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none"]
-    listed = subprocess.check_output(tree, cwd=Path(__file__).parent, text=True).splitlines()[1:]
-    crates = {" ".join(line.split()[:2]).replace(" v", " ") for line in listed}
+    crates = {
+        "rust-crates.txt": linked_crates("cargo"),
+        "toolbox-crates.txt": linked_crates(ROOT / ".ci/toolbox"),
+    }
     with tarfile.open(built.archive) as archive, zipfile.ZipFile(built.wheel) as wheel:
         kinds = [
             (archive.getnames(), lambda name: archive.extractfile(name).read(), 6),
@@ -97,5 +112,6 @@ def test_the_packages_carry_a_licence_for_all_that_is_in_them(built):
             for owner in packages:
                 assert any(f"/licences/{owner}/" in name for name in names), owner
             assert {"LICENSE-MIT", "LICENSE-APACHE"} <= {Path(name).name for name in names}
-            (notices,) = (read(name).decode() for name in names if name.endswith("rust-crates.txt"))
-            assert [crate for crate in crates if f"\n{crate} (" not in notices] == []
+            for file, linked in crates.items():
+                (notices,) = (read(name).decode() for name in names if name.endswith(file))
+                assert linked and [crate for crate in linked if f"\n{crate} (" not in notices] == []
