@@ -22,10 +22,12 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"{\\rtf1", "Rich Text Format data, version 1", "text/rtf"),
     (b"%!PS", "PostScript document text", "application/postscript"),
     (b"\0\x01\0\0\0", "TrueType Font data", "font/sfnt"),
+    (b"ID3\x03\0", "Audio file with ID3 version 2.3.0", "audio/mpeg"),
+    (b"ID3\x04\0", "Audio file with ID3 version 2.4.0", "audio/mpeg"),
     (b"OTTO\0", "OpenType font data", "application/vnd.ms-opentype"),
 ];
 
-/// Each with the folder or the declared type that marks it.
+/// Each with the folder that marks it.
 const OFFICE: [(&str, &str, &str); 3] = [
     (
         "word/",
@@ -43,6 +45,7 @@ const OFFICE: [(&str, &str, &str); 3] = [
         "application/vnd.openxmlformats-officedocument.presentationml.presentation",
     ),
 ];
+/// Formats whose first entry holds their media type.
 const DECLARED: [(&str, &str); 4] = [
     ("OpenDocument Text", "application/vnd.oasis.opendocument.text"),
     ("OpenDocument Spreadsheet", "application/vnd.oasis.opendocument.spreadsheet"),
@@ -85,6 +88,9 @@ pub fn identify(sample: &Sample, is_text: bool) -> Option<Kind> {
             Kind::new(format!("RIFF (little-endian) data, WAVE audio{more}"), "audio/x-wav")
         }
         _ if starts(b"\x7fELF") => elf(sample)?,
+        _ if sample.from(1).starts_with(b"\r\r\n") || sample.from(1).starts_with(b"\x0e\r\n") => {
+            Kind::new("Byte-compiled Python module", "application/x-bytecode.python")
+        }
         _ => return compressed(sample).or_else(|| other(sample)),
     })
 }
@@ -160,6 +166,9 @@ fn zip(sample: &Sample) -> Option<Kind> {
         office.map(|(_, words, mime)| (*words, *mime)).or(declared.copied())
     {
         return Some(Kind::new(words, mime));
+    }
+    if sample.from(30).starts_with(b"META-INF/\xfe\xca") {
+        return Some(Kind::new("Java archive data (JAR)", "application/java-archive"));
     }
     let method = match sample.little(8, 2)? {
         0 => "store",

@@ -20,11 +20,16 @@ pub fn identify(sample: &Sample) -> Option<Kind> {
             let more = webp(sample).unwrap_or_default();
             Kind::new(format!("RIFF (little-endian) data, Web/P image{more}"), "image/webp")
         }
-        [b'B', b'M', ..] if sample.little(14, 4) == Some(40) => {
+        [b'B', b'M', ..] if matches!(sample.little(14, 4), Some(40 | 108 | 124)) => {
+            let format = match sample.little(14, 4)? {
+                40 => "3.x",
+                108 => "95/NT4 and newer",
+                _ => "98/2000 and newer",
+            };
             let signed = |start| sample.little(start, 4).map(usize::cast_signed);
             let (width, height, depth) = (signed(18)?, signed(22)?, sample.little(28, 2)?);
             Kind::new(
-                format!("PC bitmap, Windows 3.x format, {width} x {height} x {depth}"),
+                format!("PC bitmap, Windows {format} format, {width} x {height} x {depth}"),
                 "image/bmp",
             )
         }

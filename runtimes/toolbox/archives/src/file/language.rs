@@ -18,8 +18,11 @@ pub fn identify(text: &str) -> (String, &'static str) {
     {
         return script(line.trim());
     }
-    let (words, mime) =
-        document(text).or_else(|| source(text)).unwrap_or(("\0 text", "text/plain"));
+    // A program may have tags in its strings.
+    let program = source(text).filter(|(_, mime)| [PYTHON.1, JAVASCRIPT].contains(mime));
+    let is_markup = text.trim_start().starts_with(['<', '-']) || text.starts_with("diff ");
+    let found = program.filter(|_| !is_markup).or_else(|| document(text)).or_else(|| source(text));
+    let (words, mime) = found.unwrap_or(("\0 text", "text/plain"));
     (words.into(), mime)
 }
 
@@ -55,9 +58,7 @@ fn document(text: &str) -> Option<Language> {
         () if starts("<svg") || (starts("<?xml") && lower.contains("<svg")) => {
             ("SVG Scalable Vector Graphics image", "image/svg+xml")
         }
-        () if starts("<?xml") && lower.contains("<!doctype html") => {
-            ("XHTML document, \0 text", "application/xhtml+xml")
-        }
+
         () if starts("<?xml") => ("XML 1.0 document, \0 text", "text/xml"),
         () if starts("<?php") => ("PHP script, \0 text", "text/x-php"),
         () if starts("-----BEGIN CERTIFICATE-----") => ("PEM certificate", "text/plain"),
