@@ -68,10 +68,15 @@ class Newcomer:
     def runs_the_demo(self, *cellkeep):
         chart = self.folder / "target/demo.png"
         chart.unlink(missing_ok=True)
+        compiled = self.compiled()
         shown = self.run(sys.executable, self.folder / "examples/demo.py", *cellkeep).stdout
         assert float(re.search(r"a \+ b\)\n(.*)", shown)[1]) == pytest.approx(self.demo_revenue())
         assert chart.read_bytes().startswith(b"\x89PNG")
-        assert len(list(self.runtimes.glob("compiled/*.cwasm"))) == 2
+        # It needs Python and JavaScript, and none of the toolbox.
+        assert self.compiled() == max(compiled, 2)
+
+    def compiled(self):
+        return len(list(self.runtimes.glob("compiled/*.cwasm")))
 
     def runs_a_pipeline(self, *cellkeep):
         assert not shutil.which("cargo", path=self.variables["PATH"])

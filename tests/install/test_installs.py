@@ -31,7 +31,9 @@ def test_the_archive_with_no_network_no_root_and_then_read_only_runtimes(built, 
     newcomer.run(tool("chmod"), "-R", "a-w", newcomer.runtimes)
     assert newcomer.run(*offline, tool("touch"), newcomer.runtimes / "x", check=False).returncode
     newcomer.runs_the_demo(*cellkeep)
-    assert newcomer.run(*cellkeep, "setup").stderr.count("already set up") == 2
+    newcomer.runs_a_pipeline(*cellkeep)
+    said = newcomer.run(*cellkeep, "setup").stderr
+    assert {"python", "javascript", "bash"} <= set(re.findall(r"(\w+): .*already set up", said))
 
 
 def without_network_or_root(newcomer):
