@@ -1,6 +1,9 @@
 //! Wildcards, as the C library matches them.
 
 use std::ffi::{CString, c_char, c_int};
+use std::sync::Once;
+
+use crate::files::name_from_bytes;
 
 /// No wildcard matches a slash.
 pub const WITHIN_COMPONENTS: c_int = 1;
@@ -9,14 +12,20 @@ pub const LEADING_FOLDER: c_int = 8;
 pub const IGNORE_CASE: c_int = 16;
 
 unsafe extern "C" {
+    fn setlocale(category: c_int, locale: *const c_char) -> *const c_char;
     fn fnmatch(pattern: *const c_char, name: *const c_char, flags: c_int) -> c_int;
 }
 
 pub fn matches(pattern: &[u8], name: &[u8], flags: c_int) -> bool {
-    // The C library folds the case of a name only, and knows leading folders only by components.
+    const LC_CTYPE: c_int = 0;
+    static UTF8: Once = Once::new();
+    // SAFETY: the locale is a C string, and there is no other thread.
+    UTF8.call_once(|| _ = unsafe { setlocale(LC_CTYPE, c"C.UTF-8".as_ptr()) });
+    // The C library matches only valid text, folds the case of a name only, and knows leading
+    // folders only when wildcards stop at slashes.
     let fold = |text: &[u8]| match flags & IGNORE_CASE {
-        0 => CString::new(text),
-        _ => CString::new(text.to_ascii_lowercase()),
+        0 => CString::new(name_from_bytes(text)),
+        _ => CString::new(name_from_bytes(text).to_lowercase()),
     };
     let Ok(pattern) = fold(pattern) else { return false };
     let is_end = |end: &usize| flags & LEADING_FOLDER != 0 && name[*end] == b'/';

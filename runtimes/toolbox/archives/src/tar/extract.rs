@@ -19,6 +19,7 @@ use crate::files::{self, Attributes, Folders, NO_LINKS};
 use crate::input::{Input, copy};
 use crate::pattern::has_wildcard;
 
+const NO_ARCHIVE: &str = "This does not look like a tar archive";
 const TRUNCATED: &str = "Unexpected EOF in archive";
 
 struct Extractor<'a, 'o> {
@@ -69,6 +70,13 @@ fn open(options: &Options) -> io::Result<(Option<Child>, Input<'static>)> {
     }
     let Some(words) = compressor else {
         let mut input = Input::new(file);
+        if input
+            .peek(1)
+            .map_err(|error| io::Error::other(format!("Cannot read: {}", reason(&error))))?
+            .is_empty()
+        {
+            return Err(io::Error::other(NO_ARCHIVE));
+        }
         let Some(format) = compression(input.peek(BLOCK_BYTES as usize)?) else {
             return Ok((None, input));
         };
@@ -96,7 +104,7 @@ impl Extractor<'_, '_> {
         for (index, entry) in archive.entries()?.enumerate() {
             let mut entry = entry.map_err(|error| match error.to_string() {
                 _ if error.raw_os_error().is_some() => error,
-                _ if index == 0 => io::Error::other("This does not look like a tar archive"),
+                _ if index == 0 => io::Error::other(NO_ARCHIVE),
                 words if words.contains("EOF") || words.contains("entire block") => {
                     io::Error::other(TRUNCATED)
                 }

@@ -21,6 +21,7 @@ use crate::compressor::Format;
 use crate::console::reason;
 
 const FAILED: Status = 2;
+const BAD_OPTION: Status = 64;
 const HELP: &str = "\
 Usage: tar {-c|-x|-t|-r|-u} [OPTION...] [FILE]...
   -f ARCHIVE  -C DIR  -v  -O  -T LIST  --null  -X LIST  --exclude=PATTERN  --exclude-vcs
@@ -46,7 +47,8 @@ pub fn run() -> Status {
     };
     let options = match Options::parse() {
         Ok(options) => options,
-        Err(error) => return usage(&error),
+        Err(error @ lexopt::Error::Custom(_)) => return usage(&error),
+        Err(error) => return usage(&error).max(BAD_OPTION),
     };
     let mut report = Report {
         options: &options,

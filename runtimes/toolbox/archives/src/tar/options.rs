@@ -187,7 +187,7 @@ impl Options {
             | "no-selinux"
             | "no-xattrs"
             | "verbatim-files-from" => {}
-            _ => return Err(format!("unrecognized option '--{name}'").into()),
+            _ => return Err(Long(name).unexpected()),
         }
         Ok(())
     }
@@ -245,7 +245,7 @@ fn long_name(letter: char) -> Result<&'static str, Error> {
         'x' => "extract",
         'X' => "exclude-from",
         'z' => "gzip",
-        _ => return Err(format!("invalid option -- '{letter}'").into()),
+        _ => return Err(Short(letter).unexpected()),
     })
 }
 

@@ -80,7 +80,8 @@ impl<'a> Selection<'a> {
         match self.by_name.get(&source.name).map(|index| &self.sources[*index]) {
             Some(other) if files::same(&other.path, &source.path) => {}
             Some(_) => {
-                let words = format!("cannot repeat names in zip file: {}", source.name);
+                warn!("\tzip warning: name in zip file repeated: {}", source.name);
+                let words = "cannot repeat names in zip file";
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, words));
             }
             None => {

@@ -52,7 +52,12 @@ pub fn run(is_zipinfo: bool) -> Status {
         }
         handle(name, &options)
     };
-    archives.iter().enumerate().map(handle).max().unwrap_or(NOT_FOUND)
+    let statuses: Vec<_> = archives.iter().enumerate().map(handle).collect();
+    if let count @ 2.. = statuses.iter().filter(|status| **status == 0).count() {
+        let words = format!("\n{count} archives were successfully processed.");
+        if options.task == Task::Test { say!("{words}") } else { warn!("{words}") }
+    }
+    statuses.into_iter().max().unwrap_or(NOT_FOUND)
 }
 
 /// The archives that a name means. It may lack its ending, or have wildcards.
