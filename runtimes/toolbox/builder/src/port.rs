@@ -94,6 +94,9 @@ impl Port {
         for unused in ["bin", "test", "bench", "example", "dev-dependencies", "profile", "lints"] {
             manifest.remove(unused);
         }
+        if let Some(Value::Table(package)) = manifest.get_mut("package") {
+            package.remove("default-run");
+        }
         remove_dependencies(&mut manifest, &self.without);
         // Cargo silences the warnings of published crates, but this one now has a path.
         let quiet = toml::toml! {

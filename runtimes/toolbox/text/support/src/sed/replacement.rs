@@ -1,0 +1,103 @@
+//! The work of the `s` command.
+
+use patterns::{Error, Groups};
+
+use super::Regex;
+
+#[derive(Debug)]
+pub enum Part {
+    Literal(Vec<u8>),
+    WholeMatch,
+    Group(u32),
+    /// The letter of `\U`, `\L`, `\u`, `\l` or `\E`.
+    Case(char),
+}
+
+/// Replaces match number `first`, and the later ones too if `global`. Gives `None` if there is no
+/// such match.
+pub fn substitute(
+    Regex(regex): &Regex,
+    text: &[u8],
+    parts: &[Part],
+    first: usize,
+    global: bool,
+) -> Result<Option<Vec<u8>>, Error> {
+    let needs_groups = parts.iter().any(|part| matches!(part, Part::Group(_)));
+    let (mut result, mut groups) = (None, Groups::new());
+    let (mut start, mut copied, mut count, mut last_end) = (0, 0, 0, None);
+    while start <= text.len() {
+        let found = match needs_groups {
+            true => regex.groups_at(text, start, &mut groups)?,
+            false => regex.find_at(text, start)?,
+        };
+        let Some(found) = found else { break };
+        start = regex.resume_after(text, &found);
+        // An empty match right after another does not count.
+        if last_end.replace(found.end) == Some(found.end) {
+            continue;
+        }
+        count += 1;
+        if count >= first {
+            let out = result.get_or_insert_with(|| Vec::with_capacity(text.len() + 32));
+            out.extend_from_slice(&text[copied..found.start]);
+            copied = found.end;
+            expand(parts, text, &text[found], &groups, out)?;
+            if !global {
+                break;
+            }
+        }
+    }
+    if let Some(out) = &mut result {
+        out.extend_from_slice(&text[copied..]);
+    }
+    Ok(result)
+}
+
+fn expand(
+    parts: &[Part],
+    text: &[u8],
+    found: &[u8],
+    groups: &Groups,
+    out: &mut Vec<u8>,
+) -> Result<(), Error> {
+    // Each is true for upper case, and false for lower.
+    let (mut lasting, mut once) = (None, None);
+    for part in parts {
+        let piece = match part {
+            Part::Literal(literal) => literal,
+            Part::WholeMatch => found,
+            Part::Group(number) => match groups.get(*number as usize) {
+                Some(group) => &text[group.clone().unwrap_or_default()],
+                None => return Err(format!(r"invalid reference \{number} on `s' command's RHS")),
+            },
+            Part::Case(letter @ ('u' | 'l')) => {
+                once = Some(*letter == 'u');
+                continue;
+            }
+            Part::Case(letter) => {
+                (lasting, once) = ((*letter != 'E').then_some(*letter == 'U'), None);
+                continue;
+            }
+        };
+        if lasting.or(once).is_none() {
+            out.extend_from_slice(piece);
+            continue;
+        }
+        for chunk in piece.utf8_chunks() {
+            for c in chunk.valid().chars() {
+                let c = once.take().or(lasting).map_or(c, |upper| with_case(c, upper));
+                out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+            out.extend_from_slice(chunk.invalid());
+        }
+    }
+    Ok(())
+}
+
+/// As in C, a character stays as it is if its other case is several.
+fn with_case(c: char, upper: bool) -> char {
+    fn single(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<char> {
+        mapped.next().filter(|_| mapped.len() == 0)
+    }
+    if upper { single(c.to_uppercase()) } else { single(c.to_lowercase()) }.unwrap_or(c)
+}
