@@ -14,9 +14,9 @@ use crate::host::{self, Events, Pid};
 
 const SIGKILL: i32 = 9;
 
-pub type ChildStdin = io::PipeWriter;
-pub type ChildStdout = io::PipeReader;
-pub type ChildStderr = io::PipeReader;
+pub type ChildStdin = crate::io::PipeWriter;
+pub type ChildStdout = crate::io::PipeReader;
+pub type ChildStderr = crate::io::PipeReader;
 
 pub fn id() -> u32 {
     host::this_process().map_or(0, |process| process.pid)
