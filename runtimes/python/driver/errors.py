@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from . import advice, layout, sources
-from .patching import Function, wrap
+from .patching import Function, replace, wrap
 
 # Python adds this to a failed import. There is no site-packages here for it to be true of.
 _SITE_HINT = re.compile(r"\. Site initialization is disabled.*")
@@ -17,6 +17,8 @@ _SITE_HINT = re.compile(r"\. Site initialization is disabled.*")
 def install() -> None:
     """Keep the driver's lines out of warnings too."""
     wrap(warnings, "formatwarning", _format_warning)
+    # No file can be an extension module here, and the search fails if `sys.path` has no folder.
+    replace(traceback, "_find_incompatible_extension_module", lambda _: None)
 
 
 def exit_code(error: BaseException) -> int:

@@ -39,6 +39,9 @@ python3 nope.py; echo $?; python3 -Z; echo $?; python3 -c; echo $?
 #### python: a traceback has only the program's frames
 printf 'def f():\n    raise ValueError("bad")\nprint("first")\nf()\n' > t.py
 python3 t.py 2>&1 | grep -v '[~^]$' | sed "s|$PWD/||"
+#### python: a failed import and a failed flush are reported
+python3 -c 'import nope' 2>&1 | grep Error; python3 -I -c 'import nope.more' 2>&1 | grep Error
+python3 -c 'import os; print(1); os.close(1)'; echo $?
 #### python: exit handlers, finalisers and the exception hook
 cat > t.py <<'EOF'
 import atexit, sys

@@ -11,7 +11,7 @@ import sys
 import textwrap
 import zipfile
 from contextlib import suppress
-from importlib.machinery import BuiltinImporter, SourceFileLoader
+from importlib.machinery import BuiltinImporter, SourceFileLoader, SourcelessFileLoader
 from importlib.util import MAGIC_NUMBER
 from signal import SIGINT
 from types import CodeType, ModuleType
@@ -128,8 +128,10 @@ def _run_path(path: str, namespace: dict[str, Any], skips_a_line: bool) -> None:
         _run_module("__main__", False)
         return
     _search_first(os.path.dirname(os.path.realpath(path)))
-    namespace.update(__file__=path, __loader__=SourceFileLoader("__main__", path))
-    if source.startswith(MAGIC_NUMBER):
+    is_compiled = source.startswith(MAGIC_NUMBER)
+    loader = SourcelessFileLoader if is_compiled else SourceFileLoader
+    namespace.update(__file__=path, __loader__=loader("__main__", path))
+    if is_compiled:
         code = marshal.loads(source[_BYTECODE_HEADER:])
     else:
         code = _compile(b"\n" + source.partition(b"\n")[2] if skips_a_line else source, path)

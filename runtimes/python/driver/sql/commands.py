@@ -168,6 +168,8 @@ def _import(shell: Shell, *arguments: str) -> None:
     if len(names) != 2 or len(separator) != 1:
         raise _UsageError
     shell.check_unlocked()
+    # As in the shell of SQLite 3.40, which scripts that pipe their results are written for.
+    shell.style.line_end = "\n"
     csv.field_size_limit(2**31 - 1)
     with open(names[0], encoding="utf-8-sig", newline="") as file:
         rows = filter(None, csv.reader(file, delimiter=separator))
