@@ -201,3 +201,7 @@ printf '\211PNG\r\n\32\n\0\0\0\rIHDR\0\0\2\200\0\0\1\340\10\6\0\0\0' > png; prin
 printf '\377\330\377\340\0\20JFIF\0\1\1\1\0H\0H\0\0\377\300\0\21\10\0\20\0\40\3\1\42\0\2\21\1\3\21\1\377\332' > jpg
 printf '%%PDF-1.4\n%%\342\n<< /Type /Pages /Count 3 >>\n' > pdf; file png gif jpg pdf; file -b --mime-type png jpg pdf
 python3 -c 'import sqlite3; sqlite3.connect("db").execute("create table t(a)")'; file db | cut -d, -f1,3-
+
+#### A reproducible archive has the same hash as GNU tar's
+touch "src/$(printf 'n%.0s' {1..120})"
+tar --sort=name --mtime='2020-01-01 00:00Z' --owner=0 --group=0 --numeric-owner -cf - src | sha256sum

@@ -121,6 +121,9 @@ impl Member {
         header.set_username(&self.user.name)?;
         header.set_groupname(&self.group.name)?;
         header.set_cksum();
+        // With six digits, as GNU tar writes it, a reproducible archive has the same hash here.
+        let checksum = format!("{:06o}\0 ", header.cksum()?);
+        fill(&mut header.as_old_mut().cksum, checksum.as_bytes());
         out.write_all(header.as_bytes())
     }
 
@@ -132,8 +135,24 @@ impl Member {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let size = content.len() as u64;
-        Self { name: "././@LongLink".into(), link: Vec::new(), kind, size, ..self.clone() }
-            .write(layout, out)?;
+        let root = |owner: &Owner| Owner {
+            name: if owner.name.is_empty() { "" } else { "root" }.into(),
+            id: 0,
+        };
+        let (name, link, user, group) =
+            ("././@LongLink".into(), Vec::new(), root(&self.user), root(&self.group));
+        Self {
+            name,
+            link,
+            kind,
+            mode: 0o644,
+            size,
+            modified: 0,
+            user,
+            group,
+            is_pax_sparse: false,
+        }
+        .write(layout, out)?;
         out.write_all(content)?;
         pad(size, BLOCK_BYTES, out)
     }

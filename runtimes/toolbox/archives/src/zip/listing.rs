@@ -4,6 +4,7 @@ use super::reader::{
     BZIP2, DEFLATE64, DEFLATED, ENCRYPTED, Entry, FAT, HAS_DESCRIPTOR, LZMA, STORED, Zip,
 };
 use super::saving;
+use super::unzip_options::Options;
 use crate::console::plural;
 use crate::files::{self, mode_letters};
 use crate::time;
@@ -32,6 +33,12 @@ pub fn shown(name: &str) -> String {
     let visible =
         |c: char| if c < ' ' { format!("^{}", char::from(c as u8 + b'@')) } else { c.into() };
     name.chars().map(visible).collect()
+}
+
+/// Info-ZIP pads a name by its bytes.
+pub fn padded(name: &str) -> String {
+    let name = shown(name);
+    format!("{name}{:1$}", "", 22_usize.saturating_sub(name.len()))
 }
 
 pub fn comment(text: &[u8]) {
@@ -90,7 +97,23 @@ pub fn table(entries: &[&Entry], verbose: bool, quiet: u8) {
     }
 }
 
-pub fn info_header(zip: &Zip, name: &str) {
+pub fn info(zip: &Zip, options: &Options, name: &str, chosen: &[&Entry]) {
+    let Options { detail, header, totals, .. } = *options;
+    let is_whole = options.names.is_empty() && options.excluded.is_empty();
+    let detail = detail.or((!is_whole || !(header || totals)).then_some(Detail::Short));
+    let is_framed = is_whole && detail.is_some_and(|detail| detail != Detail::Name);
+    if header || is_framed {
+        info_header(zip, name);
+    }
+    if let Some(detail) = detail {
+        chosen.iter().for_each(|entry| info_row(entry, detail));
+    }
+    if totals || is_framed {
+        info_totals(chosen);
+    }
+}
+
+fn info_header(zip: &Zip, name: &str) {
     say!(
         "Archive:  {name}\nZip file size: {} bytes, number of entries: {}",
         zip.length,
@@ -98,7 +121,7 @@ pub fn info_header(zip: &Zip, name: &str) {
     );
 }
 
-pub fn info_row(entry: &Entry, detail: Detail) {
+fn info_row(entry: &Entry, detail: Detail) {
     let name = shown(&entry.name);
     if detail == Detail::Name {
         return say!("{name}");
@@ -158,7 +181,7 @@ fn info_mode(entry: &Entry) -> String {
         .collect()
 }
 
-pub fn info_totals(entries: &[&Entry]) {
+fn info_totals(entries: &[&Entry]) {
     let (size, packed, count) = totals(entries);
     let saving = saving(size, packed) as f64 / 10.0;
     say!("{count}, {size} bytes uncompressed, {packed} bytes compressed:  {saving:.1}%");

@@ -3,6 +3,7 @@
 mod listing;
 pub mod reader;
 mod selection;
+mod source;
 pub mod unzip;
 mod unzip_options;
 pub mod update;

@@ -1,18 +1,13 @@
 //! Finds the files that zip is to add, and their names in the archive.
 
 use std::collections::HashMap;
-use std::fs::Metadata;
-use std::io;
-use std::path::{Path, PathBuf};
 
+use std::io;
+use std::path::Path;
+
+use super::source::Source;
 use super::zip_options::Options;
 use crate::{files, pattern};
-
-pub struct Source {
-    pub name: String,
-    pub path: PathBuf,
-    pub metadata: Metadata,
-}
 
 pub struct Selection<'a> {
     options: &'a Options,

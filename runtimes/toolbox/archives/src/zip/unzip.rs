@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::listing::{self, Detail, shown};
+use super::listing::{self, Detail, padded, shown};
 use super::reader::{BZIP2, Entry, Fault, STORED, Zip};
 use super::unzip_options::{Options, Task, USAGE};
 use crate::console::{self, Stdout, ask, plural, reason};
@@ -120,7 +120,7 @@ fn handle(name: &str, options: &Options) -> Status {
     match options.task {
         Task::Comment => return 0,
         Task::List => listing::table(&chosen, options.verbose, options.quiet),
-        Task::Info => unzip.info(name, &chosen),
+        Task::Info => listing::info(&zip, options, name, &chosen),
         Task::Extract | Task::Print | Task::Test => unzip.read_all(&chosen),
     }
     let is_unmatched = |text: &&String| {
@@ -157,22 +157,6 @@ impl Unzip<'_> {
     fn tell(&self, words: std::fmt::Arguments) {
         if self.options.quiet == 0 {
             console::print(words);
-        }
-    }
-
-    fn info(&self, name: &str, chosen: &[&Entry]) {
-        let Options { detail, header, totals, .. } = *self.options;
-        let is_whole = self.options.names.is_empty() && self.options.excluded.is_empty();
-        let detail = detail.or((!is_whole || !(header || totals)).then_some(Detail::Short));
-        let is_framed = is_whole && detail.is_some_and(|detail| detail != Detail::Name);
-        if header || is_framed {
-            listing::info_header(self.zip, name);
-        }
-        if let Some(detail) = detail {
-            chosen.iter().for_each(|entry| listing::info_row(entry, detail));
-        }
-        if totals || is_framed {
-            listing::info_totals(chosen);
         }
     }
 
@@ -337,10 +321,4 @@ impl Unzip<'_> {
             }
         }
     }
-}
-
-/// Info-ZIP pads a name by its bytes.
-fn padded(name: &str) -> String {
-    let name = shown(name);
-    format!("{name}{:1$}", "", 22_usize.saturating_sub(name.len()))
 }
