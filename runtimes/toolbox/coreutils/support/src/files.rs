@@ -1,6 +1,6 @@
 //! Calls on files that uutils makes through crates with no code for WASI.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, FileTimes, Permissions};
 use std::io::{self, BufWriter, Error, ErrorKind, Read, Result, StdoutLock, Write};
 use std::path::Path;
 
@@ -42,6 +42,22 @@ impl Drop for Buffered {
 
 pub fn set_mode(path: impl AsRef<Path>, mode: u32) -> Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// Gives the copy `to`, and all that is in it, the modes and times of `from`.
+pub fn copy_attributes(from: &Path, to: &Path) -> Result<()> {
+    let about = from.symlink_metadata()?;
+    if about.is_dir() {
+        for entry in fs::read_dir(from)? {
+            let name = entry?.file_name();
+            copy_attributes(&from.join(&name), &to.join(name))?;
+        }
+    }
+    let copy = File::open(to)?;
+    copy.set_times(
+        FileTimes::new().set_accessed(about.accessed()?).set_modified(about.modified()?),
+    )?;
+    copy.set_permissions(about.permissions())
 }
 
 /// The answer to making a FIFO, a socket or a device.

@@ -8,4 +8,5 @@ pub mod locale;
 pub mod messages;
 pub mod signals;
 pub mod threads;
+pub mod usage;
 pub mod users;

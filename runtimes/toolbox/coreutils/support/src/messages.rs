@@ -36,7 +36,18 @@ pub fn get(name: &str, arguments: Option<&FluentArgs<'_>>, common: &[&'static st
     });
     match found {
         Some(text) if !text.contains('{') => plain(text),
-        Some(text) => format(text, arguments).unwrap_or_else(|| name.into()),
+        Some(text) => {
+            // One message may quote another, as `{ its-name }`.
+            let mut whole = text.to_owned();
+            for other in text.split("{ ").skip(1).filter_map(|rest| Some(rest.split_once(" }")?.0))
+            {
+                if other.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+                    whole =
+                        whole.replace(&format!("{{ {other} }}"), &get(other, arguments, common));
+                }
+            }
+            format(&whole, arguments).unwrap_or_else(|| name.into())
+        }
         None => name.into(),
     }
 }
