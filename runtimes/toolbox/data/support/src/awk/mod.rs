@@ -1,0 +1,10 @@
+//! The parts of awk that do not depend on its interpreter.
+
+pub mod escapes;
+pub mod number;
+pub mod options;
+pub mod records;
+pub mod spans;
+pub mod streams;
+pub mod table;
+pub mod text;
