@@ -29,7 +29,7 @@ fn the_network_is_refused_before_anything_connects() {
 }
 
 #[test]
-fn forks_threads_and_native_packages_say_what_to_do() {
+fn processes_threads_and_native_packages_say_what_to_do() {
     let session = python();
     session.out("import asyncio, locale, multiprocessing, os, queue, threading");
     let cells = [

@@ -13,6 +13,7 @@ from ..processes.selector import Selector
 
 _ROUNDS_TO_UNWIND = 20
 _unix = vars(unix_events)
+_UnixWritePipe: Any = _unix["_UnixWritePipeTransport"]
 
 
 class EventLoop(selector_events.BaseSelectorEventLoop):
@@ -84,7 +85,7 @@ class EventLoop(selector_events.BaseSelectorEventLoop):
         return transport
 
 
-class _WritePipeTransport(_unix["_UnixWritePipeTransport"]):  # type: ignore[misc]
+class _WritePipeTransport(_UnixWritePipe):  # type: ignore[misc]
     """Linux calls a pipe's writing end readable once its reader has gone. The host does not."""
 
     def _read_ready(self) -> None:
