@@ -54,7 +54,15 @@ impl Matcher for Regex {
         let Some(automata) = self.for_many_lines() else {
             return Ok(Some(LineMatchKind::Candidate(0)));
         };
-        let end = automata.search_half(&Input::new(lines).earliest(true));
-        Ok(end.map(|end| LineMatchKind::Confirmed(end.offset())))
+        let input = Input::new(lines).earliest(true);
+        let sieve = self.sieve();
+        let end = sieve.unwrap_or(automata).search_half(&input).map(|end| end.offset());
+        // There is no empty line after the last one.
+        let end = end.filter(|end| *end < lines.len() || !lines.ends_with(b"\n"));
+        Ok(end.map(if sieve.is_some() {
+            LineMatchKind::Candidate
+        } else {
+            LineMatchKind::Confirmed
+        }))
     }
 }

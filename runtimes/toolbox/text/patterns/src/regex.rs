@@ -1,6 +1,7 @@
 //! Compiles translated patterns, and finds their matches.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -17,7 +18,9 @@ const CACHE_BYTES: usize = 32 << 20;
 pub struct Regex {
     engine: Engine,
     text: String,
-    pub(crate) options: Options,
+    options: Options,
+    /// The pattern without its word boundaries, if it has any. Built on first use.
+    sieve: OnceCell<Option<meta::Regex>>,
 }
 
 enum Engine {
@@ -28,6 +31,8 @@ enum Engine {
         slots: RefCell<Vec<Option<NonMaxUsize>>>,
     },
     Backtracking(fancy_regex::Regex),
+    /// Whole lines, as for `grep -xFf`. An automaton for a long list would be huge.
+    Lines(HashSet<Vec<u8>>),
 }
 
 /// Where each group matched. The first is the whole match.
@@ -40,6 +45,15 @@ impl Regex {
 
     /// Matches what one of `patterns` matches.
     pub fn any_of(patterns: &[impl AsRef<[u8]>], options: Options) -> Result<Self, Error> {
+        let new = |engine, text| Self { engine, text, options, sieve: OnceCell::new() };
+        if (options.syntax, options.extent) == (Syntax::Fixed, Extent::Whole)
+            && options.newlines == Newlines::Separate
+            && !options.ignore_case
+            && patterns.len() > 1
+        {
+            let lines = patterns.iter().map(|line| line.as_ref().into()).collect();
+            return Ok(new(Engine::Lines(lines), String::new()));
+        }
         let Translation { text, needs_backtracking, may_stop_short, .. } =
             translate(patterns, &options, false)?;
         if !needs_backtracking {
@@ -47,8 +61,7 @@ impl Regex {
                 Ok(first) => {
                     let longest = may_stop_short.then(OnceCell::new);
                     let slots = RefCell::new(vec![None; first.captures_len() * 2]);
-                    let engine = Engine::Automata { first, longest, slots };
-                    return Ok(Self { engine, text, options });
+                    return Ok(new(Engine::Automata { first, longest, slots }, text));
                 }
                 // Much of Perl's syntax is known only to the other engine.
                 Err(_) if is_perl(&options) => {}
@@ -63,7 +76,7 @@ impl Regex {
             .backtrack_limit(usize::MAX)
             .build()
             .map_err(|error| error.to_string())?;
-        Ok(Self { engine: Engine::Backtracking(regex), text, options })
+        Ok(new(Engine::Backtracking(regex), text))
     }
 
     /// Counts the whole match as a group.
@@ -71,6 +84,7 @@ impl Regex {
         match &self.engine {
             Engine::Automata { first, .. } => first.captures_len(),
             Engine::Backtracking(regex) => regex.captures_len(),
+            Engine::Lines(_) => 1,
         }
     }
 
@@ -78,6 +92,7 @@ impl Regex {
         match &self.engine {
             Engine::Automata { first, .. } => first.group_info().to_index(Default::default(), name),
             Engine::Backtracking(regex) => regex.capture_names().position(|n| n == Some(name)),
+            Engine::Lines(_) => None,
         }
     }
 
@@ -85,6 +100,7 @@ impl Regex {
         match &self.engine {
             Engine::Automata { first, .. } => Ok(first.is_match(text)),
             Engine::Backtracking(regex) => regex.is_match(text).map_err(|error| error.to_string()),
+            Engine::Lines(lines) => Ok(lines.contains(text)),
         }
     }
 
@@ -95,6 +111,18 @@ impl Regex {
             Engine::Automata { first, .. } if is_separate => Some(first),
             _ => None,
         }
+    }
+
+    /// Quick automata that match wherever this does, if this has word boundaries. One letter beyond
+    /// ASCII would send the search for those, through all the lines, to a slow engine.
+    pub(crate) fn sieve(&self) -> Option<&meta::Regex> {
+        let build = || {
+            let boundaries = [r"\b{start-half}", r"\b{end-half}", r"\b", r"\B", r"\<", r"\>"];
+            let text = boundaries.iter().fold(self.text.clone(), |text, b| text.replace(b, "(?:)"));
+            let helps = text != self.text && !self.options.bytes;
+            helps.then(|| automata(&text, &self.options, MatchKind::LeftmostFirst).ok())?
+        };
+        self.sieve.get_or_init(build).as_ref()
     }
 
     /// The first match that begins at `start` or later.
@@ -111,6 +139,9 @@ impl Regex {
                 Ok(found) => Ok(found.map(|found| found.start()..found.end())),
                 Err(error) => Err(error.to_string()),
             },
+            Engine::Lines(lines) => {
+                Ok((start == 0 && lines.contains(text)).then_some(0..text.len()))
+            }
         }
     }
 
@@ -140,6 +171,7 @@ impl Regex {
                 let found = found.iter().flat_map(|found| found.iter());
                 groups.extend(found.map(|group| group.map(|group| group.start()..group.end())));
             }
+            Engine::Lines(_) => groups.push(self.find_at(text, start)?),
         }
         Ok(groups.first().cloned().flatten())
     }
