@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use chrono::{DateTime, Local};
 use support::stdio::{self, BUFFER_BYTES, Stdout};
 
 use super::options::{Format, Options};
@@ -49,7 +48,7 @@ impl Side {
             Some(_) => SystemTime::now(),
             None => SystemTime::UNIX_EPOCH,
         };
-        let time = DateTime::<Local>::from(time).format("%Y-%m-%d %H:%M:%S.%f %z");
+        let time = support::local_time(time).format("%Y-%m-%d %H:%M:%S.%f %z");
         format!("{}\t{time}", self.quoted())
     }
 }

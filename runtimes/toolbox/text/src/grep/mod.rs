@@ -6,7 +6,7 @@ mod printer;
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::os::wasi::ffi::OsStrExt;
 use std::path::Path;
@@ -32,6 +32,23 @@ struct Grep<'a> {
     output: Option<FileInformation>,
     has_matched: bool,
     has_failed: bool,
+}
+
+/// Seems to end once, after some bytes, and then goes on.
+struct Pausing<R> {
+    reader: R,
+    pause_after: Option<usize>,
+}
+
+impl<R: Read> Read for Pausing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.pause_after.take_if(|left| *left == 0).is_some() {
+            return Ok(0);
+        }
+        let count = self.reader.read(buffer)?;
+        self.pause_after = self.pause_after.map(|left| left.saturating_sub(count));
+        Ok(count)
+    }
 }
 
 pub fn main(syntax: Option<Syntax>) -> Result<i32> {
@@ -163,19 +180,27 @@ impl Grep<'_> {
         }
         let start = self.options.max_count.and_then(|_| file.stream_position().ok());
         self.printer.begin_file(name, self.options.with_names.unwrap_or(with_name), &file);
-        let mut reader = BufReader::with_capacity(BUFFER_BYTES, &file);
-        // The searcher first looks at only three bytes, and would print a line that ends in them.
-        let searched = match reader.fill_buf().map(|first| memchr::memchr(0, first).is_some()) {
-            Ok(true) if self.options.detects_binary() && !self.printer.note_nul() => Ok(()),
-            Ok(_) => self.searcher.search_reader(self.regex, reader, &mut self.printer),
-            Err(error) => Err(error),
-        };
+        let searched = self.search_lines(&file);
         self.has_matched |= self.printer.end_file()?;
         // After `-m`, a command that shares the file reads on from the last match.
         if let (Some(start), Some(offset)) = (start, self.printer.offset_after_limit) {
             let _ = file.seek(SeekFrom::Start(start + offset));
         }
         searched
+    }
+
+    /// The searcher begins by reading exactly three bytes, to look for a byte order mark.
+    fn search_lines(&mut self, file: &File) -> io::Result<()> {
+        let mut reader = BufReader::with_capacity(BUFFER_BYTES, file);
+        let first = reader.fill_buf()?;
+        // It would print a line that ends within them before it saw that the file is binary.
+        let has_nul = self.options.detects_binary() && memchr::memchr(0, first).is_some();
+        if has_nul && !self.printer.note_nul() {
+            return Ok(());
+        }
+        // And it would keep a shorter line of a pipe waiting.
+        let pause_after = Some(first.len()).filter(|length| *length < 3);
+        self.searcher.search_reader(self.regex, Pausing { reader, pause_after }, &mut self.printer)
     }
 
     fn fail(&mut self, name: &OsStr, error: impl Display) {

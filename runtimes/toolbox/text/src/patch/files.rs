@@ -41,6 +41,8 @@ pub fn choose(patch: &Patch, options: &Options) -> io::Result<Option<Paths>> {
         && (header.is_rename || header.is_copy)
         && source.exists()
     {
+        // To undo a copy leaves both files.
+        let source = if header.is_copy && patch.is_reversed { target } else { source };
         return Ok(Some(Paths { source: source.clone(), target: target.clone() }));
     }
     // The name with the fewest folders is the best, and then the shortest.

@@ -27,6 +27,7 @@ pub struct Header {
     pub is_copy: bool,
     pub is_binary: bool,
     pub has_cr: bool,
+    pub has_names: bool,
     /// `None` if it has no hunks, as a change of name or mode has none.
     pub format: Option<Format>,
     /// The lines of the patch that it takes up.
@@ -62,16 +63,14 @@ impl Header {
             let is_new = line[0] == b'+' || line[0] == b'-' && next.starts_with(b"********");
             let ((name, time), side) = (split_name(rest), &mut self.sides[usize::from(is_new)]);
             side.is_absent |= name == b"/dev/null" || is_epoch(time);
-            if name != b"/dev/null" {
-                side.path = stripped(name, strip);
-            }
+            side.path = if name == b"/dev/null" { None } else { stripped(name, strip) };
+            self.has_names = true;
             (side.time, self.has_cr) = (time.into(), whole.ends_with(b"\r\n"));
         } else if let Some(rest) = after("Index: ") {
-            self.index = stripped(split_name(rest).0, strip);
+            (self.index, self.has_names) = (stripped(split_name(rest).0, strip), true);
         } else if let Some(rest) = after("diff --git ") {
-            *self = Self { is_git: true, ..Self::default() };
-            let (old, rest) = split_name(rest);
-            for (side, name) in self.sides.iter_mut().zip([old, split_name(rest).0]) {
+            *self = Self { is_git: true, has_names: true, ..Self::default() };
+            for (side, name) in self.sides.iter_mut().zip(git_names(rest)) {
                 side.path = stripped(name, strip);
             }
         } else if !self.is_git {
@@ -124,6 +123,17 @@ fn split_name(text: &[u8]) -> (Vec<u8>, &[u8]) {
         };
         name.push(byte);
         rest = &rest[length..];
+    }
+}
+
+/// The two names of a `diff --git` line. git does not quote one for its spaces alone.
+fn git_names(text: &[u8]) -> [Vec<u8>; 2] {
+    match memchr::memmem::find(text, b" b/") {
+        Some(at) if !text.contains(&b'"') => [text[..at].into(), text[at + 1..].into()],
+        _ => {
+            let (old, rest) = split_name(text);
+            [old, split_name(rest).0]
+        }
     }
 }
 

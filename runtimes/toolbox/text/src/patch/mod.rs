@@ -12,6 +12,7 @@ use std::io::Write;
 use std::path::Path;
 
 use posix::os::unix::fs::MetadataExt;
+use support::error::complain;
 use support::quote;
 use support::stdio::{self, Stdout};
 
@@ -50,6 +51,12 @@ impl Patcher {
         let lines = text.split_inclusive(|byte| *byte == b'\n').collect();
         let (mut reader, mut status) = (Reader { lines, next: 0, strips_cr: false }, None);
         while let Some(header) = Header::read(&mut reader, self.options.strip) {
+            // GNU's patch takes such a hunk for prose. It follows one whose counts were too low.
+            if !header.has_names && self.options.file.is_none() {
+                reader.next += 1;
+                complain(format_args!("ignoring the hunk at line {}: it has no file", reader.next));
+                continue;
+            }
             reader.strips_cr = header.has_cr && !self.options.binary;
             if reader.strips_cr && !self.options.silent {
                 writeln!(Stdout, "(Stripping trailing CRs from patch; use --binary to disable.)")?;
@@ -152,6 +159,9 @@ impl Patcher {
         self.announce(patch, &paths.source, &target)?;
         let outcome = patch.apply(&text, options)?;
         soundness?;
+        if about.is_none() && outcome.failures > 0 && !patch.is_skipped && !options.dry_run {
+            return Err(format!("Can't reopen file {name} : No such file or directory").into());
+        }
 
         let is_deleted = patch.header.sides[1].is_absent && !patch.is_skipped;
         let is_left = is_deleted && !outcome.text.is_empty() && options.output.is_none();

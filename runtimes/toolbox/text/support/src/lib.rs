@@ -11,6 +11,9 @@ pub mod xargs;
 
 use std::ffi::OsStr;
 use std::sync::OnceLock;
+use std::time::SystemTime;
+
+use chrono::{DateTime, FixedOffset, Offset, Utc};
 
 pub use find::owners as entries;
 pub use find::permissions as fs;
@@ -20,6 +23,13 @@ static COMMAND: OnceLock<String> = OnceLock::new();
 /// The command that this process is. The first call takes up the working folder too.
 pub fn util_name() -> &'static str {
     COMMAND.get_or_init(posix::begin)
+}
+
+/// `time` in the zone that `TZ` names.
+pub fn local_time(time: SystemTime) -> DateTime<FixedOffset> {
+    let zone = jiff::tz::TimeZone::system();
+    let seconds = time.try_into().map_or(0, |moment| zone.to_offset(moment).seconds());
+    DateTime::<Utc>::from(time).with_timezone(&FixedOffset::east_opt(seconds).unwrap_or(Utc.fix()))
 }
 
 /// Writes `word` as the shell would read it.
