@@ -29,3 +29,7 @@ seq 2 | xargs -n1 sh -c 'echo "$0"; exit 1'; echo $?; seq 2 | xargs -n1 sh -c 'e
 echo a | xargs nope 2> /dev/null; echo $?
 #### xargs runs commands at once
 printf '%s\n' 'a b' 'b a' | xargs -P2 -L1 sh -c 'touch "$0"; until [ -e "$1" ]; do sleep 0.01; done; echo met'
+#### times follow the zone
+touch -d '2020-01-02 03:04 UTC' d.csv; TZ=JST-9 find d.csv -printf '%TH:%TM\n'
+#### a fraction of a day (refused)
+find . -name d.csv -mtime -0.5

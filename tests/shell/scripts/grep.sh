@@ -53,3 +53,9 @@ rg TODO --sort path | cat; echo 'a TODO' | rg -o 'T\w+'; rg -c ann < d.csv; rg z
 mkdir .git; echo '*.txt' > .gitignore
 rg -l TODO .; rg -lu --sort path TODO .; rg -t py -n -A1 'def b' .; rg -N '(\d),(a\w+)' -or '$2=$1' d.csv
 rg -U 'x\ndef' src/a.py; rg -P 'def \K\w(?=\()' -o src/a.py; gzip d.csv; rg -z bob d.csv.gz
+#### a short first line passes at once
+{ echo a; until [ -s out ]; do sleep 0.01; done; echo ab; } | grep --line-buffered a > out; cat out
+#### a file is not searched while it is written
+grep -r TODO . > out 2> /dev/null; echo $?; sort out
+#### Perl's verbs (refused)
+grep -oP '"[^"]*"(*SKIP)(*F)|\d' j.json

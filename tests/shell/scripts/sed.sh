@@ -40,3 +40,5 @@ seq 5 | sed 2q; seq 5 | sed '2Q5'; echo $?; yes | sed 1q; { sed 1q; wc -l; } < d
 printf 'a\tb\\é\nc\n' | sed -n 'N;l'; echo abcdefgh | sed -n 'l 5'; printf 'éa\xff\n' | sed 'y/éa/eA/' | od -An -c
 #### running commands
 echo 'echo hi' | sed e; seq 2 | sed '2e echo x'
+#### the first of several lines goes to a file
+seq 4 | sed -n 'N;W out'; cat out

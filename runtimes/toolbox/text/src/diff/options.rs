@@ -10,7 +10,8 @@ use crate::arguments::{Arguments, lines_of, parse_number, unknown};
 const USAGE: &str = "diff [OPTION]... OLD NEW
 Formats:  -u -U NUM  -c -C NUM  -e  -q -s  -p -F REGEX  -t -T  --label=NAME  --color[=WHEN]
           -y  -W WIDTH  --left-column  --suppress-common-lines
-          --{old,new,unchanged}-line-format=FORMAT  --{old,new,changed,unchanged}-group-format=FORMAT
+          --{old,new,unchanged}-line-format=FORMAT
+          --{old,new,changed,unchanged}-group-format=FORMAT
 Ignoring: -i -b -w -Z -B  -I REGEX  --strip-trailing-cr  -a -d
 Folders:  -r -N  -x GLOB  -X FILE  --unidirectional-new-file  --no-dereference";
 

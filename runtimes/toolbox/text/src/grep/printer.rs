@@ -130,8 +130,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Prints what comes before `text`, which is `skipped` bytes into `line`. Gives false and prints
-    /// nothing if `text` is not valid in the locale.
+    /// Prints what comes before `text`, which is `skipped` bytes into `line`. Gives false and
+    /// prints nothing if `text` is not valid in the locale.
     fn print_head(&mut self, line: &Line, skipped: usize, text: &[u8]) -> io::Result<bool> {
         let options = self.options;
         let may_be_invalid = options.binary != Binary::AsText && !options.regex.bytes;

@@ -1,6 +1,6 @@
 //! Reads hunks in the unified, context and normal formats.
 
-use super::hunk::{Hunk, Kind};
+use super::hunk::{Hunk, Kind, Line};
 use crate::Result;
 
 /// An editor may have dropped this many empty lines of context from the end of a patch.
@@ -159,7 +159,7 @@ impl Reader<'_> {
     }
 
     /// Gives the number of its first line, and its lines.
-    fn context_side(&mut self, rule: &[u8], change: Kind) -> Result<(usize, Vec<(Kind, Vec<u8>)>)> {
+    fn context_side(&mut self, rule: &[u8], change: Kind) -> Result<(usize, Vec<Line>)> {
         let range = self.peek(0).strip_prefix(rule).map(String::from_utf8_lossy);
         let range = range.and_then(|range| pair(range.split(' ').next()?));
         let (first, last) = range.ok_or_else(|| self.malformed())?;

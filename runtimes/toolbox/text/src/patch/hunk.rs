@@ -7,12 +7,14 @@ pub enum Kind {
     Added,
 }
 
+/// The text has its end, unless it is the last of a file that has none.
+pub type Line = (Kind, Vec<u8>);
+
 #[derive(Clone, Default)]
 pub struct Hunk {
     /// The index in the old file and in the new at which it begins.
     pub starts: [usize; 2],
-    /// Each has its end, unless it is the last of a file that has none.
-    pub lines: Vec<(Kind, Vec<u8>)>,
+    pub lines: Vec<Line>,
     /// What follows the second `@@`.
     pub heading: Vec<u8>,
 }
