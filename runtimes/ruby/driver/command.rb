@@ -9,6 +9,7 @@ module Cellkeep
         -n, -p       run the program for each line of input; -p prints $_ afterwards
         -a, -F RE    with -n or -p, split each line into $F; at this pattern
         -l           chomp each line, and end each `print` with a newline
+        -0[OCTAL]    end lines at this byte; -00 reads paragraphs, and -0777 whole files
         -i[EXT]      edit the files in ARGV in place, and keep backups that end in EXT
         -r LIBRARY   require it first
         -I FOLDER    add it to $LOAD_PATH
@@ -29,8 +30,9 @@ module Cellkeep
         return if options.flag?('version') || (options.flag?('v') && !has_program)
 
         name = options.code ? '-e' : options.rest.shift || '-'
+        options.values('C').each { Dir.chdir(_1) }
+        code = options.code || read(name).tap { options.add_from(_1) }
         prepare(name, options)
-        code = options.code || read(name)
         options.flag?('c') ? check(code, name) : evaluate(code, name, options)
       end
 
@@ -58,14 +60,14 @@ module Cellkeep
       # @param options [Options]
       # @return [void]
       def prepare(name, options)
-        options.values('C').each { Dir.chdir(_1) }
         folders = [*options.values('I'), *ENV['RUBYLIB']].flat_map { _1.split(':') }
         $LOAD_PATH.unshift(*folders.map { File.expand_path(_1) })
         $VERBOSE = options.verbosity
         $PROGRAM_NAME = name
         ARGV.replace(options.rest)
         ARGF.inplace_mode = options.values('i').last if options.flag?('i')
-        $\ = $/ if options.flag?('l')
+        $/ = options.separator if options.flag?('0')
+        $\ = options.values('l').last if options.flag?('l')
         options.values('r').each { Kernel.require(_1) }
       end
 

@@ -19,6 +19,10 @@ module Cellkeep
         ENV['MT_CPU'] = '1'
         Environment.install
         Processes.install
+        Signals.install
+        # The module names a place where there is no command.
+        Kernel.require 'rbconfig'
+        RbConfig.define_singleton_method(:ruby) { '/usr/bin/ruby' }
       end
 
       # @param error [Exception]

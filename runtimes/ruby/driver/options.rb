@@ -31,6 +31,27 @@ module Cellkeep
     # @return [String, nil]
     def code = (values('e').join("\n") if flag?('e'))
 
+    # Adds the options that a script has on its `#!` line.
+    # @param code [String]
+    # @return [void]
+    def add_from(code)
+      words = (code.b[/\A#!.*?ruby\S*(.*)/, 1] || +'').force_encoding(Encoding::UTF_8).split
+      arguments = @rest
+      @rest = words
+      take(words.shift) while words.first&.match?(/\A-[^-]|\A--./)
+      @rest = arguments
+    end
+
+    # @return [String, nil] what ends a line of input, as `$/` has it
+    def separator
+      return "\n" unless flag?('0')
+
+      code = values('0').last.to_i(8)
+      return '' if code.zero? && !values('0').last.empty?
+
+      code.chr.force_encoding(Encoding::UTF_8) if code < 256
+    end
+
     # @return [Boolean, nil] as `$VERBOSE` has it
     def verbosity
       return { '0' => nil, '1' => false }.fetch(values('W').last, true) if flag?('W')
@@ -55,7 +76,9 @@ module Cellkeep
     # @return [String] what is left of that
     def take_letter(letter, after)
       case letter
-      when 'a', 'c', 'h', 'l', 'n', 'p', 'v', 'w' then return after.tap { note(letter) }
+      when 'l' then return after.tap { note(letter, separator) }
+      when 'a', 'c', 'h', 'n', 'p', 'v', 'w' then return after.tap { note(letter) }
+      when '0' then return after.delete_prefix(note('0', after[/\A[0-7]{0,3}/]).last)
       when 'F', 'i' then note(letter, after)
       when 'W' then after.match?(/\A[012]?\z/) ? note(letter, after) : unknown("-W#{after}")
       when 'C', 'I', 'e', 'r'
@@ -68,7 +91,7 @@ module Cellkeep
 
     # @param letter [String]
     # @param value [String, nil]
-    # @return [void]
+    # @return [Array<String, nil>] all the values of that option so far
     def note(letter, value = nil) = (@given[letter] ||= []).push(value)
 
     # @param option [String]

@@ -139,6 +139,7 @@ module Cellkeep
       def ask(service, header, body = '', subject: nil)
         Services.call(service, header, body).header
       rescue Services::Error => e
+        retry if e.code == 'EINTR'
         Kernel.raise unless e.code.match?(/\AE[A-Z0-9]+\z/) && Errno.const_defined?(e.code)
 
         explained = %w[EAGAIN ENOMEM ENOTSUP].include?(e.code)

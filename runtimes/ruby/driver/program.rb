@@ -29,7 +29,7 @@ module Cellkeep
       # @return [void]
       def run(completion, &)
         # The host's signal may come too late for its own cell, and must not stop the next.
-        Signal.trap('INT') { Kernel.raise Interrupt, '' if @running }
+        Signals.listen { Kernel.raise Interrupt, '' if @running }
         Streams.open
         attempt(completion, &)
         Streams.close

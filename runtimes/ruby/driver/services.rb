@@ -69,7 +69,8 @@ module Cellkeep
       # @param payload [Array<String>]
       # @return [Answer]
       def exchange(first_line, *payload)
-        line, _, body = send_frame(["#{first_line}\n", *payload].map(&:b).join).partition("\n")
+        frame = ["#{first_line}\n", *payload].map(&:b).join
+        line, _, body = Signals.holding { send_frame(frame) }.partition("\n")
         fields = JSON.parse(line.force_encoding(Encoding::UTF_8))
         Kernel.raise Error.new(fields['error'], fields['code']) if fields.key?('error')
 

@@ -33,17 +33,25 @@ module Cellkeep
     # @return [Integer] the pid
     def start
       program, *arguments = words
-      strings = [program, folder, *arguments, *environment].map(&:b)
-      Kernel.raise ArgumentError, 'string contains null byte' if strings.any? { _1.include?("\0") }
-
-      header = { args: arguments.size, fds: descriptors.to_a }
+      surroundings = [folder, environment, descriptors]
       [STDOUT, STDERR].each { _1.flush unless _1.closed? }
-      Processes.ask('process_start', header, "#{strings.join("\0")}\0", subject: program)
+      request(program, arguments, *surroundings)
+    rescue Errno::ENOEXEC # A script with no `#!` line is the shell's.
+      request('/bin/sh', ['sh', '-c', '"$0" "$@"', program, *arguments.drop(1)], *surroundings)
     ensure
       @opened.each(&:close)
     end
 
     private
+
+    # @return [Integer] the pid
+    def request(program, arguments, folder, environment, descriptors)
+      strings = [program, folder, *arguments, *environment].map(&:b)
+      Kernel.raise ArgumentError, 'string contains null byte' if strings.any? { _1.include?("\0") }
+
+      header = { args: arguments.size, fds: descriptors.to_a }
+      Processes.ask('process_start', header, "#{strings.join("\0")}\0", subject: program)
+    end
 
     # @return [Array<String>] the program, and all of its arguments
     def words

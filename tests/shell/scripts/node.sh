@@ -117,3 +117,16 @@ chmod +x node_modules/.bin/tool; npx tool --version a; echo $?
 
 #### node has no inspector (refused)
 node --inspect-port=0 -p 1
+
+#### node finds modules and arguments as inline code
+mkdir lib; echo 'module.exports = 1' > lib/one.js
+NODE_PATH=lib node -p 'require("one")'
+node -p 'crypto.createHash("md5").update("a").digest("hex")'
+node -p 'util.parseArgs({ allowPositionals: true }).positionals' a b
+echo '{"type": "module"}' > package.json; echo 'console.log(typeof require)' > plain; node plain
+node -p 1 >&-; echo $?
+
+#### node's children share its streams
+seq 3 | node -e 'child_process.execSync("sort -r", { stdio: "inherit" })'
+seq 100000 | node -e 'const wc = child_process.spawn("wc", ["-l"]); process.stdin.pipe(wc.stdin); wc.stdout.pipe(process.stdout)'
+echo 'echo "$1"' > plain; chmod +x plain; node -p 'child_process.execFileSync("./plain", ["a b"]).toString()'

@@ -74,3 +74,17 @@ out, err, status = Open3.capture3("cat; seq 100000 >&2", stdin_data: "x" * 200_0
 p out.size, err.size, status.success?
 p Open3.capture2e("echo a; echo b >&2").first, Open3.capture2("sort", stdin_data: "b\na\n").first
 END
+
+#### ruby takes other records, and a script's options
+ruby -0777 -ne 'p $_' src/sub/b.txt
+printf 'a\nb\n\nc\n' | ruby -00 -ne 'p $_'
+printf 'a\0b\0' | ruby -l -0 -pe '$_.upcase!'
+printf '#!/usr/bin/ruby -n\nprint $_.upcase\n' > up.rb; ruby up.rb src/sub/b.txt
+
+#### ruby is sent a signal
+for waiting in sleep 'loop {}' 'system("sleep 0.5"); sleep'; do
+  ruby -e "trap('TERM') { puts 'bye'; exit 3 }; File.write('up', ''); $waiting" &
+  until [ -e up ]; do sleep 0.05; done; rm up; kill $!; wait $!; echo $?
+done
+ruby -e 'p trap("USR1") { |number| p number }; Process.kill("USR1", $$); sleep 0.1; trap("HUP", "IGNORE"); Process.kill("HUP", $$); puts "on"'
+ruby -e 'trap("USR1") { puts "heard" }; p system("sleep 0.1; kill -USR1 #{$$}; sleep 0.2; exit 4"), $?.exitstatus'

@@ -4,6 +4,7 @@ import { host } from "../host.js";
 import { joinChannel } from "../node/child/channel.js";
 import { CHANNEL_VARIABLE } from "../node/child/start.js";
 import { encodingOf } from "../node/encodings.js";
+import { withFile } from "../node/fs/descriptors.js";
 import { workingFolder } from "../node/path.js";
 import { process } from "../node/process.js";
 import { NO_HEADER, call } from "../services.js";
@@ -24,6 +25,11 @@ function replaceEnvironment(entries) {
   }
 }
 
+/** @param {number} to As in Node, a standard stream that was closed becomes `/dev/null`. */
+function openNothing(to) {
+  withFile("/dev/null", "r+", (fd) => call("dup", { fd, to }));
+}
+
 /** @returns {string[]} The arguments, after the program's name. */
 function becomeProcess() {
   const { header, body } = call("process_self", NO_HEADER);
@@ -31,6 +37,7 @@ function becomeProcess() {
   workingFolder.path = folder;
   Object.assign(process, { pid: header.pid, ppid: header.parent, argv0: words[0] });
   replaceEnvironment(words.slice(header.args));
+  for (const fd of [0, 1, 2]) if (!header.fds.includes(fd)) openNothing(fd);
   const channel = process.env[CHANNEL_VARIABLE]?.split(",").map(Number);
   delete process.env[CHANNEL_VARIABLE];
   if (channel?.length === 2 && channel.every((/** @type {number} */ fd) => header.fds.includes(fd)))

@@ -9,7 +9,7 @@ import { builtinModules, loadBuiltin } from "../modules/builtins.js";
 import { Module, compile, compileText } from "../modules/commonjs.js";
 import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
 import { awaitTopLevel, runMain } from "../modules/program.js";
-import { readModule, resolve } from "../modules/registry.js";
+import { globalFolders, readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
 import { encodingOf } from "../node/encodings.js";
 import { readAll } from "../node/fs/descriptors.js";
@@ -65,6 +65,7 @@ function runText(text, name, { inputType, flags }) {
   const module = Object.assign(new Module(inlineCode.path), { id: name });
   const { exports, require } = module;
   defineHidden(globalThis, { module, exports, require, __dirname: ".", __filename: name });
+  if (name === "[eval]") defineHidden(globalThis, { crypto: loadBuiltin("crypto") });
   try {
     const value = host.evaluate(code, name, "script");
     if (flags.has("--print")) console.log(value);
@@ -89,6 +90,13 @@ export function node(args) {
   if (flags.has("--no-deprecation")) process.noDeprecation = true;
   warnings.printed = !flags.has("--no-warnings") && process.env.NODE_NO_WARNINGS !== "1";
   inlineCode.path = path.resolve(name);
+
+  globalFolders.push(
+    ...(process.env.NODE_PATH ?? "")
+      .split(":")
+      .filter(Boolean)
+      .map((/** @type {string} */ folder) => path.resolve(folder)),
+  );
 
   for (const each of options.requires) new Module(inlineCode.path).require(each);
   for (const each of options.imports) importNamespace(each, inlineCode.path, awaitTopLevel);

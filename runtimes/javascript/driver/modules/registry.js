@@ -16,6 +16,9 @@ export const commonjsModules = Object.create(null);
 /** @type {Map<string, { name: string, evaluated: boolean, namespace?: any }>} By path. */
 export const esModules = new Map();
 
+/** @type {string[]} Those of `NODE_PATH`, where `require` looks last. */
+export const globalFolders = [];
+
 /** @type {Map<string, string>} The size and time of each loaded file that is the user's own. */
 const stamps = new Map();
 /** @type {Map<string, Resolved>} Good for one request, since files come and go between them. */
@@ -85,6 +88,16 @@ function notFound(specifier, parent, by, cause) {
   );
 }
 
+/**
+ * What the nearest package.json says. The host tells that only for a file with an extension.
+ * @param {string} folder @returns {Resolved["type"]}
+ */
+function typeIn(folder) {
+  const manifest = path.join(folder, "package.json");
+  if (stampOf(manifest)) return JSON.parse(readText(manifest).replace(/^\uFEFF/, ""))?.type;
+  return folder === "/" ? undefined : typeIn(path.dirname(folder));
+}
+
 /** @param {string} request @param {string} folder @param {"import" | "require"} by */
 function lookUp(request, folder, by) {
   try {
@@ -94,6 +107,14 @@ function lookUp(request, folder, by) {
   }
   // A process that is still running may have written the file since the host last looked.
   host.forgetFiles();
+  const elsewhere = by === "require" && !/^[./#]/.test(request) ? globalFolders : [];
+  for (const other of elsewhere) {
+    try {
+      return host.resolve(`./${request}`, other, by);
+    } catch (error) {
+      if (Object(error).code !== "MODULE_NOT_FOUND") throw error;
+    }
+  }
   return host.resolve(request, folder, by);
 }
 
@@ -115,6 +136,7 @@ export function resolve(specifier, parent, by) {
   } catch (error) {
     throw notFound(specifier, parent, by, error);
   }
+  if (!path.extname(resolved.path)) resolved.type ??= typeIn(path.dirname(resolved.path));
   resolutions.set(key, resolved);
   return resolved;
 }

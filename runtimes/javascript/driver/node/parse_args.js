@@ -3,6 +3,11 @@
 import { codedError, unavailable } from "../errors/codes.js";
 import { process } from "./process.js";
 
+const hasScript = () =>
+  !process.execArgv.some((/** @type {string} */ word) =>
+    /^(-e|-p|-pe|--print|--eval(=.*)?)$/s.test(word),
+  );
+
 /** @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option */
 
 /** @param {string} code @param {string} message */
@@ -25,7 +30,7 @@ function check(option, name, raw, value, inline) {
 /** @param {Record<string, any>} [config] */
 export function parseArgs(config = {}) {
   const {
-    args = process.argv.slice(2),
+    args = process.argv.slice(hasScript() ? 2 : 1),
     strict = true,
     allowPositionals = !strict,
     allowNegative,

@@ -1,5 +1,6 @@
 // `npm run` and `npx`.
 
+import { SHELL } from "../../node/child/options.js";
 import { spawnSync } from "../../node/child/sync.js";
 import { fs } from "../../node/fs/fs.js";
 import { path } from "../../node/path.js";
@@ -52,7 +53,7 @@ function runScript({ folder, fields }, name, args, silent) {
     env[`npm_package_config_${key}`] = value;
   const line = [script, ...args.map(quoted)].join(" ");
   return statusOf(
-    spawnSync("/bin/sh", ["-c", line], { argv0: "sh", cwd: folder, env, stdio: "inherit" }),
+    spawnSync(SHELL, ["-c", line], { argv0: "sh", cwd: folder, env, stdio: "inherit" }),
   );
 }
 

@@ -20,6 +20,7 @@ import { signalNumber } from "../signals.js";
  * @property {Record<string, any>} options As they were given.
  */
 
+export const SHELL = "/bin/sh";
 const USUAL_MAX_BUFFER = 1024 * 1024;
 
 /** @param {string} text @param {string} name */
@@ -87,8 +88,7 @@ export function commandOf(file, args, options) {
   withoutNul(file, "file");
   /** @type {string[]} */
   let words = Array.from(args, (word, index) => withoutNul(`${word}`, `args[${index}]`));
-  if (shell)
-    [file, words] = [shell === true ? "/bin/sh" : shell, ["-c", [file, ...words].join(" ")]];
+  if (shell) [file, words] = [shell === true ? SHELL : shell, ["-c", [file, ...words].join(" ")]];
   return {
     file,
     args: [argv0 ?? file, ...words],

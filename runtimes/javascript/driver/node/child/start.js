@@ -5,8 +5,9 @@ import { forgetResolutions } from "../../modules/registry.js";
 import { callForHeader } from "../../services.js";
 import { joinBytes } from "../encodings.js";
 import { callError, constants } from "../fs/descriptors.js";
-import { bytesOfName, forHost } from "../fs/names.js";
+import { forHost } from "../fs/names.js";
 import { signalName } from "../signals.js";
+import { SHELL } from "./options.js";
 
 /** @typedef {import("./options.js").Command} Command */
 
@@ -45,6 +46,29 @@ export const releaseAll = () => held.forEach(release);
 const pipe = (content) => callForHeader("pipe", {}, content).map(hold);
 
 /**
+ * @param {Pick<Command, "file" | "args" | "environment" | "cwd">} command
+ * @param {[number, number][]} fds Each is a descriptor of the child, and ours for it.
+ * @returns {number} The pid.
+ */
+function launch(command, fds) {
+  const { file, args, environment } = command;
+  const folder = forHost(command.cwd);
+  const list = joinBytes([
+    host.encodeUtf8(`${file.toWellFormed()}\0`),
+    typeof folder === "string" ? host.encodeUtf8(folder) : folder,
+    host.encodeUtf8(`\0${[...args, ...environment].join("\0").toWellFormed()}\0`),
+  ]);
+  try {
+    return callForHeader("process_start", { args: args.length, fds }, list);
+  } catch (error) {
+    if (Object(error).code !== "ENOEXEC" || file === SHELL) throw error;
+    // As with `execvp`, a script with no `#!` line is the shell's.
+    const words = ["sh", "-c", '"$0" "$@"', file, ...args.slice(1)];
+    return launch({ ...command, file: SHELL, args: words }, fds);
+  }
+}
+
+/**
  * @param {Command} command
  * @param {Uint8Array} [input] All that a piped standard input is to give.
  * @returns {Started}
@@ -81,13 +105,7 @@ export function start({ file, args, environment, cwd, stdio }, input) {
         fds.push([fd, nothing]);
       }
     });
-    const folder = forHost(cwd);
-    const list = joinBytes([
-      host.encodeUtf8(`${file.toWellFormed()}\0`),
-      typeof folder === "string" ? bytesOfName(folder) : folder,
-      host.encodeUtf8(`\0${[...args, ...environment].join("\0").toWellFormed()}\0`),
-    ]);
-    return { pid: callForHeader("process_start", { args: args.length, fds }, list), ...ours };
+    return { pid: launch({ file, args, environment, cwd }, fds), ...ours };
   } catch (error) {
     [...ours.pipes, ...(ours.channel ?? [])].forEach(release);
     throw error;
