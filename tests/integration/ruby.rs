@@ -267,7 +267,12 @@ fn a_cell_starts_programs_and_keeps_its_variables_through_a_timeout() {
     let session = start();
     let code = "kept = `node -p 40+2`; [kept, system('ruby', '-e', 'exit 3'), $?.exitstatus]";
     assert_eq!(value(&session, code), r#"["42\n", false, 3]"#);
-    for waiting in ["system('ruby', '-e', 'sleep')", "`ruby -e sleep`"] {
+    for waiting in [
+        "system('ruby', '-e', 'sleep')",
+        "`ruby -e sleep`",
+        "trap('USR1') {}; `ruby -e sleep`",
+        "loop {}",
+    ] {
         session.run_with(waiting, json!({"timeout": 1})).verdict("TLE");
         assert_eq!(value(&session, "kept"), r#""42\n""#);
     }

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::mirror::Mirror;
 use super::{added, assert_has_no_packages, install};
-use crate::support::Session;
+use crate::support::{Session, files_below};
 
 fn needing(dependencies: Value) -> Value {
     json!({"dependencies": dependencies})
@@ -178,6 +178,12 @@ fn commands_follow_the_installed_version() {
     install(&session, "@team/tool 2").ok();
     assert_eq!(commands(), "tool");
     assert_eq!(output(&session, &["npx", "tool", "-v"]), "@team/tool 2.0.0 true [ '-v' ]");
+
+    // This is how an earlier release left the package.
+    let stored = files_below(&mirror.home.path(""));
+    std::fs::remove_file(stored.iter().find(|file| file.ends_with("bin/tool")).unwrap()).unwrap();
+    install(&session, "@team/tool").ok();
+    assert_eq!(commands(), "tool");
 }
 
 #[test]

@@ -91,14 +91,17 @@ const INPUT = {
   },
 };
 
+function stopIfPaused() {
+  if (stdin.isPaused() && !stdin.listenerCount("readable")) stopReading(stdin, input);
+}
+
 /** @type {any} */
 export const stdin = Object.assign(new stream.Readable(INPUT), referenceMethods(input), {
   fd: 0,
   pause() {
     // Paused input must not keep the program waiting. As in Node, `resume` or `read` asks again.
-    nextTick(() => {
-      if (stdin.isPaused() && !stdin.listenerCount("readable")) stopReading(stdin, input);
-    });
+    // The stream reads ahead on the next tick, so this comes on the one after.
+    nextTick(() => nextTick(stopIfPaused));
     return stream.Readable.prototype.pause.call(stdin);
   },
 });
