@@ -20,7 +20,8 @@ TOOLBOX_PREFACE = """\
 The modules in toolbox/ contain Rust's standard library (MIT OR Apache-2.0), wasi-libc (MIT OR
 Apache-2.0, with parts of musl under MIT and of cloudlibc under BSD-2-Clause) and the crates below.
 Each crate's source is published on crates.io, under the name and version given here. Those marked
-as changed were adapted by the files in runtimes/toolbox/ports of cellkeep's source.
+as changed were adapted by the files in runtimes/toolbox/ports of cellkeep's source. One that offers
+the GPL as a choice is used under its other licence.
 """
 
 Crate = dict[str, Any]
