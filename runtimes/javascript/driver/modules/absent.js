@@ -13,7 +13,7 @@ export const ABSENT_MODULES = new Map([
   ...because("node:test node:test/reporters", "use node:assert"),
   ...because("node:sqlite", "use the language sqlite"),
   ...because(`async_hooks constants diagnostics_channel domain inspector inspector/promises path/win32
-    punycode repl stream/web sys trace_events v8 vm wasi`),
+    punycode repl stream/web sys trace_events vm wasi`),
 ]);
 
 /** @type {Record<string, string>} */
@@ -61,6 +61,9 @@ export const ABSENT_FUNCTIONS = {
     isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
     transferableAbortController transferableAbortSignal`,
   "util/types": `isCryptoKey isExternal isKeyObject isModuleNamespaceObject`,
+  v8: `DefaultDeserializer DefaultSerializer Deserializer Serializer cachedDataVersionTag
+    deserialize getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics getHeapStatistics
+    serialize setFlagsFromString writeHeapSnapshot`,
   zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
     InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
     brotliDecompressSync createBrotliCompress createBrotliDecompress`,

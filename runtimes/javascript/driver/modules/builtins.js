@@ -66,6 +66,8 @@ const provided = {
   url,
   util,
   "util/types": util.types,
+  // Commands such as prettier import it, and ask no more than this.
+  v8: { startupSnapshot: { isBuildingSnapshot: () => false } },
   zlib,
 };
 for (const [name, exports] of Object.entries(provided)) addBuiltin(name, exports);
