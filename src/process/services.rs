@@ -164,7 +164,7 @@ fn kill(process: &Process, call: &mut Call<'_>) -> Result<Answer> {
     match (pid, signal) {
         (MAIN, Some(signal)) => drop(process.family.stop.signal(signal)),
         (MAIN, None) => {}
-        _ => process.family.table.lock().signal(pid, signal).map_err(failed)?,
+        _ => process.family.table.lock().signal(process.pid, pid, signal).map_err(failed)?,
     }
     Answer::header(&())
 }

@@ -120,9 +120,11 @@ impl Table {
     }
 
     /// Sends a signal, or with none only checks that the process exists.
-    pub(super) fn signal(&self, pid: Pid, signal: Option<Signal>) -> Result<(), Errno> {
+    pub(super) fn signal(&self, from: Pid, pid: Pid, signal: Option<Signal>) -> Result<(), Errno> {
         let Some(process) = self.running.get(&pid) else {
-            return if self.ended.contains_key(&pid) { Ok(()) } else { Err(Errno::NoProcess) };
+            // bash takes a status at once, and our shell later. Others should not see the difference.
+            let is_unclaimed = self.ended.get(&pid).is_some_and(|(parent, _)| *parent == from);
+            return if is_unclaimed { Ok(()) } else { Err(Errno::NoProcess) };
         };
         // A subshell waits for its one command where bash would become it, so `kill $!` has to
         // reach the children too. They have higher numbers than their parents.

@@ -117,7 +117,8 @@ impl PipeEnd {
             return Err(Errno::BadDescriptor);
         }
         let pipe = &mut *self.pipe.lock();
-        if pipe.is_half_closed && !bytes.is_empty() {
+        // Also for an empty write, which is how `tail -f` learns that its reader has gone.
+        if pipe.is_half_closed {
             return Err(Errno::BrokenPipe);
         }
         if pipe.room() < bytes.len().min(ATOMIC_WRITE) {

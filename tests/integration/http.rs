@@ -112,8 +112,10 @@ fn only_the_health_route_is_open_and_the_token_is_never_logged() {
         Http::agent().get(server.url.replace("/mcp", "/health")).call().unwrap().status(),
         200
     );
-    server.process.kill().unwrap();
+    // The log passes through a queue, which a kill would drop.
     let mut log = String::new();
+    while !log.contains("rmcp") && server.log.read_line(&mut log).unwrap() > 0 {}
+    server.process.kill().unwrap();
     server.log.read_to_string(&mut log).unwrap();
     assert!(log.contains("rmcp") && !log.contains(TOKEN), "{log}");
 }

@@ -37,7 +37,7 @@ fn the_host_is_out_of_reach() {
     );
     assert_eq!(
         session.out("print(os.listdir('/'), 'kept-out' in str(os.environ))"),
-        "['dev', 'packages', 'tmp', 'usr', 'workspace'] False"
+        "['bin', 'dev', 'packages', 'tmp', 'usr', 'workspace'] False"
     );
     let changes = [
         "open('/new', 'w')",

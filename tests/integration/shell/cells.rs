@@ -43,7 +43,7 @@ fn the_tools_take_bash() {
     let session = Session::start("bash");
     session.out("name=Ada; greet() { echo hi; }");
     let inspected = session.call("session_inspect", json!({})).ok();
-    assert_eq!(inspected.each("variables", "name"), ["name", "greet"]);
+    assert_eq!(inspected.each("variables", "name"), ["greet", "name"]);
     session.write("say.sh", "echo \"$# $1 [$name]\" | tee said.txt");
     let ran = session.call("session_run", json!({"entry_file": "say.sh", "args": ["a b"]})).ok();
     assert_eq!(ran.text("stdout"), "1 a b []\n");

@@ -112,10 +112,11 @@ fn what_processes_write_counts_against_the_quota() {
 #[cfg(unix)]
 fn processes_cannot_fill_the_host_with_their_stacks() {
     let session = Session::start("bash");
-    let deep = "const f = () => f() + 1; try { f() } catch {}; setTimeout(() => {}, 99000)";
-    let code = format!(
-        "for i in {{1..100}}; do node -e '{deep}' & done; wait -n; echo $?; kill $(jobs -p)"
-    );
-    let reply = session.run(&code).has("stdout", "137");
+    // Parsing this uses about 100 MB of native stack, and little of the guest's own memory.
+    let deep =
+        "import json, time\ntry: json.loads('[' * 1000000)\nexcept RecursionError: time.sleep(99)";
+    session.write("deep.py", deep);
+    let code = "for i in {1..20}; do python deep.py & done; wait -n; echo $?; kill $(jobs -p)";
+    let reply = session.run(code).has("stdout", "137");
     reply.has("notice", "for deep recursion");
 }

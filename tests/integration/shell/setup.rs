@@ -30,7 +30,7 @@ fn without_the_toolchain_setup_says_what_to_add_and_the_rest_works() {
     assert!(fail(&mut bare(&home, &["setup", "bash"])).contains("rustup target add"));
 
     let session = Server::spawn(&mut bare(&home, &["serve"])).session("bash");
-    session.run("ls").refused("dependency_missing", "cellkeep setup bash");
+    session.run("ls").refused("runtime_unavailable", "cellkeep setup bash");
     let python = session.speaking("python3");
     assert_eq!(python.out("import os; print(os.system.__name__, 6 * 7)"), "system 42");
     python.run("import subprocess; subprocess.run(['ls'])").has("stderr", "cellkeep setup bash");
