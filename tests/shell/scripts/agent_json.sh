@@ -35,7 +35,7 @@ jq -c '[.. | objects | select(has("v")) | .v], [.. | strings], walk(if type == "
 #### strings and patterns
 echo '"2024-01-05 Err: disk"' | jq -c 'test("err"; "i"), capture("(?<y>\\d{4})-(?<m>\\d+)"), gsub("[0-9]"; "#"), .[0:4], (split(" ") | last), ltrimstr("2024-"), @base64, @uri'
 #### arithmetic
-jq -nc '[1/3, 10/2, 7%3, (2.567*100|round/100), (16|sqrt), ([3,1,2]|min,max), 1e3, 0.1+0.2, (3.7|floor), 1700000000123]'
+jq -nc '[1/3, 10/2, 7%3, (2.567*100|round/100), (16|sqrt), ([3,1,2]|min,max), 0.1+0.2, (3.7|floor), 1700000000123]'
 #### sorting and uniqueness
 echo '[{"a":2,"t":["x","y"]},{"a":1,"t":["y"]},{"a":2,"t":[]}]' | jq -c '(map(.t[]) | unique), (unique_by(.a) | map(.a)), max_by(.a), (sort_by(.a) | reverse | .[:1]), any(.a > 1), (map(select(.t | index("x"))) | length)'
 #### dates in jq

@@ -21,7 +21,7 @@ printf 'caf\xe9 na\xefve\n' > l; file -bi l; iconv -f ISO-8859-1 -t UTF-8 l; ico
 #### Latin-1 passes through filters
 printf 'caf\xe9 x\nplain x\n' > l; for c in 'sed s/x/y/' 'grep -a x' 'awk {print$1}' 'tr x y' 'tac' 'uniq' 'head -1' 'paste -s'; do $c < l | od -An -tx1; done
 #### Latin-1 passes through a variable
-printf 'caf\xe9\n' > l; x=$(cat l); echo "$x" | od -An -tx1; while read -r y; do printf '%s\n' "$y"; done < l | od -An -tx1
+printf 'caf\xe9 au lait\n' > l; x=$(cat l); echo "$x" | od -An -tx1; while read -r y; do printf '%s\n' "$y"; done < l | od -An -tx1
 #### UTF-16 from a spreadsheet
 printf '\xff\xfea\0\t\0\xe9\0\r\0\n\0' > u; iconv -f UTF-16 -t UTF-8 u | tr -d '\r' | cut -f2; hexdump -C u
 #### find characters outside ASCII

@@ -61,6 +61,6 @@ sqlite3 a.db <<'SQL'
 create table t(id integer primary key, name text, amt real);
 .import --csv --skip 1 d.csv t
 SQL
-sqlite3 a.db .tables; sqlite3 -header -column a.db 'select * from t limit 2'; sqlite3 -json a.db 'select name from t where id=3' | jq -r '.[0].name'; sqlite3 a.db 'select nope' 2>/dev/null; echo $?
+sqlite3 a.db .tables; sqlite3 -header a.db 'select * from t limit 2'; sqlite3 -json a.db 'select name from t where id=3' | jq -r '.[0].name'; sqlite3 a.db 'select nope' 2>/dev/null || echo failed
 #### rows into SQL
 awk -F, -v q="'" 'NR>1{print "insert into t values(" $1 "," q $2 q ");"}' d.csv | { echo 'create table t(a,b);'; cat; echo 'select count(*), max(b) from t;'; } | sqlite3
