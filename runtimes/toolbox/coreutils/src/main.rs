@@ -62,7 +62,6 @@ fn main() {
         "numfmt" uu_numfmt
         "od" uu_od
         "paste" uu_paste
-        "pr" uu_pr
         "printenv" uu_printenv
         "printf" uu_printf
         "pwd" uu_pwd

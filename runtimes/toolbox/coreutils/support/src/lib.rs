@@ -8,5 +8,6 @@ pub mod locale;
 pub mod messages;
 pub mod signals;
 pub mod threads;
+pub mod units;
 pub mod usage;
 pub mod users;
