@@ -89,3 +89,13 @@ printf 'a\nb\nc\n' | awk '/b/ && seen = 1 {print "b"} {switch ($0) {case "a": pr
 awk 'BEGIN {print "b\na" |& "sort"; close("sort", "to"); "sort" |& getline; print}'
 #### awk: numbers of any size (refused)
 awk -M 'BEGIN {print 2^100 + 1}'
+#### awk: editing in place
+chmod 600 d.csv
+awk -i inplace -v inplace::suffix=.bak -F, 'BEGIN {print "begin"} FNR < 3 {print $2} END {print "end"}' d.csv src/a.py
+cat d.csv; wc -l < d.csv.bak; stat -c %a d.csv; ls . src
+awk -i inplace '{print 1 / (NR - 2)}' j.json d.csv; echo $?; cat d.csv
+#### awk: random numbers from a seed
+awk 'BEGIN {print rand(); srand(42); print rand(), rand(), srand(1)}'
+#### awk: a function's name is no variable
+awk 'function f(x) {return x + 1} BEGIN {print f (1)}'; echo $?
+echo 10 | awk '{print ($0 < 3); sub(/1/, "1"); print ($0 < 3)}'

@@ -33,3 +33,5 @@ jq -nc -L . 'include "m"; def f(g): [g]; f(1, 2 | double), (try error("x") catch
 #### jq: a long stream
 seq 100000 | jq -c '{n: .}' | jq -n 'reduce inputs.n as $n (0; . + $n)'
 yes 1 | jq . | head -n 1
+#### jq: what its later releases have changed
+jq -c '[leaf_paths], [last(empty)], (" 1" | tonumber), ([1, "ab"] | map(rtrimstr("b")))' j.json

@@ -87,8 +87,12 @@ fn readable(line: &[u8]) -> String {
     text
 }
 
+/// The sequences that set colours take no room.
 fn width(text: &str) -> usize {
-    text.chars().filter_map(UnicodeWidthChar::width).sum()
+    let mut parts = text.split("\x1b[");
+    let first = parts.next().into_iter();
+    let shown = first.chain(parts.map(|part| part.split_once('m').map_or(part, |(_, rest)| rest)));
+    shown.flat_map(str::chars).filter_map(UnicodeWidthChar::width).sum()
 }
 
 fn print_list(items: &[String], page: usize, by_rows: bool, output: &mut Output) -> Outcome<()> {

@@ -169,6 +169,10 @@ impl Charset {
                         &mut code,
                         true,
                     );
+                // These rows are the web's additions, which other programs cannot read.
+                if *encoding == encoding_rs::EUC_JP && matches!(code[0], 0xAD | 0xF5..) {
+                    return false;
+                }
                 bytes.extend_from_slice(&code[..length]);
                 return result == EncoderResult::InputEmpty;
             }

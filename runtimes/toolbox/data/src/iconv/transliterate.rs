@@ -5,9 +5,9 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 /// The common characters that do not decompose into ASCII, each with its spelling.
 const SPELLINGS: &str = "ßss ẞSS ÆAE æae ŒOE œoe ØO øo ÐD ðd ĐD đd ÞTH þth ŁL łl ĦH ħh ıi ŊN ŋn \
     ŦT ŧt ƒf µu ‘' ’' ‚, ‛' “\" ”\" „,, ‟\" ‹< ›> «<< »>> ‐- ‑- ‒- –- —-- ―- −- \u{ad}- •o ·. †+ \
-    ×x ÷/ ±+/- ©(C) ®(R) ™(TM) €EUR £GBP ¥JPY ¢c ₹INR ₽RUB ₩KRW ¡! ´' ¸, ˆ^ ˜~ ʼ' ′' ″'' ⁄/ ←<- \
+    ×x ÷/ ±+- ©(C) ®(R) ™(TM) €EUR £GBP ¥JPY ¢c ₹INR ₽RUB ₩KRW ¡! ´' ¸, ˆ^ ˜~ ʼ' ¦| ¬! ⁄/ ←<- \
     →-> ↔<-> ⇐<= ⇒=> ⇔<=> ≤<= ≥>= ≠!= ≪<< ≫>> ─- │| ┌+ ┐+ └+ ┘+ ├+ ┤+ ┬+ ┴+ ┼+ ◦o \
-    \u{200b} \u{2060} \u{feff}";
+    ĸq ĿL ŀl ŉ'n ₣Fr. ₤L. ₪ILS ₫Dong ₱PHP ₴UAH ₸KZT ₺TL \u{200b} \u{2060} \u{feff}";
 
 pub fn ascii(c: char) -> String {
     if let Some(spelling) = SPELLINGS.split(' ').find_map(|entry| entry.strip_prefix(c)) {

@@ -154,7 +154,8 @@ struct Glob {
 
 fn patterns(alternatives: &str) -> Outcome<Vec<Glob>> {
     let glob = |text: &str| {
-        let name = Pattern::new(&text.trim_end_matches('/').replace("[^", "[!"))?;
+        let name =
+            Pattern::new(&text.trim_end_matches('/').replace("[^", "[!").replace("**", "*"))?;
         Ok(Glob { name, only_folders: text.ends_with('/') })
     };
     alternatives.split('|').map(glob).collect()

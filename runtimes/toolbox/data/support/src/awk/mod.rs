@@ -1,6 +1,7 @@
 //! The parts of awk that do not depend on its interpreter.
 
 pub mod escapes;
+mod in_place;
 pub mod number;
 pub mod options;
 pub mod records;

@@ -41,3 +41,22 @@ pub fn timestamp(date: &str, zone: Zone) -> Option<i64> {
         _ => clock::seconds(fields, zone),
     }
 }
+
+/// Bays and Durham's shuffle, which gawk applies to its random numbers.
+#[derive(Default)]
+pub struct Shuffle {
+    table: Vec<u32>,
+    last: u32,
+}
+
+impl Shuffle {
+    pub fn draw(&mut self, mut generate: impl FnMut() -> u32) -> u32 {
+        const SIZE: usize = 512;
+        if self.table.is_empty() {
+            self.table.resize_with(SIZE, &mut generate);
+            self.last = generate();
+        }
+        self.last = std::mem::replace(&mut self.table[self.last as usize % SIZE], generate());
+        self.last
+    }
+}

@@ -14,7 +14,8 @@ const USAGE: &str = "\
 Usage: awk [OPTION...] 'program' [FILE | NAME=VALUE]...
   -F, --field-separator FS     -v, --assign NAME=VALUE
   -f, --file PROGRAM_FILE      -e, --source PROGRAM
-  -b, --characters-as-bytes    -k, --csv";
+  -b, --characters-as-bytes    -k, --csv
+  -i, --include PROGRAM_FILE   -i inplace";
 
 #[derive(Default)]
 pub struct Options {
@@ -24,6 +25,8 @@ pub struct Options {
     pub assignments: Vec<String>,
     pub operands: Vec<String>,
     pub csv: bool,
+    /// With `-i inplace`, the suffix of the backups. If it is empty, none are kept.
+    pub in_place: Option<String>,
 }
 
 impl Options {
@@ -41,6 +44,7 @@ impl Options {
     fn parse() -> Result<Self, lexopt::Error> {
         let decode = |word: OsString| text::decode(word.as_encoded_bytes());
         let (mut options, mut parser) = (Self::default(), lexopt::Parser::from_env());
+        let mut libraries = Vec::new();
         // In `-F=` the sign is the separator.
         parser.set_short_equals(false);
         while let Some(argument) = parser.next()? {
@@ -56,6 +60,10 @@ impl Options {
                     let earlier = options.sources.iter_mut().map(|(_, program)| program);
                     earlier.chain(&mut options.assignments).for_each(|it| *it = text::rejoin(it));
                 }
+                Short('i') | Long("include") => match decode(parser.value()?) {
+                    name if name == "inplace" => options.in_place = Some(String::new()),
+                    name => libraries.push(source(name)),
+                },
                 Short('k') | Long("csv") => options.csv = true,
                 // As in gawk, intervals are always on.
                 Short('r') | Long("re-interval") => {}
@@ -80,6 +88,16 @@ impl Options {
             }
             let program = options.operands.remove(0);
             options.add_program(program);
+        }
+        options.sources.splice(..0, libraries);
+        if let Some(suffix) = &mut options.in_place {
+            options.assignments.retain(|word| match word.split_once('=') {
+                Some(("inplace::suffix" | "INPLACE_SUFFIX", value)) => {
+                    value.clone_into(suffix);
+                    false
+                }
+                _ => true,
+            });
         }
         Ok(options)
     }

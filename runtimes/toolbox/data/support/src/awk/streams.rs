@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Error, Write};
 use std::mem::ManuallyDrop;
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
 use foldhash::HashMap;
 use posix::host::{self, Handling};
 use posix::process::{Child, Command, ExitStatus, Stdio};
 
+use super::in_place::Edit;
 use super::records::Records;
 use super::text;
 
@@ -66,6 +67,8 @@ struct Stream {
 #[derive(Default)]
 pub struct Streams {
     stdout: Vec<u8>,
+    /// While a file is edited in place, the standard output goes there.
+    edit: Option<Edit>,
     /// By number, which grows with each that is opened.
     open: HashMap<usize, Stream>,
     numbers: [HashMap<String, usize>; 4],
@@ -88,13 +91,13 @@ impl Streams {
         let end = match (kind, &name[..]) {
             (Kind::FromFile, _) => End::Input(Records::open(&name)?),
             (Kind::FromCommand, _) => {
-                let started = start(shell(&name, environment).stdout(Stdio::piped()))?;
+                let started = start(self.shell(&name, environment).stdout(Stdio::piped()))?;
                 let pipe = child.insert(started).stdout.take();
                 End::Input(Records::new(pipe.ok_or(io::ErrorKind::BrokenPipe)?))
             }
             (Kind::ToCommand, _) => {
                 self.flush("")?;
-                let started = start(shell(&name, environment).stdin(Stdio::piped()))?;
+                let started = start(self.shell(&name, environment).stdin(Stdio::piped()))?;
                 let file = child.insert(started).stdin.take().map(|it| OwnedFd::from(it).into());
                 End::Output { file, pending: Vec::new() }
             }
@@ -147,9 +150,35 @@ impl Streams {
         let _ = io::stderr().write_all(&text::encode(&format!("{line}\n")));
     }
 
+    pub fn begin_edit(&mut self, name: &str) -> io::Result<()> {
+        self.flush_stdout()?;
+        self.edit = Some(Edit::begin(name).map_err(|error| explain("cannot edit", name, &error))?);
+        Ok(())
+    }
+
+    pub fn finish_edit(&mut self, suffix: &str) -> io::Result<()> {
+        self.flush_stdout()?;
+        self.edit.take().map_or(Ok(()), |edit| edit.finish(suffix))
+    }
+
+    fn shell(&self, line: &str, environment: Environment) -> Command {
+        let mut command = Command::new("/bin/sh");
+        let variables =
+            environment.iter().map(|(name, it)| (text::for_system(name), text::for_system(it)));
+        command.arg0("sh").arg("-c").arg(text::for_system(line)).env_clear().envs(variables);
+        if self.edit.is_some() {
+            command.stdout(Stdio::borrowed(self.stdout_fd()));
+        }
+        command
+    }
+
+    fn stdout_fd(&self) -> i32 {
+        self.edit.as_ref().map_or(1, |edit| edit.output.as_raw_fd())
+    }
+
     fn flush_stdout(&mut self) -> io::Result<()> {
         // SAFETY: the descriptor is never closed. Rust's own handle would cut the text into lines.
-        let mut stdout = ManuallyDrop::new(unsafe { File::from_raw_fd(1) });
+        let mut stdout = ManuallyDrop::new(unsafe { File::from_raw_fd(self.stdout_fd()) });
         let written = stdout.write_all(&self.stdout);
         self.stdout.clear();
         match written {
@@ -198,7 +227,7 @@ impl Streams {
         if command.is_empty() {
             return Ok(0);
         }
-        Ok(status(start(&mut shell(command, environment))?.wait()?))
+        Ok(status(start(&mut self.shell(command, environment))?.wait()?))
     }
 }
 
@@ -222,14 +251,6 @@ impl Stream {
         // A command that has ended needs no more input, and its status tells the rest.
         Ok(status(child.wait()?))
     }
-}
-
-fn shell(line: &str, environment: Environment) -> Command {
-    let mut command = Command::new("/bin/sh");
-    let variables =
-        environment.iter().map(|(name, it)| (text::for_system(name), text::for_system(it)));
-    command.arg0("sh").arg("-c").arg(text::for_system(line)).env_clear().envs(variables);
-    command
 }
 
 /// A command that stops reading must not end awk, and must not inherit that immunity.

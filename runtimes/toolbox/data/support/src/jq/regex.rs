@@ -116,6 +116,16 @@ fn translate(pattern: &str, end: &str) -> String {
                 translated += &fancy_regex::escape(quoted);
                 rest = tail.chars();
             }
+            // These mean nothing in Perl's syntax.
+            '\\' if after.starts_with(['<', '>', 'h', 'H']) => translated.extend(rest.next()),
+            // A class cannot begin a range.
+            '\\' if in_class
+                && after.starts_with(['w', 'W', 'd', 'D', 's', 'S'])
+                && after[1..].starts_with('-') =>
+            {
+                translated += &format!(r"\{}\-", &after[..1]);
+                rest = after[2..].chars();
+            }
             '\\' => translated.extend([c].into_iter().chain(rest.next())),
             '$' if !in_class => translated += end,
             '[' if !in_class => {

@@ -84,7 +84,7 @@ fn write(name: &str, input: TimeInput, format: Option<&str>, zone: Zone) -> Resu
 }
 
 pub fn strftime(input: TimeInput, format: Option<&str>) -> Result<String, String> {
-    write("strftime", input, format, Zone::Utc)
+    write("strftime", input, format, Zone::Named("UTC"))
 }
 
 pub fn strflocaltime(input: TimeInput, format: Option<&str>) -> Result<String, String> {
@@ -99,10 +99,12 @@ pub fn strptime(input: Option<&str>, format: Option<&str>) -> Result<Parsed, Str
 }
 
 fn parse(input: &str, format: &str) -> Option<Parsed> {
-    // The C library takes an offset in any of these forms, and skips the name of a zone.
-    let forms = [("%z", "%z"), ("%z", "%:z"), ("%z", "Z"), ("%z", "%:::z"), ("%Z", "%Q")];
-    let (parts, rest) = forms.into_iter().find_map(|(directive, form)| {
-        let format = format.replace(directive, form);
+    // The C library takes names in full or cut short, and an offset in any form. It skips a zone.
+    let names = [("%b", "%b"), ("%b", "%B"), ("%B", "%b"), ("%a", "%A"), ("%A", "%a")];
+    let zones = [("%z", "%z"), ("%z", "%:z"), ("%z", "Z"), ("%z", "%:::z"), ("%Z", "%Q")];
+    let mut forms = names.into_iter().flat_map(|name| zones.map(|zone| (name, zone)));
+    let (parts, rest) = forms.find_map(|(name, zone)| {
+        let format = format.replace(name.0, name.1).replace(zone.0, zone.1);
         let (parts, length) = strtime::BrokenDownTime::parse_prefix(format, input).ok()?;
         let rest = input.get(length..)?;
         rest.chars().next().is_none_or(|next| next.is_ascii_whitespace()).then_some((parts, rest))

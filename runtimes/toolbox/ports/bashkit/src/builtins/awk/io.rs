@@ -25,6 +25,8 @@ pub(super) enum RsMode {
 #[derive(Default)]
 pub(super) struct Io {
     pub streams: Streams,
+    /// With `-i inplace`, the suffix of the backups.
+    pub in_place: Option<String>,
     /// The operand that is being read.
     current: Option<Records>,
     /// The index in `ARGV` of the last operand that was taken.
@@ -134,7 +136,12 @@ impl Interp {
     }
 
     fn begin_file(&mut self, name: String) -> R<()> {
+        self.stop_editing()?;
         let opened = Records::open(&name);
+        if self.io.in_place.is_some() && opened.is_ok() && name != "-" {
+            let begun = self.io.streams.begin_edit(&name);
+            self.or_fatal(begun)?;
+        }
         let reason = opened.as_ref().err().map(support::reason).unwrap_or_default();
         self.set(special::ERRNO, Value::Str(reason.clone()));
         self.set(special::FILENAME, Value::Str(name.clone()));
@@ -152,6 +159,12 @@ impl Interp {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn stop_editing(&mut self) -> R<()> {
+        let Some(suffix) = &self.io.in_place else { return Ok(()) };
+        let finished = self.io.streams.finish_edit(suffix);
+        self.or_fatal(finished)
     }
 
     pub(super) fn skip_file(&mut self) -> R<()> {

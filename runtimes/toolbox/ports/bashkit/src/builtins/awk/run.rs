@@ -28,6 +28,12 @@ pub fn awk(name: &str) -> i32 {
             return status;
         }
     };
+    // Otherwise `f (x)` would silently join an empty variable and `x`.
+    if let Some(function) = program.funcs.iter().find(|it| program.globals.contains(&it.name)) {
+        let name = &function.name;
+        eprintln!("awk: error: function `{name}' is used as a variable, or has a space before `('");
+        return 1;
+    }
     let limits = Limits { max_loop: usize::MAX, max_total_loop: usize::MAX, max_mem: usize::MAX };
     match Interp::new(program, Io::default(), limits) {
         Ok(mut interp) => interp.prepare(name, options).map_or(2, |()| interp.run()),
@@ -49,6 +55,7 @@ impl Interp {
         self.fill_special(special::ARGV, arguments.map(|(at, it)| (at.to_string(), it)).collect())?;
         self.fill_special(special::PROCINFO, support::awk::options::about_process())?;
         self.assign_by_name("ARGIND", Value::Num(0.))?;
+        self.io.in_place = options.in_place;
         if options.csv {
             self.csv = true;
             self.assign_by_name("FS", Value::Str(",".into()))?;

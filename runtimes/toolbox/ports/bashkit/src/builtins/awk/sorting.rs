@@ -69,11 +69,16 @@ impl Interp {
         })
     }
 
-    pub(super) fn loop_keys(&mut self, array: ArrId) -> R<Vec<String>> {
-        Ok(match self.procinfo_str("sorted_in").filter(|how| !how.is_empty()) {
-            Some(how) => self.sorted(array, &how)?.into_iter().map(|(key, _)| key).collect(),
-            None => super::order::gawk_order(self.array(array).map_or(Vec::new(), |it| it.keys())),
-        })
+    /// In gawk a key that was a whole number or came from the input compares as a number, unless
+    /// the keys are sorted as strings.
+    pub(super) fn loop_keys(&mut self, array: ArrId) -> R<Vec<Value>> {
+        let how = self.procinfo_str("sorted_in").unwrap_or_default();
+        let keys = match &how[..] {
+            "" => super::order::gawk_order(self.array(array).map_or(Vec::new(), |it| it.keys())),
+            how => self.sorted(array, how)?.into_iter().map(|(key, _)| key).collect(),
+        };
+        let value = if how.starts_with("@ind_str") { Value::Str } else { Value::from_input };
+        Ok(keys.into_iter().map(value).collect())
     }
 
     pub(super) fn bi_asort(&mut self, function: Bi, arguments: &[Expr]) -> R<Value> {
@@ -85,10 +90,11 @@ impl Interp {
             (_, Bi::Asorti) => "@ind_str_asc".into(),
             _ => "@val_type_asc".into(),
         };
+        let index = if how.starts_with("@ind_str") { Value::Str } else { Value::from_input };
         let mut values = Vec::new();
         for (key, element) in self.sorted(source, &how)? {
             values.push(match element {
-                _ if function == Bi::Asorti => Value::Str(key),
+                _ if function == Bi::Asorti => index(key),
                 Elem::Val(value) => value,
                 Elem::Arr(_) => return Err(self.fatal_at("asort: subarrays are not supported")),
             });
