@@ -40,3 +40,6 @@ coproc { read l; echo "<$l>"; read l; }; echo hi >&${COPROC[1]}; read r <&${COPR
 TIMEFORMAT='took %0R'; { time true; } 2>&1; { time -p false; } 2>&1 | cut -d' ' -f1
 #### read gives up in time
 sleep 1 | { read -t 0.1 x; echo $?; }
+#### a signal ends a script that waits for output
+bash -c 'trap "echo cleaned" EXIT; x=$(touch ready; exec sleep 5 2> /dev/null); echo no' &
+until [ -e ready ]; do sleep 0.02; done; kill ${!}; wait $!; echo $?

@@ -136,3 +136,23 @@ echo ${a b}; echo unreached
 umask 077
 #### ulimit (refused)
 ulimit -c 0
+#### an open quote at the end
+echo first
+echo "unclosed
+#### a here-document without its end
+cat <<EOF
+no end
+#### an alias of several lines
+shopt -s expand_aliases; alias two='echo 1
+echo 2'
+two 3
+#### the longest alternative matches
+[[ abc =~ ^(a|ab) ]]; echo ${BASH_REMATCH[@]}; [[ 'a  b' =~ (a  b) ]]; echo $?
+#### leaving a folder that is gone
+mkdir z; cd z; rmdir ../z; cd ..; ls d.csv
+#### a script without #! runs in the shell
+echo 'echo ran $1' > s; chmod +x s; ./s 1; (exec ./s 2)
+#### an extended pattern needs extglob
+(eval 'echo !(d.csv)') 2> /dev/null; echo $?
+#### recursion without end (refused)
+FUNCNEST=5000; f() { if :; then while :; do { f; }; done; fi; }; f

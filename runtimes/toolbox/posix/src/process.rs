@@ -182,8 +182,17 @@ impl Command {
             .map(|(name, value)| [name, OsStr::new("="), value].into_iter().collect())
             .collect();
         let pairs = Vec::from_iter(pairs);
-        child.pid =
-            host::start(&self.program, folder.as_ref(), &self.arguments, &environment, &pairs)?;
+        let start = |program: &OsStr, arguments: &[OsString]| {
+            host::start(program, folder.as_ref(), arguments, &environment, &pairs)
+        };
+        child.pid = match start(&self.program, &self.arguments) {
+            // As with `execvp`, the shell runs a script that has no `#!`.
+            Err(error) if error.raw_os_error() == Some(host::ENOEXEC) => {
+                let shell = ["sh".into(), "--".into(), self.program.clone()];
+                start("/bin/sh".as_ref(), &[&shell, &self.arguments[1..]].concat())
+            }
+            started => started,
+        }?;
         Ok(child)
     }
 

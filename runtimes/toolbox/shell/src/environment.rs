@@ -11,7 +11,7 @@ use crate::{Shell, builtins};
 
 /// A shell sets these itself, whatever it is given.
 const NOT_INHERITED: [&str; 6] = ["BASH", "BASH_VERSION", "IFS", "OPTIND", "PWD", "_"];
-const DEFAULT_PATH: &str = "/usr/bin:/bin:/packages/bin";
+const DEFAULT_PATH: &str = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
 
 /// A shell that has inherited nothing.
 pub fn new_shell() -> Result<Shell> {

@@ -137,7 +137,7 @@ fn run_input(shell: &mut Shell) -> Result {
                     continue;
                 }
                 Err(error) if error.is_incomplete => {
-                    awaited = error.awaited_tag;
+                    awaited = script.awaited_tag();
                     continue;
                 }
                 _ => {}

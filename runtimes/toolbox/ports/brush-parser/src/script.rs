@@ -25,8 +25,6 @@ pub struct SyntaxError {
     pub message: String,
     /// Whether more text could put it right.
     pub is_incomplete: bool,
-    /// The line that would end an open here-document.
-    pub awaited_tag: Option<String>,
 }
 
 impl Script {
@@ -64,13 +62,27 @@ impl Script {
             }
         }
         let tokens = if is_changed { &changed.tokens[..] } else { rest };
-        match token_parser::first_command(&Tokens { tokens }, &ParserOptions::default()) {
-            Ok((command, used)) => {
-                self.next += if is_changed { changed.origins[used - 1] + 1 } else { used };
-                Ok(Some(command))
+        let (mut list, mut used) = (CompoundList(Vec::new()), 0);
+        // An alias may hold several lines, and they are taken together.
+        let is_in_alias = |used: usize| {
+            changed.origins.get(used).is_some_and(|next| *next == changed.origins[used - 1])
+        };
+        while used == 0 || is_in_alias(used) {
+            let tokens = &tokens[used..];
+            match token_parser::first_command(&Tokens { tokens }, &ParserOptions::default()) {
+                Ok((line, _)) if line.0.is_empty() && used == 0 && self.failure.is_some() => {
+                    return Err(self.error(None));
+                }
+                Ok((_, 0)) => return Ok(None),
+                Ok((line, count)) => {
+                    list.0.extend(line.0);
+                    used += count;
+                }
+                Err(error) => return Err(self.error(tokens.get(error.location))),
             }
-            Err(error) => Err(self.error(tokens.get(error.location))),
         }
+        self.next += if is_changed { changed.origins[used - 1] + 1 } else { used };
+        Ok(Some(list))
     }
 
     fn error(&self, token: Option<&Token>) -> SyntaxError {
@@ -83,13 +95,15 @@ impl Script {
             (None, Some(failure)) => format!("syntax error: {failure}"),
             (None, None) => "syntax error: unexpected end of file".into(),
         };
-        let awaited_tag = match &self.failure {
-            Some(TokenizerError::UnterminatedHereDocuments(tags, _)) => {
-                tags.split(", ").next().map(crate::unquote_str)
-            }
-            _ => None,
+        SyntaxError { line, message, is_incomplete: token.is_none() }
+    }
+
+    /// The line that would end a here-document that is still open at the end of the text.
+    pub fn awaited_tag(&self) -> Option<String> {
+        let Some(TokenizerError::UnterminatedHereDocuments(tags, _)) = &self.failure else {
+            return None;
         };
-        SyntaxError { line, message, is_incomplete: token.is_none(), awaited_tag }
+        tags.split(", ").next().filter(|tag| !tag.is_empty()).map(crate::unquote_str)
     }
 }
 
@@ -198,6 +212,8 @@ impl<'a> Substitution<'a> {
 
     fn push(&mut self, token: &Token, origin: usize, next: Option<&Token>) {
         let is_command = std::mem::take(&mut self.is_chained) || self.place.is_command();
+        let is_test = self.tokens.last().is_some_and(|last| last.to_str() == "[[");
+        let is_command = is_command || (is_test && token.to_str().starts_with("!("));
         let is_pattern = next.is_some_and(|next| is_operator(next, ")"))
             && self.tokens.last().is_some_and(|last| matches!(last.to_str(), "\n" | ";;" | "|"));
         let text = match token {

@@ -1,26 +1,24 @@
-//! `declare`, `typeset`, `local`, `export`, `readonly` and `unset`.
-
-use std::collections::BTreeMap;
+//! `declare`, `typeset`, `local`, `export` and `readonly`.
 
 use brush_core::env::{EnvironmentLookup, EnvironmentScope, valid_variable_name};
 use brush_core::parser::ast::{Assignment, AssignmentName, AssignmentValue};
 use brush_core::port::{self, Result, fail};
-use brush_core::variables::{
-    FormatStyle, ShellValueUnsetType as Type, ShellVariableUpdateTransform as Case,
-};
+use brush_core::variables::{ShellValueUnsetType as Type, ShellVariableUpdateTransform as Case};
 use brush_core::{CommandArg, ExecutionParameters, ShellValue, ShellVariable, SourceSpan};
 
-use super::options::Options;
+use shell_support::block_on;
+
+use super::listing::{functions, lookup, print_variable, variables};
 use super::{Call, print, succeed_if};
 use crate::Shell;
 
 /// In the order in which bash prints them.
-const ATTRIBUTES: &str = "aAinrtxclu";
+pub const ATTRIBUTES: &str = "aAinrtxclu";
 
 /// The letters after `-`, and those after `+`.
 #[derive(Default)]
-struct Flags {
-    on: String,
+pub struct Flags {
+    pub on: String,
     off: String,
 }
 
@@ -54,7 +52,7 @@ impl Flags {
         Ok(flags)
     }
 
-    fn has(&self, letter: char) -> bool {
+    pub fn has(&self, letter: char) -> bool {
         self.on.contains(letter)
     }
 
@@ -78,6 +76,7 @@ pub fn declare(call: &mut Call<'_>) -> Result {
     }
     let only_marks = matches!(&*call.name, "export" | "readonly");
     let is_local = !only_marks && call.shell.in_function() && !flags.has('g');
+    let lookup = lookup(call);
     let mut is_success = true;
     for word in std::mem::take(&mut call.declarations) {
         let shell = &mut *call.shell;
@@ -87,7 +86,7 @@ pub fn declare(call: &mut Call<'_>) -> Result {
                 Ok(())
             }
             _ if is_of_functions => declare_function(shell, &word.to_string(), &flags),
-            _ if flags.has('p') && !only_marks => print_variable(shell, &word.to_string()),
+            _ if flags.has('p') && !only_marks => print_variable(shell, &word.to_string(), lookup),
             _ if flags.has('g') => {
                 shell.globally(|shell| declare_variable(shell, word, &flags, false))
             }
@@ -98,7 +97,7 @@ pub fn declare(call: &mut Call<'_>) -> Result {
     succeed_if(is_success)
 }
 
-fn went_well(call: &Call<'_>, result: Result<()>) -> Result<bool> {
+pub fn went_well(call: &Call<'_>, result: Result<()>) -> Result<bool> {
     let Err(error) = result else { return Ok(true) };
     match port::describe(&error) {
         _ if error.is_fatal() => return Err(error),
@@ -110,15 +109,19 @@ fn went_well(call: &Call<'_>, result: Result<()>) -> Result<bool> {
 
 /// The name in a word, and its assignment if it has one. A word that came from an expansion, as in
 /// `export $(cat .env)`, is one too.
-fn parse(word: CommandArg) -> (String, Option<Assignment>) {
+fn parse(shell: &mut Shell, word: CommandArg) -> Result<(String, Option<Assignment>)> {
     let assignment = match word {
         CommandArg::Assignment(assignment) => assignment,
         CommandArg::String(word) => {
-            let Some((target, value)) = word.split_once('=') else { return (word, None) };
+            let Some((target, value)) = word.split_once('=') else { return Ok((word, None)) };
             let (append, target) =
                 (target.ends_with('+'), target.strip_suffix('+').unwrap_or(target));
             let name = match target.strip_suffix(']').and_then(|target| target.split_once('[')) {
-                Some((name, key)) => AssignmentName::ArrayElementName(name.into(), key.into()),
+                Some((name, key)) => {
+                    let key =
+                        block_on(shell.basic_expand_string(&ExecutionParameters::default(), key))?;
+                    AssignmentName::ArrayElementName(name.into(), key)
+                }
                 None => AssignmentName::VariableName(target.into()),
             };
             let value = AssignmentValue::Scalar(value.to_owned().into());
@@ -127,7 +130,7 @@ fn parse(word: CommandArg) -> (String, Option<Assignment>) {
     };
     let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) =
         &assignment.name;
-    (name.clone(), Some(assignment))
+    Ok((name.clone(), Some(assignment)))
 }
 
 fn declare_variable(
@@ -136,7 +139,7 @@ fn declare_variable(
     flags: &Flags,
     is_local: bool,
 ) -> Result<()> {
-    let (written, assignment) = parse(word);
+    let (written, assignment) = parse(shell, word)?;
     let name = written
         .split_once('[')
         .filter(|_| written.ends_with(']'))
@@ -171,6 +174,15 @@ fn declare_variable(
     if shell.env().get_directly(&target).is_none() {
         shell.set_env_global(&target, new)?;
     }
+    if flags.has('n') {
+        let old =
+            shell.env().get_directly(name).and_then(|(_, old)| old.value().try_get_cow_str(shell));
+        check_reference(
+            shell,
+            name,
+            assignment.as_ref().map(|new| new.value.to_string()).or(old.map(Into::into)),
+        )?;
+    }
     let Some((_, variable)) = shell.env_mut().get_mut_directly(&target) else { return Ok(()) };
     if variable.is_readonly() && (assignment.is_some() || flags.off.contains('r')) {
         return Err(readonly());
@@ -180,9 +192,6 @@ fn declare_variable(
     match assignment {
         Some(Assignment { value, .. }) if flags.has('n') => {
             let value = value.to_string();
-            if value == name || !valid_variable_name(value.split('[').next().unwrap_or_default()) {
-                return Err(fail(1, format!("`{value}': invalid or circular name reference")));
-            }
             variable.assign(value.into(), false)?;
         }
         // A list in quotes is read again.
@@ -203,6 +212,17 @@ fn declare_variable(
     Ok(())
 }
 
+fn check_reference(shell: &Shell, name: &str, target: Option<String>) -> Result<()> {
+    let Some(target) = target.filter(|target| !target.is_empty()) else { return Ok(()) };
+    if target == name || (shell.env().follow(name) == name && shell.env().follow(&target) == name) {
+        Err(fail(1, format!("{name}: circular name reference")))
+    } else if !valid_variable_name(target.split('[').next().unwrap_or_default()) {
+        Err(fail(1, format!("`{target}': invalid variable name for name reference")))
+    } else {
+        Ok(())
+    }
+}
+
 fn set_attributes(variable: &mut ShellVariable, flags: &Flags) -> Result<()> {
     let is_declared =
         matches!(variable.value(), ShellValue::Unset(Type::IndexedArray | Type::AssociativeArray));
@@ -210,6 +230,9 @@ fn set_attributes(variable: &mut ShellVariable, flags: &Flags) -> Result<()> {
         match (letter, flags.setting(letter)) {
             ('a', Some(true)) if !is_declared => variable.convert_to_indexed_array()?,
             ('A', Some(true)) if !is_declared => variable.convert_to_associative_array()?,
+            ('a' | 'A', Some(false)) if variable.value().is_array() => {
+                return Err(fail(1, "cannot destroy array variables in this way"));
+            }
             ('i', Some(true)) => _ = variable.treat_as_integer(),
             ('i', Some(false)) => _ = variable.unset_treat_as_integer(),
             ('n', Some(true)) => _ = variable.treat_as_nameref(),
@@ -249,101 +272,6 @@ fn declare_function(shell: &mut Shell, name: &str, flags: &Flags) -> Result<()> 
             _ = print(&format!("{}{name}\n", if flags.has('p') { "declare -f " } else { "" }))?
         }
         None => _ = print(&format!("{}\n", function.definition()))?,
-    }
-    Ok(())
-}
-
-fn functions(shell: &Shell, flags: &Flags) -> String {
-    let mut text = String::new();
-    for (name, function) in BTreeMap::from_iter(shell.funcs().iter()) {
-        let is_exported = function.is_exported();
-        if flags.has('x') && !is_exported {
-            continue;
-        } else if !flags.has('F') {
-            text += &format!("{}\n", function.definition());
-        }
-        if flags.has('F') || is_exported {
-            text += &format!("declare -f{} {name}\n", if is_exported { "x" } else { "" });
-        }
-    }
-    text
-}
-
-fn declaration(shell: &Shell, name: &str, variable: &ShellVariable) -> Result<String> {
-    let attributes = variable.attribute_flags(shell);
-    let letters: String =
-        ATTRIBUTES.chars().filter(|letter| attributes.contains(*letter)).collect();
-    let value = variable.value().format(FormatStyle::DeclarePrint, shell)?;
-    let sign = if value.is_empty() { "" } else { "=" };
-    Ok(format!(
-        "declare -{} {name}{sign}{value}\n",
-        if letters.is_empty() { "-" } else { &letters }
-    ))
-}
-
-fn print_variable(shell: &Shell, name: &str) -> Result<()> {
-    let (_, variable) =
-        shell.env().get_directly(name).ok_or_else(|| fail(1, format!("{name}: not found")))?;
-    print(&declaration(shell, name, variable)?).map(drop)
-}
-
-fn variables(call: &Call<'_>, flags: &Flags) -> Result<String> {
-    let lookup = match &*call.name {
-        "local" => EnvironmentLookup::OnlyInCurrentLocal,
-        _ if flags.on.is_empty() => return everything(call.shell),
-        _ => EnvironmentLookup::Anywhere,
-    };
-    let is_chosen = |(_, variable): &(&String, &ShellVariable)| {
-        let attributes = variable.attribute_flags(call.shell);
-        let mut wanted = flags.on.chars().filter(|letter| ATTRIBUTES.contains(*letter));
-        variable.is_enumerable() && wanted.all(|letter| attributes.contains(letter))
-    };
-    let chosen = BTreeMap::from_iter(call.shell.env().iter_using_policy(lookup).filter(is_chosen));
-    chosen.into_iter().map(|(name, variable)| declaration(call.shell, name, variable)).collect()
-}
-
-/// What `set` prints.
-pub fn everything(shell: &Shell) -> Result<String> {
-    let mut text = String::new();
-    for (name, variable) in BTreeMap::from_iter(shell.env().iter()) {
-        let value = variable.value();
-        if variable.is_enumerable()
-            && value.is_set()
-            && !matches!(value, ShellValue::Dynamic { .. })
-        {
-            let value = value.format(FormatStyle::Basic, shell)?;
-            text += &format!("{name}={}\n", if value == "''" { "" } else { &value });
-        }
-    }
-    Ok(text + &functions(shell, &Flags::default()))
-}
-
-pub fn unset(call: &mut Call<'_>) -> Result {
-    let options = Options::take(&mut call.words, "fnv")?;
-    let mut is_success = true;
-    for word in std::mem::take(&mut call.words) {
-        let is_variable = call.shell.env().get_directly(&word).is_some() || word.ends_with(']');
-        if options.has('f') || !(is_variable || options.has('v') || options.has('n')) {
-            call.shell.undefine_func(&word);
-        } else {
-            let result = unset_variable(call.shell, &word, options.has('n'));
-            is_success &= went_well(call, result)?;
-        }
-    }
-    succeed_if(is_success)
-}
-
-fn unset_variable(shell: &mut Shell, word: &str, is_reference: bool) -> Result<()> {
-    let (name, key) = if is_reference { (word.into(), None) } else { shell.resolve(word)? };
-    let is_associative = shell.is_associative(&name);
-    let Some((_, variable)) = shell.env_mut().get_mut_directly(&name) else { return Ok(()) };
-    match key.as_deref() {
-        _ if variable.is_readonly() => {
-            return Err(fail(1, format!("{name}: cannot unset: readonly variable")));
-        }
-        Some("@" | "*") if !is_associative => variable.assign(Vec::new().into(), false)?,
-        Some(key) if variable.value().is_array() || key != "0" => _ = variable.unset_index(key)?,
-        _ => _ = shell.env_mut().unset(&name)?,
     }
     Ok(())
 }

@@ -10,9 +10,6 @@ use super::Call;
 use super::options::{Options, sole_number};
 use crate::program::read_script;
 
-/// Deeper nesting would overflow the stack, which would cost the cell its state.
-const MOST_NESTED_SCRIPTS: usize = 200;
-
 /// `return` and `exit`.
 pub fn leave(call: &mut Call<'_>) -> Result {
     let shell = &*call.shell;
@@ -51,9 +48,6 @@ pub fn leave_loop(call: &mut Call<'_>) -> Result {
 }
 
 fn run_nested(call: &mut Call<'_>, text: &str, first_line: usize) -> Result {
-    if call.shell.port.trace_depth >= MOST_NESTED_SCRIPTS {
-        return Err(fail(1, format!("maximum nesting level exceeded ({MOST_NESTED_SCRIPTS})")));
-    }
     call.shell.port.trace_depth += 1;
     let result = call.shell.run_text(text, first_line, &call.params);
     call.shell.port.trace_depth -= 1;

@@ -4,11 +4,13 @@ mod declare;
 mod float;
 mod flow;
 mod jobs;
+mod listing;
 mod options;
 mod printf;
 mod read;
 mod set;
 mod trap;
+mod unset;
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -52,7 +54,7 @@ const BUILTINS: [(&[&str], Builtin); 20] = [
     (&["return", "exit"], flow::leave),
     (&["shift"], set::shift),
     (&["break", "continue"], flow::leave_loop),
-    (&["unset"], declare::unset),
+    (&["unset"], unset::unset),
     (&["set"], set::set),
     (&["eval"], flow::eval),
     (&[".", "source"], flow::source),

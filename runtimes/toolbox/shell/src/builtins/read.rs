@@ -8,7 +8,7 @@ use brush_core::port::{Result, check_stop, fail};
 use brush_core::variables::{ArrayLiteral, ShellValueLiteral};
 use posix::host::{self, Events};
 use shell_support::descriptors::{self, Descriptor};
-use shell_support::{bytes, fields, reason};
+use shell_support::{bytes, fields, reason, signals};
 
 use super::options::Options;
 use super::{Call, succeed_if};
@@ -49,6 +49,9 @@ impl Input {
                 && !self.is_ready(deadline.saturating_duration_since(Instant::now()))?
             {
                 return Err(io::ErrorKind::TimedOut.into());
+            }
+            if self.buffer.is_empty() && !self.reads_ahead {
+                signals::await_input(self.source.raw())?;
             }
             let room =
                 if self.reads_ahead { (self.used * 4).clamp(FIRST_READ, LARGEST_READ) } else { 1 };

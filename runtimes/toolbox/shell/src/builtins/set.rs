@@ -7,7 +7,7 @@ use brush_core::port::{Result, fail};
 use posix::fs::UMASK;
 
 use super::options::{Options, sole_number};
-use super::{Call, declare, print, succeed_if};
+use super::{Call, listing, print, succeed_if};
 use crate::Shell;
 
 /// brush records these, and does not act on them.
@@ -25,13 +25,14 @@ pub fn set_option(shell: &mut Shell, kind: Kind, name: &str, is_on: bool) -> Res
 pub fn set(call: &mut Call<'_>) -> Result {
     let shell = &mut *call.shell;
     if call.words.is_empty() {
-        return print(&declare::everything(shell)?);
+        return print(&listing::everything(shell)?);
     }
     let (mut words, mut replaces) = (call.words.drain(..).peekable(), false);
     while let Some(word) = words.next_if(|word| word.starts_with(['-', '+'])) {
         replaces = word == "--";
         if word == "-" {
             shell.options_mut().print_commands_and_arguments = false;
+            shell.options_mut().print_shell_input_lines = false;
         }
         if replaces || word == "-" {
             break;

@@ -40,19 +40,18 @@ pub fn fork(work: &mut dyn FnMut() -> u8) -> io::Result<Pid> {
 
 /// Waits for a command in the foreground. Traps run afterwards, but a fatal signal ends the wait.
 pub fn wait(pid: Pid) -> u8 {
-    loop {
+    while stop::status().is_none() {
         match host::wait(Some(pid), None) {
             Ok(Some(exit)) => {
                 signals::collect();
                 return status_of(exit);
             }
-            Err(error) if !signals::may_retry(&error) => {
-                let _ = host::kill(pid, signals::TERM);
-                return stop::status().unwrap_or(127);
-            }
+            Err(error) if !signals::may_retry(&error) => break,
             _ => {}
         }
     }
+    let _ = host::kill(pid, signals::TERM);
+    stop::status().unwrap_or(127)
 }
 
 /// Lets the child `pid` take this process's place, as nearly as can be done without `exec`: it

@@ -100,6 +100,10 @@ impl Descriptor {
 
 impl Read for Descriptor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // One who reads byte by byte waits once a line.
+        if buffer.len() > 1 && !self.is_file() {
+            signals::await_input(self.raw())?;
+        }
         loop {
             match self.file().read(buffer) {
                 Err(error) if signals::may_retry(&error) => {}

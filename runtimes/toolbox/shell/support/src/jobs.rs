@@ -9,8 +9,6 @@ use crate::{children, lock, signals, stop};
 
 /// The statuses of older jobs are forgotten, as in bash.
 const MOST_REMEMBERED: usize = 4096;
-/// How often a wait for any of several jobs looks for signals.
-const PATIENCE: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub struct Job {
@@ -141,7 +139,7 @@ pub fn wait_for_any(pids: &[Pid]) -> Result<(Pid, u8), u8> {
         }
         match jobs.iter().flat_map(Job::running).collect::<Vec<_>>() {
             running if running.is_empty() => return Err(127),
-            running => reap(running, PATIENCE),
+            running => reap(running, signals::PATIENCE),
         }
     }
 }

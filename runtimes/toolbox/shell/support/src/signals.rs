@@ -1,9 +1,11 @@
 //! Signals: their names, how this process handles them, and those that wait for their traps.
 
 use std::io;
+use std::os::fd::RawFd;
 use std::sync::Mutex;
+use std::time::Duration;
 
-use posix::host::{self, Handling};
+use posix::host::{self, Events, Handling};
 
 use crate::{lock, stop};
 
@@ -16,6 +18,8 @@ pub const TERM: i32 = 15;
 const ENDING: [i32; 8] = [HUP, INT, 3, 10, 12, PIPE, 14, TERM];
 /// `CHLD`, `CONT`, `URG` and `WINCH`, which end nothing.
 const HARMLESS: [i32; 4] = [17, 18, 23, 28];
+/// How often a wait that no signal can cut short looks for one.
+pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 /// A loop of builtins asks the host for signals after this many commands.
 const COMMANDS_BETWEEN_CHECKS: u32 = 200;
 
@@ -45,6 +49,8 @@ struct State {
     ignored: Vec<i32>,
     /// Whether any signal can be caught.
     is_listening: bool,
+    /// Whether the script has traps, which a read must not hold up.
+    has_traps: bool,
     pending: Vec<i32>,
     commands_until_check: u32,
 }
@@ -53,13 +59,16 @@ static STATE: Mutex<State> = Mutex::new(State {
     trapped: Vec::new(),
     ignored: Vec::new(),
     is_listening: true,
+    has_traps: false,
     pending: Vec::new(),
     commands_until_check: 0,
 });
 
-/// Tells the host which signals have traps. With `catch_ending`, the others that would end the
-/// process are caught too, and stop the shell in good order.
-pub fn handle(trapped: Vec<i32>, ignored: Vec<i32>, catch_ending: bool) {
+/// Tells the host which signals have traps. For a cell, or for an `EXIT` trap, the others that
+/// would end the process are caught too, and stop the shell in good order.
+pub fn handle(trapped: Vec<i32>, ignored: Vec<i32>, is_cell: bool, has_exit_trap: bool) {
+    let catch_ending = is_cell || has_exit_trap;
+    lock(&STATE).has_traps = !trapped.is_empty() || (has_exit_trap && !is_cell);
     let ending = ENDING.into_iter().filter(|signal| catch_ending && !ignored.contains(signal));
     let is_catchable = |signal: &i32| !matches!(*signal, KILL | 19);
     let catch: Vec<_> = trapped.iter().copied().chain(ending).filter(is_catchable).collect();
@@ -103,6 +112,21 @@ pub fn may_retry(error: &io::Error) -> bool {
         collect();
         stop::status().is_none()
     }
+}
+
+/// Waits until `fd` can be read, unless a fatal signal comes first. The host does not cut a read
+/// short for a signal that is caught.
+pub fn await_input(fd: RawFd) -> io::Result<()> {
+    let wanted = Events { read: vec![fd], ..Events::default() };
+    while lock(&STATE).has_traps
+        && host::poll(&wanted, Some(PATIENCE)).is_ok_and(|ready| ready.read.is_empty())
+    {
+        collect();
+        if stop::status().is_some() {
+            return Err(io::Error::other("interrupted"));
+        }
+    }
+    Ok(())
 }
 
 /// The first signal whose trap has yet to run.

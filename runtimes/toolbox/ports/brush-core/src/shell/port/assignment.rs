@@ -138,6 +138,9 @@ impl<SE: ShellExtensions> Shell<SE> {
         appends: bool,
     ) -> Result<()> {
         let (name, key) = self.resolve(name)?;
+        if subscript.is_some() && key.is_some() {
+            return Err(fail(1, format!("{name}: an element has no elements")));
+        }
         let key = subscript.map(|subscript| self.key(&name, subscript)).transpose()?.or(key);
         self.store(&name, key, value, appends)
     }
@@ -187,10 +190,14 @@ impl<SE: ShellExtensions> Shell<SE> {
                 }
             }
         }
+        let is_associative = key.is_some() && self.is_associative(name);
         let exports = self.options.export_variables_on_modification;
         let Some((_, variable)) = self.env.get_mut_directly(name) else { return Ok(()) };
         match (key, value) {
             (None, value) => variable.assign(value, appends)?,
+            (Some(key), _) if matches!(&*key, "@" | "*") && !is_associative => {
+                return Err(fail(1, format!("{name}[{key}]: bad array subscript")));
+            }
             (Some(key), Literal::Scalar(text)) => variable.assign_at_index(key, text, appends)?,
             (Some(_), _) => {
                 return Err(fail(1, format!("{name}: cannot assign list to array member")));

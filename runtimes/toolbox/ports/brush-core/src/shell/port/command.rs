@@ -114,15 +114,19 @@ impl<SE: ShellExtensions> Shell<SE> {
             self.fields(&name.value, params)?.into_iter().map(Into::into).collect();
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             let fields = match item {
-                Item::AssignmentWord(assignment, _) if self.is_declaration(&words) => {
+                Item::AssignmentWord(assignment, _)
+                    if !name.value.contains('$') && self.is_declaration(&words) =>
+                {
                     let expanded = block_on(interp::expand_assignment(self, params, assignment))?;
                     words.push(CommandArg::Assignment(expanded));
                     continue;
                 }
                 // As in `dd of=~/file`.
-                Item::AssignmentWord(assignment, word) if word.value.contains("=~/") => {
-                    let word = word.value.replacen("=~/", "=\"$HOME\"/", 1);
-                    self.fields(&word, params)?
+                Item::AssignmentWord(ast::Assignment { name, value, append: false, .. }, _)
+                    if let Some(rest) = value.to_string().strip_prefix('~')
+                        && (rest.is_empty() || rest.starts_with('/')) =>
+                {
+                    self.fields(&format!("{name}=\"$HOME\"{rest}"), params)?
                 }
                 Item::AssignmentWord(_, word) | Item::Word(word) => {
                     self.fields(&word.value, params)?

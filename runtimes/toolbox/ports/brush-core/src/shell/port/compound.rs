@@ -14,9 +14,6 @@ use crate::{
     ShellVariable, expansion, extendedtests, functions,
 };
 
-/// Deeper calls would overflow the stack, which would cost the cell its state.
-const MOST_NESTED_CALLS: usize = 1000;
-
 impl<SE: ShellExtensions> Shell<SE> {
     /// Also gives whether `set -e`, the `ERR` trap and `PIPESTATUS` go by the result. They do not
     /// for a group, a loop or the like, whose commands have each been judged already.
@@ -27,6 +24,9 @@ impl<SE: ShellExtensions> Shell<SE> {
     ) -> Result<(ExecutionResult, bool)> {
         if let Some(result) = self.announce(command)? {
             return Ok((result, false));
+        }
+        if shell_support::stop::is_stack_full() {
+            return Err(self.report(fail(1, "maximum nesting level exceeded").into_fatal()));
         }
         let _scope = Scope::begin();
         let outcome = match command {
@@ -177,10 +177,9 @@ impl<SE: ShellExtensions> Shell<SE> {
         params: &ExecutionParameters,
     ) -> Result {
         let limit = self.env_str("FUNCNEST").and_then(|limit| limit.parse().ok());
-        let limit = limit
-            .filter(|limit| (1..MOST_NESTED_CALLS).contains(limit))
-            .unwrap_or(MOST_NESTED_CALLS);
-        if self.call_stack.function_call_depth() >= limit {
+        if let Some(limit) =
+            limit.filter(|limit| (1..=self.call_stack.function_call_depth()).contains(limit))
+        {
             return Err(fail(
                 1,
                 format!("{name}: maximum function nesting level exceeded ({limit})"),

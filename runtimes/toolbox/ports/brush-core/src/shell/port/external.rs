@@ -57,6 +57,13 @@ impl<SE: ShellExtensions> Shell<SE> {
             started => started,
         };
         started.map_err(|error| match error.raw_os_error() {
+            _ if !Path::new(&folder).is_dir() => {
+                let folder = self.working_dir().display();
+                fail(
+                    126,
+                    format!("{}: the working folder {folder} is gone; `cd` to another", words[0]),
+                )
+            }
             _ if file.is_dir() => fail(126, format!("{path}: Is a directory")),
             Some(host::ENOENT) if file.exists() => {
                 fail(127, format!("{path}: cannot execute: required file not found"))

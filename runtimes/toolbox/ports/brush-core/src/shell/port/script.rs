@@ -26,7 +26,19 @@ impl<SE: ShellExtensions> Shell<SE> {
         params: &ExecutionParameters,
     ) -> Result {
         let position = self.call_stack.current_frame().and_then(|frame| frame.current.clone());
-        let result = self.run_commands(&mut Script::new(text, first_line), params);
+        let mut script = Script::new(text, first_line);
+        if let Some(tag) = script.awaited_tag() {
+            let last_line = first_line + text.lines().count() - 1;
+            self.complain_at(
+                last_line,
+                format_args!("warning: here-document delimited by end-of-file (wanted `{tag}')"),
+            );
+            script = Script::new(
+                &format!("{}\n{tag}", text.strip_suffix('\n').unwrap_or(text)),
+                first_line,
+            );
+        }
+        let result = self.run_commands(&mut script, params);
         self.call_stack.set_current_pos(position);
         result
     }

@@ -16,11 +16,7 @@ impl<SE: ShellExtensions> Shell<SE> {
                 if handler.command.is_empty() { &mut ignored } else { &mut trapped }.push(number);
             }
         }
-        signals::handle(
-            trapped,
-            ignored,
-            self.port.is_cell || self.traps.handles(TrapSignal::Exit),
-        );
+        signals::handle(trapped, ignored, self.port.is_cell, self.traps.handles(TrapSignal::Exit));
     }
 
     /// Gives a result if the trap has left by `exit`, `return` or the like.
