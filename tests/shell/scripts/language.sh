@@ -2,6 +2,7 @@
 IFS=:; v='a::b:'; printf '[%s]' $v x:y; echo
 IFS=' :'; v=' a : b  c::d '; printf '[%s]' $v; echo
 IFS=$'\n'; printf '[%s]' {a,b}c; set -- p q; IFS=; echo "$*"; IFS=,; x=$*; echo "$x"
+a=(x '' y); IFS=.; printf '[%s]' ${a[@]}; IFS=' '; printf '[%s]' ${a[@]}
 #### braces
 echo {01..10..3} {c..a} {-2..2} a{,b} {a,b{1..2}} "{a,b}" {x} {5..1..2}; x={a,b}; echo $x
 #### defaults and their quotes

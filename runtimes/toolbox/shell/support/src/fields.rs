@@ -51,6 +51,14 @@ impl<'a> Splitter<'a> {
         step
     }
 
+    /// Whether a field ends between two elements of an array, which `IFS`'s first character joins.
+    pub fn next_element(&mut self) -> bool {
+        match self.ifs.chars().next().filter(|first| !self.is_space(*first)) {
+            Some(first) => self.step(first) == Step::End,
+            None => self.finish(),
+        }
+    }
+
     /// Whether a field is left to end. What follows begins anew.
     pub fn finish(&mut self) -> bool {
         std::mem::replace(&mut self.after, After::Delimiter) == After::Text

@@ -53,7 +53,7 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
         let (mut fields, mut field) = (Vec::new(), WordField::new());
         for (is_written, expansion) in expansions {
             for (index, WordField(pieces)) in expansion.fields.into_iter().enumerate() {
-                if index > 0 && splitter.finish() {
+                if index > 0 && splitter.next_element() {
                     fields.push(std::mem::take(&mut field));
                 }
                 for piece in pieces {
