@@ -1,3 +1,5 @@
+# The core utilities, where the sandbox has to stand in for Unix.
+
 #### cat numbers lines and shows controls
 cat -n d.csv; printf 'a\tb\r\n\377\n' | cat -A
 #### cat reads devices and pipes by name
@@ -20,6 +22,8 @@ seq 200000 > n; tail -n2 n; seq 200000 | tail -n2
 echo a > log; (sleep 0.2; echo b >> log) & timeout 2 tail -f log; echo $?
 #### tail follows a name that appears and is replaced
 (echo a > log; sleep 1; mv log old; echo b > log) & timeout 3 tail -F -s 0.05 log 2> /dev/null; echo $?
+#### tail stops following when a process ends
+echo a > log; (sleep 0.2; echo b >> log) & timeout 9 tail -f -s 0.1 --pid $! log; echo $?
 #### wc pads as its inputs need
 wc d.csv; wc < d.csv; cat d.csv | wc; wc -l d.csv j.json; wc -L < d.csv
 #### wc counts characters by the locale
