@@ -90,12 +90,15 @@ impl Environment {
                 Some(id) => self.runtimes.kept(job.runtime, id),
                 None => self.runtimes.current(job.runtime),
             };
-            // So that setting up the shell's commands takes none of its first cell's time.
+            // The shell's commands are waited for too, or their setup would use up a cell's time.
+            // Asking for each starts it.
             let companions = job.runtime.companions().iter();
-            let preparing = companions
+            let missing: Vec<_> = companions
                 .filter_map(|companion| self.runtimes.current(*companion).err())
-                .filter(|why| matches!(why, Unavailable::Preparing(_)));
-            let why = match (loaded, preparing.last()) {
+                .collect();
+            let preparing =
+                missing.into_iter().find(|why| matches!(why, Unavailable::Preparing(_)));
+            let why = match (loaded, preparing) {
                 (Ok(bundle), None) => return Ok(bundle),
                 (Err(why), _) | (_, Some(why)) => why,
             };

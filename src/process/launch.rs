@@ -133,21 +133,24 @@ impl Process {
         let pid = family.table.lock().add(self.pid, origin.command, stop.clone(), limits)?;
         let (family, parent, depth, fds) = (family.clone(), self.pid, self.depth + 1, fds.into());
         let process = Process { family, pid, parent, depth, origin, inherited, fds, stop };
-        let mut ending = Ending { process: process.into(), exit: None };
+        let mut ending = Ending { process: process.into(), exit: None, time: Duration::ZERO };
         let started = run_on_guest_thread(move || {
             // What it is told if the host panics.
             ending.exit = Some(Exit::Signal(Signal::ABORT));
-            ending.exit = Some(ending.process.run(interpreter, work));
+            let (exit, time) = ending.process.run(interpreter, work);
+            (ending.exit, ending.time) = (Some(exit), time);
             drop(ending);
         });
         started.map(|()| pid).map_err(|error| ProcessError::Failed(error.to_string()))
     }
 
+    /// Gives how the process ended, and its processor time.
     fn run(
         self: &Arc<Self>,
         mut interpreter: Interpreter,
         work: impl FnOnce(&mut Guest<'_>) -> wasmtime::Result<Completion>,
-    ) -> Exit {
+    ) -> (Exit, Duration) {
+        let time_before = interpreter.processor_time();
         let (shared, invocation) = (self.family.shared.clone(), self.origin.invocation.clone());
         let cell =
             CellContext::sharing(shared, self.fds.clone(), self.stop.clone(), Some(invocation));
@@ -155,7 +158,17 @@ impl Process {
             self.open(guest)?;
             work(guest)
         });
+        let time = interpreter.processor_time().saturating_sub(time_before);
         drop(interpreter);
+        (self.exit_after(ending, &cell), time)
+    }
+
+    /// Also tells the cell of anything unusual.
+    fn exit_after(
+        &self,
+        ending: std::result::Result<Completion, Ended>,
+        cell: &CellContext,
+    ) -> Exit {
         let command = self.origin.command;
         if let Some(limit) = cell.shortage {
             self.family.notice(format!("Memory was refused to {command}: {limit}."));
@@ -184,11 +197,12 @@ impl Process {
 struct Ending {
     process: Arc<Process>,
     exit: Option<Exit>,
+    time: Duration,
 }
 
 impl Drop for Ending {
     fn drop(&mut self) {
         self.process.fds.close_all();
-        self.process.family.table.lock().end(self.process.pid, self.exit);
+        self.process.family.table.lock().end(self.process.pid, self.exit, self.time);
     }
 }

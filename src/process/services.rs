@@ -58,6 +58,7 @@ fn describe(process: &Process, call: &mut Call<'_>) -> Result<Answer> {
         "command": origin.command,
         "fds": inherited,
         "args": arguments.len(),
+        "children_time": process.family.table.lock().children_time(*pid).as_secs_f64(),
     });
     call.answer(
         &header,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -34,6 +35,8 @@ pub(super) struct Table {
     running: BTreeMap<Pid, Running>,
     /// Those whose parent has yet to wait for them, with that parent.
     ended: BTreeMap<Pid, (Pid, Exit)>,
+    /// For each parent, the processor time of its children that have ended, and of theirs.
+    children_time: BTreeMap<Pid, Duration>,
     last: Option<Pid>,
     /// Set when the cell ends, so that no more are started.
     is_closed: bool,
@@ -73,15 +76,21 @@ impl Table {
         Ok(pid)
     }
 
-    /// Notes how a process ended, or with no `exit` that it never started.
-    pub(super) fn end(&mut self, pid: Pid, exit: Option<Exit>) {
+    /// Notes how a process ended, or with no `exit` that it never started, and its processor `time`.
+    pub(super) fn end(&mut self, pid: Pid, exit: Option<Exit>, time: Duration) {
         let Some(Running { parent, .. }) = self.running.remove(&pid) else { return };
         IN_SERVER.fetch_sub(1, Ordering::Relaxed);
         self.ended.retain(|_, (parent, _)| *parent != pid);
+        let time = time + self.children_time.remove(&pid).unwrap_or_default();
         if parent == MAIN || self.running.contains_key(&parent) {
+            *self.children_time.entry(parent).or_default() += time;
             self.ended.extend(exit.map(|exit| (pid, (parent, exit))));
         }
         self.waiters.wake();
+    }
+
+    pub(super) fn children_time(&self, parent: Pid) -> Duration {
+        self.children_time.get(&parent).copied().unwrap_or_default()
     }
 
     /// Takes the status of the child `wanted`, or of any. While it runs this gives `None`, and the

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(super) struct Clock {
     monotonic: u64,
     /// Processor time.
-    busy: u64,
+    pub(super) busy: u64,
     /// When these were read, so that the pause before the next cell counts. Zero before boot.
     wall: u64,
 }

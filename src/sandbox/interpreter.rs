@@ -5,6 +5,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::time::Duration;
 
 use wasmtime::{
     AsContextMut, Caller, Global, Instance, InstancePre, Linker, Memory, Module, Store, Trap, Val,
@@ -276,6 +277,10 @@ impl Interpreter {
 
     pub(crate) fn memory(&self) -> &[u8] {
         self.memory.data(&self.store)
+    }
+
+    pub(crate) fn processor_time(&self) -> Duration {
+        Duration::from_nanos(self.clock.busy)
     }
 
     /// The interpreter's share of the memory budget.

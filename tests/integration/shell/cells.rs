@@ -47,7 +47,7 @@ fn the_tools_take_bash() {
     session.write("say.sh", "echo \"$# $1 [$name]\" | tee said.txt");
     let ran = session.call("session_run", json!({"entry_file": "say.sh", "args": ["a b"]})).ok();
     assert_eq!(ran.text("stdout"), "1 a b []\n");
-    assert!(ran["artifacts"].to_string().contains("said.txt"), "{}", *ran);
+    assert!(ran["artifacts_created"].to_string().contains("said.txt"), "{}", *ran);
     let piped = session.run_with("read first; sort", json!({"stdin": "z\nb\na\n"})).ok();
     assert_eq!(piped.text("stdout"), "a\nb\n");
 }
@@ -64,11 +64,11 @@ fn awk_and_jq_are_languages() {
 }
 
 #[test]
-fn every_listed_command_starts() {
+fn every_listed_command_starts_and_refuses_an_option_that_it_lacks() {
     let session = Session::start("bash");
     let script = r#"for path in /usr/bin/*; do
         case ${path##*/} in ruby | yes) continue ;; esac
-        said=$("$path" --no-such-option 2>&1 < /dev/null); status=$?
+        said=$("$path" --zz-unknown 2>&1 < /dev/null); status=$?
         case $status:${path##*/} in
             0:true | 0:echo | 0:test | 0:printf | 0:expr) ;;
             0:* | 126:* | 13?:*) echo "$path gave $status: $said" ;;
