@@ -157,3 +157,5 @@ echo 'echo ran $1' > s; chmod +x s; ./s 1; (exec ./s 2)
 (eval 'echo !(d.csv)') 2> /dev/null; echo $?
 #### recursion without end (refused)
 FUNCNEST=5000; f() { if :; then while :; do { f; }; done; fi; }; f
+#### cd with two folders
+cd src src; echo $?; cd -P src; ls; cd ""; ls; cd -- ..; ls d.csv

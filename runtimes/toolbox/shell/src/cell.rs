@@ -14,6 +14,8 @@ use crate::{Completion, Request, Shell, Task, environment, program};
 /// Parsing this puts the tables that the parser builds on first use into the image.
 const WARMING: &str = "for a in \"$b\" ${c:-d}; do e=$((1 + 2)) f | g > h; done";
 
+const STREAMS: [(i32, &str, char); 3] = [(0, "input", '<'), (1, "output", '>'), (2, "error", '>')];
+
 pub struct Session {
     pub shell: Shell,
     /// What the shell had before any cell, which is not the user's.
@@ -58,24 +60,35 @@ impl Session {
         shell.set_last_exit_status(exit_code);
         // Nothing could turn this off again.
         shell.options_mut().do_not_execute_commands = false;
+        let redirected = STREAMS.map(|(number, ..)| is_redirected(number));
         descriptors::end_cell();
         jobs::end_cell();
         signals::forget_pending();
-        Completion { exit_code, notices: notices(), ..Completion::default() }
+        Completion {
+            exit_code,
+            notices: if is_file { Vec::new() } else { notices(redirected) },
+            ..Completion::default()
+        }
     }
 }
 
-fn notices() -> Vec<String> {
-    let streams = [(0, "input", '<'), (1, "output", '>'), (2, "error", '>')].into_iter();
-    streams
-        .filter(|(number, ..)| descriptors::get(*number).is_some_and(|open| open.raw() != *number))
-        .map(|(number, name, sign)| {
-            format!(
-                "Standard {name} stays redirected by `exec` in later cells. \
-                 `exec {number}{sign}&-` gives it back from the next cell on."
-            )
-        })
-        .collect()
+fn is_redirected(number: i32) -> bool {
+    descriptors::get(number).is_some_and(|open| open.raw() != number)
+}
+
+/// Says what becomes of the streams that were `redirected` when the cell ended.
+fn notices(redirected: [bool; 3]) -> Vec<String> {
+    let notice = |((number, name, sign), _)| match is_redirected(number) {
+        true => format!(
+            "Standard {name} stays redirected by `exec` in later cells. \
+             `exec {number}{sign}&-` gives it back from the next cell on."
+        ),
+        false => format!(
+            "The redirection of standard {name} by `exec` ended with this cell: \
+             only one to a file lasts."
+        ),
+    };
+    STREAMS.into_iter().zip(redirected).filter(|(_, was)| *was).map(notice).collect()
 }
 
 /// Runs a cell or a file of awk or jq.
