@@ -205,3 +205,9 @@ python3 -c 'import sqlite3; sqlite3.connect("db").execute("create table t(a)")';
 #### A reproducible archive has the same hash as GNU tar's
 touch "src/$(printf 'n%.0s' {1..120})"
 tar --sort=name --mtime='2020-01-01 00:00Z' --owner=0 --group=0 --numeric-owner -cf - src | sha256sum
+#### times are in the zone that TZ names
+export TZ=America/New_York
+touch -d @1700000000 d.csv; tar cf t.tar d.csv; zip -q -X z.zip d.csv
+tar tvf t.tar | awk '{print $4, $5}'; tar --utc -tvf t.tar | awk '{print $4, $5}'
+unzip -l z.zip | awk '/d.csv/ {print $2, $3}'
+rm d.csv; TZ=UTC unzip -q z.zip; stat -c %Y d.csv; unzip -qo z.zip; stat -c %Y d.csv

@@ -176,7 +176,10 @@ impl Options {
             "no-same-permissions" => self.same_permissions = false,
             "to-stdout" => self.to_stdout = true,
             "touch" => self.touch = true,
-            "utc" => self.verbosity = self.verbosity.max(1),
+            "utc" => {
+                crate::time::use_utc();
+                self.verbosity = self.verbosity.max(1);
+            }
             // Names are always sorted, and none of the warnings that can be turned off is given.
             "sort" | "warning" => drop(parser.value()?),
             // These ask for what is always so here.

@@ -9,7 +9,7 @@ use rawzip::{FileReader, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipFile
 use crate::compressor::Format;
 use crate::files::{FOLDER, REGULAR, SYMLINK, TYPE_BITS};
 use crate::input::{Input, Measured, copy};
-use crate::time::Seconds;
+use crate::time::{Seconds, from_local};
 
 pub const STORED: u16 = 0;
 pub const DEFLATED: u16 = 8;
@@ -261,5 +261,6 @@ fn seconds(time: &ZipDateTimeKind) -> Seconds {
         time.second(),
         0,
     );
-    utc.map_or(0, |utc| utc.to_unix())
+    let seconds = utc.map_or(0, |utc| utc.to_unix());
+    if matches!(time, ZipDateTimeKind::Local(_)) { from_local(seconds) } else { seconds }
 }
