@@ -56,7 +56,7 @@ cp -r src bak; cp -a src/. flat; mv bak/a.py bak/sub/; rm -rf src; rm -f nope; c
 #### failures of file commands
 rm src 2>/dev/null; echo $?; mkdir src 2>/dev/null; echo $?; cp src x 2>/dev/null; echo $?; rmdir src 2>/dev/null; echo $?; ls nope 2>/dev/null; echo $?; cat src 2>/dev/null; echo $?
 #### messages of file commands
-cat nope 2>&1; ls nope 2>&1; rm nope 2>&1; mkdir src 2>&1; grep x nope 2>&1; head nope 2>&1; wc -l nope 2>&1
+cat nope 2>&1; ls nope 2>&1; rm nope 2>&1; LC_ALL=C mkdir src 2>&1; grep x nope 2>&1; head nope 2>&1; wc -l nope 2>&1
 #### rename by extension
 touch a.jpeg b.jpeg 'c d.jpeg'; for f in *.jpeg; do mv -- "$f" "${f%.jpeg}.jpg"; done; ls *.jpg
 #### find duplicates

@@ -103,3 +103,12 @@ seq 8 | xargs -P4 -I{} sh -c 'echo $(({} * 2))' | sort -n | xargs; sq() { echo $
 seq 3 | while read -r n; do echo "n=$n"; cat > /dev/null; done; { read -r h; head -n 1; cat; } < d.csv; shopt -s lastpipe; echo v | read -r x; echo "$x"
 #### an absent command
 nonesuch --version 2>/dev/null || echo "status $?"; ./d.csv 2>/dev/null; echo $?; ./nope.sh 2>/dev/null; echo $?
+#### a quote that is never closed
+echo first
+echo "it goes on
+#### a here-document that is never ended
+cat <<EOF
+text
+  EOF
+#### leave a folder that was removed
+mkdir build; cd build; rm -r ../build; cd ..; ls

@@ -64,3 +64,7 @@ SQL
 sqlite3 a.db .tables; sqlite3 -header a.db 'select * from t limit 2'; sqlite3 -json a.db 'select name from t where id=3' | jq -r '.[0].name'; sqlite3 a.db 'select nope' 2>/dev/null || echo failed
 #### rows into SQL
 awk -F, -v q="'" 'NR>1{print "insert into t values(" $1 "," q $2 q ");"}' d.csv | { echo 'create table t(a,b);'; cat; echo 'select count(*), max(b) from t;'; } | sqlite3
+#### awk starts commands
+awk -F, 'NR==1{print; fflush(); next} {print | "sort -t, -k3,3n"}' d.csv; awk 'BEGIN{"wc -l < d.csv" | getline n; print n * 2}'
+#### awk edits in place
+awk -i inplace -F, '$3 != 3' d.csv; cat d.csv
