@@ -56,3 +56,15 @@ diff a b | patch -o one a; diff -c a b | patch -s -o - a > two; cmp one b; cmp t
 echo junk | patch 2> /dev/null; echo $?
 printf '%s\n' '--- a/no' '+++ b/no' '@@ -1 +1 @@' -a +b | patch -t -p1; echo $?
 printf '%s\n' '--- d.csv' '+++ d.csv' '@@ -1,2 +1,2 @@' '-id,name,amt' oops | patch 2> /dev/null; echo $?
+#### patch changes nothing if its last change has no newline
+echo a > f; printf -- '--- f\n+++ f\n@@ -1 +1 @@\n-a\n+b' | patch > /dev/null; echo $?; cat f
+#### patch with no newline after its last context (refused)
+printf 'a\nc\n' > f; printf -- '--- f\n+++ f\n@@ -1,2 +1,2 @@\n-a\n+b\n c' | patch
+#### patch takes a name with spaces only from the lines before a hunk
+echo a > 'x y'; header='diff --git a/x y b/z w\nrename from x y\nrename to z w\n'
+printf %b "$header" | patch -p1 > /dev/null; echo $?; cat 'x y'
+printf %b "$header" '--- a/x y\t\n+++ b/z w\t\n@@ -1 +1 @@\n-a\n+b\n' | patch -p1; cat 'z w'
+#### patch leaves the note of a missing newline out of its rejects
+echo q > f; printf '%s\n' '--- f' '+++ f' '@@ -1 +1 @@' -a '\ No newline' +b | patch; cat f.rej
+#### patch with rejects from a context diff (refused)
+echo a > f; echo b > g; diff -c -L f -L f f g > p; echo q > f; patch f p; cat f.rej

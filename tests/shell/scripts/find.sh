@@ -33,3 +33,7 @@ printf '%s\n' 'a b' 'b a' | xargs -P2 -L1 sh -c 'touch "$0"; until [ -e "$1" ]; 
 touch -d '2020-01-02 03:04 UTC' d.csv; TZ=JST-9 find d.csv -printf '%TH:%TM\n'
 #### a fraction of a day (refused)
 find . -name d.csv -mtime -0.5
+#### find -fstype (refused)
+find . -fstype nfs
+#### find -printf with the type of the file system (refused)
+find d.csv -printf '%F\n' | wc -l

@@ -59,3 +59,19 @@ rg -U 'x\ndef' src/a.py; rg -P 'def \K\w(?=\()' -o src/a.py; gzip d.csv; rg -z b
 grep -r TODO . > out 2> /dev/null; echo $?; sort out
 #### Perl's verbs (refused)
 grep -oP '"[^"]*"(*SKIP)(*F)|\d' j.json
+#### rg has its own status when its reader goes away
+seq 200000 > src/big; rg 1 src/big | head -n 1; echo "${PIPESTATUS[0]}"
+set -o pipefail; rg '^1[0-9]' src | head -n 1; echo $?
+#### rg sees that a named file with a short first line is binary
+printf 'a\nbcd\0a\n' > bin; rg a bin; rg -c a bin; rg -a a bin | od -An -c
+#### grep -E warns of a repetition with nothing to repeat
+printf 'a\n+a\n:a\n' > f
+for pattern in '*a' 'x|+a' '(?:a)' '^+++a'; do grep -E "$pattern" f 2>&1; grep -oE "$pattern" f; grep -xE "$pattern" f; done
+#### grep -E with an interval that has nothing to repeat (refused)
+echo a | grep -E '{2}a'
+#### grep -E with an anchor that may be left out (refused)
+echo ba | grep -E '^*a'
+#### grep refuses a range that begins with a range or a class
+for pattern in '[a-z-9]' '[[:alpha:]-_]' '[a-z-]' '[[:alpha:]-]'; do echo a | grep "$pattern"; echo $?; done
+#### grep with a colour for whole lines (refused)
+echo ab | GREP_COLORS='sl=1' grep --color=always a

@@ -42,3 +42,19 @@ printf 'a\tb\\é\nc\n' | sed -n 'N;l'; echo abcdefgh | sed -n 'l 5'; printf 'éa
 echo 'echo hi' | sed e; seq 2 | sed '2e echo x'
 #### the first of several lines goes to a file
 seq 4 | sed -n 'N;W out'; cat out
+#### sed refuses a flag that is given twice
+for flags in gg pp gp 2g; do echo aa | sed "s/a/b/$flags"; echo $?; done
+#### sed with empty matches that split no character
+for script in 's/\b/-/g' 's/\B/-/g' 's/ *//g' 's/^/-/g' 's/x*/-/' 's/[^ ]*/<&>/g' 's/[^ ]*/-/2'; do echo 'éa é' | sed "$script"; done
+#### sed with an empty match inside a character (refused)
+echo é | sed 's/x*/-/g' | od -An -tx1
+#### sed names the next file once it has looked for the last line
+printf '1\n2' > a; printf '3\n4\n' > b; sed -n '$!F' a b; sed -n F a b
+#### sed keeps a missing newline in the hold space from file to file
+printf '1\n2' > a; printf '3\n4\n' > b; sed -s x a b; sed -i x a b; od -c a b
+#### sed with both -z and the flag M (refused)
+printf 'a\0b\0' | sed -z 'N;s/^/>/Mg' | tr '\0' '\n'
+#### sed with a range to a multiple in separate files (refused)
+seq 5 > a; sed -s -n '2,~4p' a a
+#### sed changes the case of other bytes than ASCII in the C locale (refused)
+echo é | LC_ALL=C sed 's/.*/\U&/' | od -An -tx1

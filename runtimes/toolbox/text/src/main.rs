@@ -13,8 +13,11 @@ use std::io::Write;
 use std::process::{ExitCode, exit};
 
 use patterns::Syntax;
+use posix::host::{Handling, signals};
 use support::error::complain;
 use support::stdio::Stdout;
+
+const SIGPIPE: i32 = 13;
 
 /// An error ends the command, with a message.
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -28,7 +31,11 @@ fn main() -> ExitCode {
         "find" => (find::find(), 1),
         "grep" => (grep::main(None), 2),
         "patch" => (patch::main(), 2),
-        "rg" => return ripgrep::main(),
+        "rg" => {
+            // Like every native program in Rust it ignores the signal, and sees the failed write.
+            let _ = signals(Some(&Handling { ignore: vec![SIGPIPE], ..Handling::default() }));
+            return ripgrep::main();
+        }
         "sed" => (sed::main(), 1),
         "xargs" => (find::xargs(), 1),
         _ => (Err("not a command of this module".into()), 127),

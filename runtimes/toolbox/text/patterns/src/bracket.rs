@@ -5,6 +5,7 @@ use crate::{Error, Newlines, Options};
 
 const UNMATCHED: &str = "Unmatched [, [^, [:, [., or [=";
 const BAD_CHARACTER: &str = "Invalid collation character";
+const BAD_RANGE: &str = "Invalid range end";
 /// Spaces that forbid a line break do not count.
 const WIDE_BLANKS: &str = r"\x{1680}\x{2000}-\x{2006}\x{2008}-\x{200A}\x{205F}\x{3000}";
 
@@ -53,6 +54,7 @@ pub fn translate(cursor: &mut Cursor, options: &Options, wildcard: bool) -> Resu
                 return Err(UNMATCHED.into());
             }
             members += &class(&name, options.bytes)?;
+            refuse_range(cursor, wildcard)?;
             continue;
         }
         let first = member(cursor, options, wildcard)?;
@@ -61,13 +63,19 @@ pub fn translate(cursor: &mut Cursor, options: &Options, wildcard: bool) -> Resu
             let is_class = cursor.sees("[:");
             let last = member(cursor, options, wildcard)?;
             if is_class || last < first {
-                return Err("Invalid range end".into());
+                return Err(BAD_RANGE.into());
             }
             members.push('-');
             last.write(&mut members);
+            refuse_range(cursor, wildcard)?;
         }
     }
     Ok(enclose(&members, negated, options.newlines))
+}
+
+/// Neither a class nor a range can begin a range. In a wildcard the dash then stands for itself.
+fn refuse_range(cursor: &Cursor, wildcard: bool) -> Result<(), Error> {
+    if !wildcard && cursor.sees("-") && !cursor.sees("-]") { Err(BAD_RANGE.into()) } else { Ok(()) }
 }
 
 fn member(cursor: &mut Cursor, options: &Options, wildcard: bool) -> Result<Unit, Error> {

@@ -73,6 +73,7 @@ struct Translation {
     /// The first match that an engine finds may not be the longest, which POSIX wants. That takes
     /// alternatives or a repeated group.
     may_stop_short: bool,
+    warnings: Vec<String>,
 }
 
 /// Whether the environment asks for single bytes rather than UTF-8.

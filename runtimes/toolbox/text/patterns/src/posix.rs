@@ -147,9 +147,12 @@ impl Translator<'_> {
 
     fn repeat(&mut self, operator: &str) -> Result<(), Error> {
         let start = match self.last {
-            Last::Nothing if self.options.lenient => return Ok(()),
-            Last::Anchor if self.options.lenient => {
-                self.out.text += operator;
+            // GNU's grep has two engines, which agree only that these repetitions change nothing.
+            Last::Nothing | Last::Anchor
+                if self.options.lenient
+                    && matches!((self.last, operator), (Last::Nothing, "*" | "?") | (_, "+")) =>
+            {
+                self.out.warnings.push(format!("{operator} at start of expression"));
                 return Ok(());
             }
             Last::Nothing | Last::Anchor => return Err(NOTHING_TO_REPEAT.into()),

@@ -21,6 +21,8 @@ pub struct Regex {
     options: Options,
     /// The pattern without its word boundaries, if it has any. Built on first use.
     sieve: OnceCell<Option<meta::Regex>>,
+    /// What was forgiven in a lenient pattern.
+    pub warnings: Vec<String>,
 }
 
 enum Engine {
@@ -45,23 +47,29 @@ impl Regex {
 
     /// Matches what one of `patterns` matches.
     pub fn any_of(patterns: &[impl AsRef<[u8]>], options: Options) -> Result<Self, Error> {
-        let new = |engine, text| Self { engine, text, options, sieve: OnceCell::new() };
+        let new = |engine, text, warnings| Self {
+            engine,
+            text,
+            options,
+            sieve: OnceCell::new(),
+            warnings,
+        };
         if (options.syntax, options.extent) == (Syntax::Fixed, Extent::Whole)
             && options.newlines == Newlines::Separate
             && !options.ignore_case
             && patterns.len() > 1
         {
             let lines = patterns.iter().map(|line| line.as_ref().into()).collect();
-            return Ok(new(Engine::Lines(lines), String::new()));
+            return Ok(new(Engine::Lines(lines), String::new(), Vec::new()));
         }
-        let Translation { text, needs_backtracking, may_stop_short, .. } =
+        let Translation { text, needs_backtracking, may_stop_short, warnings, .. } =
             translate(patterns, &options, false)?;
         if !needs_backtracking {
             match automata(&text, &options, MatchKind::LeftmostFirst) {
                 Ok(first) => {
                     let longest = may_stop_short.then(OnceCell::new);
                     let slots = RefCell::new(vec![None; first.captures_len() * 2]);
-                    return Ok(new(Engine::Automata { first, longest, slots }, text));
+                    return Ok(new(Engine::Automata { first, longest, slots }, text, warnings));
                 }
                 // Much of Perl's syntax is known only to the other engine.
                 Err(_) if is_perl(&options) => {}
@@ -76,7 +84,7 @@ impl Regex {
             .backtrack_limit(usize::MAX)
             .build()
             .map_err(|error| error.to_string())?;
-        Ok(new(Engine::Backtracking(regex), text))
+        Ok(new(Engine::Backtracking(regex), text, warnings))
     }
 
     /// Counts the whole match as a group.

@@ -1,4 +1,7 @@
 //! Decides which lines of two files count as changed.
+//!
+//! Two files often have several equally short sets of changes. This makes the same choices among
+//! them as GNU diff does, so that the hunks equal the native ones.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -54,6 +54,7 @@ impl<R: Read> Read for Pausing<R> {
 pub fn main(syntax: Option<Syntax>) -> Result<i32> {
     let options = &Options::parse(syntax)?;
     let regex = &Regex::any_of(&options.patterns, options.regex)?;
+    regex.warnings.iter().for_each(|warning| complain(format_args!("warning: {warning}")));
     let selects_nothing = match &options.patterns[..] {
         [] => !options.invert,
         [only] => only.is_empty() && options.invert && options.regex.extent == Extent::Any,
@@ -80,7 +81,7 @@ pub fn main(syntax: Option<Syntax>) -> Result<i32> {
     let output = stdio::standard(1).metadata().ok();
     let output = output.filter(|about| about.is_file() && options.report == Report::Lines);
     let (output, printer) =
-        (output.as_ref().map(FileInformation::of), Printer::new(options, regex));
+        (output.as_ref().map(FileInformation::of), Printer::new(options, regex)?);
     let mut grep =
         Grep { options, regex, searcher, printer, output, has_matched: false, has_failed: false };
     let flow = match &options.files[..] {

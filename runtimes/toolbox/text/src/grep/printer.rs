@@ -44,9 +44,16 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(options: &'a Options, regex: &'a Regex) -> Self {
+    pub fn new(options: &'a Options, regex: &'a Regex) -> crate::Result<Self> {
         let own = std::env::var("GREP_COLORS").unwrap_or_default();
-        Self {
+        let is_absent = |setting: &&str| match setting.split_once('=') {
+            Some((name, color)) => matches!(name, "sl" | "cx") && !color.is_empty(),
+            None => matches!(*setting, "rv" | "ne"),
+        };
+        if let Some(setting) = own.split(':').find(is_absent).filter(|_| options.color) {
+            return Err(format!("{setting} in GREP_COLORS is not available here").into());
+        }
+        Ok(Self {
             options,
             regex,
             colors: if options.color { format!("{DEFAULT_COLORS}:{own}") } else { String::new() },
@@ -59,7 +66,7 @@ impl<'a> Printer<'a> {
             has_nul: false,
             has_hidden_lines: false,
             offset_after_limit: None,
-        }
+        })
     }
 
     pub fn begin_file(&mut self, name: &OsStr, with_name: bool, file: &File) {

@@ -126,15 +126,11 @@ fn split_name(text: &[u8]) -> (Vec<u8>, &[u8]) {
     }
 }
 
-/// The two names of a `diff --git` line. git does not quote one for its spaces alone.
+/// The two names of a `diff --git` line. As for GNU's patch, it has none if they have bare spaces.
 fn git_names(text: &[u8]) -> [Vec<u8>; 2] {
-    match memchr::memmem::find(text, b" b/") {
-        Some(at) if !text.contains(&b'"') => [text[..at].into(), text[at + 1..].into()],
-        _ => {
-            let (old, rest) = split_name(text);
-            [old, split_name(rest).0]
-        }
-    }
+    let (old, rest) = split_name(text);
+    let (new, rest) = split_name(rest);
+    if rest.trim_ascii().is_empty() { [old, new] } else { Default::default() }
 }
 
 /// Without `-p`, every folder goes. A name with too few is no name.

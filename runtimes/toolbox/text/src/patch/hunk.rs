@@ -106,9 +106,6 @@ impl Hunk {
         for (kind, text) in &self.lines {
             out.push(b" -+"[*kind as usize]);
             out.extend(text);
-            if !text.ends_with(b"\n") {
-                out.extend(b"\n\\ No newline at end of file\n");
-            }
         }
     }
 }

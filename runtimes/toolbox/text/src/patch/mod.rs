@@ -48,7 +48,10 @@ impl Patcher {
         let path = self.options.patch.as_deref().unwrap_or("-".as_ref());
         let text = stdio::read(path)
             .map_err(|error| format!("Can't open patch file {} : {error}", path.display()))?;
-        let lines = text.split_inclusive(|byte| *byte == b'\n').collect();
+        let lines = Vec::from_iter(text.split_inclusive(|byte| *byte == b'\n'));
+        if lines.last().is_some_and(|last| !last.ends_with(b"\n") && !last.starts_with(b"\\")) {
+            return Err("patch unexpectedly ends in middle of line: add a newline".into());
+        }
         let (mut reader, mut status) = (Reader { lines, next: 0, strips_cr: false }, None);
         while let Some(header) = Header::read(&mut reader, self.options.strip) {
             // GNU's patch takes such a hunk for prose. It follows one whose counts were too low.
@@ -223,6 +226,9 @@ impl Patcher {
         let path = self.options.rejects.clone().unwrap_or(with_suffix(target, ".rej"));
         if !self.options.dry_run && path.as_os_str() != "-" {
             write!(Stdout, " -- saving rejects to file {}", quote(&path))?;
+            if patch.header.format != Some(body::Format::Unified) {
+                complain("the rejects are in the unified format, unlike the patch");
+            }
             let mut text = Vec::new();
             for (mark, side) in [b"--- ", b"+++ "].into_iter().zip(&patch.header.sides) {
                 let name = side.path.as_deref().unwrap_or("/dev/null".as_ref()).as_os_str();

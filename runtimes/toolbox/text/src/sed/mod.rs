@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use sed::sed::command::{CharacterMode, Command, ProcessingContext};
+use sed::sed::command::{Address, CharacterMode, Command, ProcessingContext};
 use sed::sed::compiler::compile;
 use sed::sed::processor::{process_file, reset_latched_address_ranges};
 use sed::sed::script_line_provider::ScriptValue;
@@ -83,6 +83,14 @@ fn run(
     } else if files.is_empty() {
         files.push("-".into());
     }
+    // GNU's sed carries the end of such a range over from one file to the next.
+    let ends_at_multiple =
+        |range: &Rc<RefCell<Command>>| matches!(range.borrow().addr2, Some(Address::StepEnd(_)));
+    if context.separate && files.len() > 1 && context.range_commands.iter().any(ends_at_multiple) {
+        complain("with -s or -i, addr,~N takes only one file here");
+        return Ok(1);
+    }
+    context.hold.has_newline = true;
     let (mut stdout, mut status) = (Output::new(Stdout), 0);
     for stream in files.chunks(if context.separate { 1 } else { files.len() }) {
         let mut input = Input::new(stream.into(), context.unbuffered);
@@ -110,7 +118,6 @@ fn process(
 ) -> UResult<()> {
     context.line_number = 0;
     context.hold.content.clear();
-    context.hold.has_newline = true;
     context.named_readers.values().for_each(|reader| reader.borrow_mut().rewind());
     reset_latched_address_ranges(&mut context.range_commands);
     process_file(script.clone(), input, output, context)

@@ -3,6 +3,7 @@
 //! Those ports also know this crate as `uucore`. They use only a few small items of the real one,
 //! which would bring its translation machinery into the module.
 
+pub mod binary;
 pub mod error;
 pub mod find;
 pub mod sed;

@@ -56,8 +56,6 @@ impl Space {
 pub struct Input {
     waiting: vec::IntoIter<PathBuf>,
     reader: Option<BufReader<File>>,
-    /// The file of `reader`, which is ahead of `name` after a look for the last line.
-    opened: Option<PathBuf>,
     name: PathBuf,
     unbuffered: bool,
     /// The status for files that could not be read, or 0.
@@ -67,10 +65,10 @@ pub struct Input {
 impl Input {
     pub fn new(paths: Vec<PathBuf>, unbuffered: bool) -> Self {
         let (waiting, name) = (paths.into_iter(), PathBuf::new());
-        Self { waiting, reader: None, opened: None, name, unbuffered, status: 0 }
+        Self { waiting, reader: None, name, unbuffered, status: 0 }
     }
 
-    /// The file of the line that was read last.
+    /// The file that was tried last. As in GNU's sed, a look for the last line can move it on.
     pub fn name(&self) -> &Path {
         &self.name
     }
@@ -85,6 +83,7 @@ impl Input {
             }
             self.reader = None;
             let Some(path) = self.waiting.next() else { return Ok(true) };
+            self.name.clone_from(&path);
             match stdio::open(&path) {
                 Ok(file) if file.metadata().is_ok_and(|about| about.is_dir()) => {
                     let message = format!("read error on {}: Is a directory", path.display());
@@ -93,7 +92,6 @@ impl Input {
                 Ok(file) => {
                     let room = if self.unbuffered { 1 } else { BUFFER_BYTES };
                     self.reader = Some(BufReader::with_capacity(room, file));
-                    self.opened = Some(path);
                 }
                 Err(error) => {
                     complain(format_args!("can't read {}: {error}", path.display()));
@@ -114,9 +112,6 @@ impl Input {
     pub fn append(&mut self, space: &mut Space) -> io::Result<bool> {
         let is_done = self.last_line()?;
         let Some(reader) = self.reader.as_mut().filter(|_| !is_done) else { return Ok(false) };
-        if let Some(opened) = self.opened.take() {
-            self.name = opened;
-        }
         loop {
             let buffer = reader.fill_buf()?;
             let end = memchr::memchr(line_end(), buffer);

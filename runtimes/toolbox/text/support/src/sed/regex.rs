@@ -17,12 +17,14 @@ impl Regex {
         ignore_case: bool,
         multiline: bool,
     ) -> Result<Self, Error> {
-        let anchors = multiline && line_end() == b'\n';
+        if multiline && line_end() != b'\n' {
+            return Err("the flag M is not available with -z here".into());
+        }
         let options = Options {
             syntax: if extended { Syntax::Extended } else { Syntax::Basic },
             ignore_case,
             bytes: patterns::locale_is_bytes(),
-            newlines: if anchors { Newlines::Anchor } else { Newlines::Ordinary },
+            newlines: if multiline { Newlines::Anchor } else { Newlines::Ordinary },
             ..Options::default()
         };
         Ok(Self(patterns::Regex::new(pattern, options)?.into()))

@@ -23,6 +23,8 @@ pub fn substitute(
     global: bool,
 ) -> Result<Option<Vec<u8>>, Error> {
     let needs_groups = parts.iter().any(|part| matches!(part, Part::Group(_)));
+    let adds_text =
+        parts.iter().any(|part| matches!(part, Part::Literal(text) if !text.is_empty()));
     let (mut result, mut groups) = (None, Groups::new());
     let (mut start, mut copied, mut count, mut last_end) = (0, 0, 0, None);
     while start <= text.len() {
@@ -33,7 +35,20 @@ pub fn substitute(
         let Some(found) = found else { break };
         start = regex.resume_after(text, &found);
         // An empty match right after another does not count.
-        if last_end.replace(found.end) == Some(found.end) {
+        let is_new = last_end.replace(found.end) != Some(found.end);
+        // After an empty match, GNU's sed steps into a character for some patterns and not others.
+        let inside = found.end + 1;
+        let may_split = found.is_empty()
+            && inside < start
+            && (count + usize::from(is_new) < first || global && adds_text)
+            && regex.find_at(text, inside)?.is_some_and(|next| next.start < start);
+        if may_split {
+            return Err(
+                "an empty match could split a character: make the pattern match at least one"
+                    .into(),
+            );
+        }
+        if !is_new {
             continue;
         }
         count += 1;
@@ -82,6 +97,10 @@ fn expand(
         if lasting.or(once).is_none() {
             out.extend_from_slice(piece);
             continue;
+        }
+        let changed = if lasting.is_some() { piece } else { &piece[..piece.len().min(1)] };
+        if !changed.is_ascii() && patterns::locale_is_bytes() {
+            return Err("only ASCII can change case in the C locale".into());
         }
         for chunk in piece.utf8_chunks() {
             for c in chunk.valid().chars() {
