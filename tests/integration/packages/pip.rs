@@ -105,6 +105,17 @@ fn what_a_child_installs_its_parent_imports_at_once() {
 }
 
 #[test]
+fn pip_fails_if_a_later_requirement_breaks_an_earlier_one() {
+    let mirror = Mirror::new();
+    mirror.wheel("new", "1", &["base>=2"]);
+    mirror.wheel("base", "1", &[]);
+    mirror.wheel("base", "2", &[]);
+    let said = command(&mirror.session("python3", &[]), "pip install base<2 new");
+    assert!(said.contains("Successfully installed base-2 new-1\n"), "{said}");
+    assert!(said.contains("base<2 was asked for") && said.ends_with("\n1"), "{said}");
+}
+
+#[test]
 fn pip_says_what_it_cannot_do() {
     let session = Session::start("python3");
     for (line, words, status) in [

@@ -110,6 +110,25 @@ done
 python3 -c 'import os; os.execvp("sh", ["sh", "-c", "echo $0; exit 4", "new"]); print("old")'; echo $?
 #### python: an option that cannot be honoured (refused)
 python3 -X dev -c 'print(1)'
+#### python: -O reaches exec, eval and compile
+cat > o.py <<'END'
+from __future__ import annotations
+import dataclasses
+exec("assert False; x = 1")
+exec(compile("assert False", "f", "exec"))
+def f(y):
+    exec("y = 5")
+    return y, eval(" x + y"), eval("__debug__"), eval("z", {"z": 3})
+print(f(1), dataclasses.make_dataclass("D", ["a"])(1))
+exec("def g(a: absent): pass")
+print(g.__annotations__)
+exec(compile("assert False", "f", "exec", optimize=0))
+END
+python3 -O o.py; echo $?; PYTHONOPTIMIZE=1 python3 o.py; echo $?
+#### python: a start-up variable that has no effect (refused)
+PYTHONDEVMODE=1 python3 -c 'import sys; print(sys.flags.dev_mode)'
+#### python: a hash seed cannot be chosen (refused)
+for seed in 1 2; do PYTHONHASHSEED=$seed python3 -c 'print(hash("a"))'; done | uniq | wc -l
 #### sqlite3: arguments, a file and standard input
 sqlite3 a.db 'create table t(n, s)' "insert into t values (1, 'a b'), (2.5, null)"
 sqlite3 a.db 'select * from t'; echo 'select count(*)

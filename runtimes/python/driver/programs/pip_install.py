@@ -27,21 +27,30 @@ def install(texts: list[str], files: list[str], upgrades: bool, is_quiet: bool) 
     lines = [*texts, *(line for file in files for line in _lines_of(file, ()))]
     wanted = [need for need in map(_parse, lines) if not need.marker or need.marker.evaluate()]
     report: list[str] = []
-    added: list[str] = []
-    seen: set[str] = set()
+    added: dict[str, str] = {}
+    seen: dict[str, Requirement] = {}
     try:
         while wanted:
-            seen.update(map(str, wanted))
-            added += _meet(wanted, upgrades, report)
+            seen.update({str(need): need for need in wanted})
+            for release in _meet(wanted, upgrades, report):
+                added[canonicalize_name(release.rpartition("-")[0])] = release
             # The host takes only names and versions, so an extra's packages are asked for next.
             wanted = [more for need in wanted for more in _of_extras(need) if str(more) not in seen]
             upgrades = False
     except services.ServiceError as error:
         raise SystemExit(f"ERROR: {error}") from None
     finally:
-        report += [f"Successfully installed {' '.join(sorted(added))}"] if added else []
+        report += [f"Successfully installed {' '.join(sorted(added.values()))}"] if added else []
         if report and not is_quiet:
             print(*report, sep="\n")
+    # The host keeps what installed packages need, but does not remember what was asked for.
+    for need in seen.values():
+        found = _find(need.name) if canonicalize_name(need.name) in added else None
+        if found and not need.specifier.contains(found.version, True):
+            raise SystemExit(
+                f"ERROR: {need} was asked for, but another requirement replaced it with "
+                f"{found.version}. Name versions that agree."
+            )
 
 
 def dependencies(distribution: metadata.Distribution, extra: str = "") -> list[Requirement]:

@@ -1,21 +1,46 @@
 """Puts the `python` command's options into effect, in an interpreter that has already started."""
 
-import builtins
 import os
 import sys
 import warnings
-from importlib.machinery import SourceFileLoader
 from typing import Any
 
-from .. import layout, shield, streams
-from ..patching import Function, wrap
+from .. import current, layout, streams
+from . import optimizing
 from .options import Options
 
 _ALWAYS_FOUND_FIRST = ("built-in", "frozen")
+_WITHOUT_EFFECT = (
+    "PYTHONDEBUG",
+    "PYTHONDEVMODE",
+    "PYTHONFAULTHANDLER",
+    "PYTHONHASHSEED",
+    "PYTHONHOME",
+    "PYTHONINSPECT",
+    "PYTHONMALLOC",
+    "PYTHONMALLOCSTATS",
+    "PYTHONNODEBUGRANGES",
+    "PYTHONPERFSUPPORT",
+    "PYTHONPLATLIBDIR",
+    "PYTHONPROFILEIMPORTTIME",
+    "PYTHONPYCACHEPREFIX",
+    "PYTHONTRACEMALLOC",
+    "PYTHONUSERBASE",
+    "PYTHONVERBOSE",
+    "PYTHONWARNDEFAULTENCODING",
+    "PYTHON_CONTEXT_AWARE_WARNINGS",
+    "PYTHON_CPU_COUNT",
+    "PYTHON_FROZEN_MODULES",
+    "PYTHON_GIL",
+    "PYTHON_LAZY_IMPORTS",
+    "PYTHON_THREAD_INHERIT_CONTEXT",
+)
+"""The interpreter reads these only as it starts, which was before the image was made."""
 
 
 def apply(options: Options) -> None:
     """Set the flags, the streams, the warning filters and the search path."""
+    _report_variables(options)
     switches, isolated = options.switches, "I" in options.switches
     digits = options.features.get("int_max_str_digits") or options.variable("PYTHONINTMAXSTRDIGITS")
     if digits:
@@ -31,7 +56,7 @@ def apply(options: Options) -> None:
     )
     sys._xoptions.update(options.features)
     if sys.flags.optimize:
-        _optimize(sys.flags.optimize)
+        optimizing.install(min(sys.flags.optimize, 2))
     encoding, _, errors = options.variable("PYTHONIOENCODING").partition(":")
     if encoding or errors:
         streams.set_encoding(encoding or "utf-8", errors or "strict")
@@ -65,12 +90,9 @@ def search_first(folder: str) -> None:
                 del sys.modules[loaded]
 
 
-def _optimize(level: int) -> None:
-    """The compiler's own default is fixed, so each way of compiling a file is told the level."""
-
-    def source_to_code(original: Function, *args: object, _optimize: int = -1) -> Any:
-        return original(*args, _optimize=min(level, 2) if _optimize < 0 else _optimize)
-
-    wrap(SourceFileLoader, "source_to_code", source_to_code)
-    vars(builtins)["__debug__"] = False
-    shield.install()
+def _report_variables(options: Options) -> None:
+    names = [name for name in _WITHOUT_EFFECT if options.variable(name)]
+    names += ["PYTHONUTF8=0"] if options.variable("PYTHONUTF8") == "0" else []
+    for name in names:
+        more = " Every program has the same hash seed." if name == "PYTHONHASHSEED" else ""
+        current.notify(f"{name} has no effect on this sandbox's python.{more}")
