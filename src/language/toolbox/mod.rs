@@ -34,7 +34,7 @@ pub(super) const BASH: Language = Language {
 };
 
 pub(super) const AWK: Language = command_as_language("awk", &["awk"], "5");
-pub(super) const JQ: Language = command_as_language("jq", &["jq"], "1.7");
+pub(super) const JQ: Language = command_as_language("jq", &["jq"], "1.8");
 
 /// The shell runs such a language's code as the program of the command with the same name.
 const fn command_as_language(

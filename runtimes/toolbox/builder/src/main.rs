@@ -39,11 +39,12 @@ fn main() -> Result<()> {
     let work = absolute(work)?;
     let toolbox = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no toolbox")?;
     let ports = Port::all(&toolbox.join("ports"))?;
+    let cache = work.join("upstream");
+    upstream::fetch(&ports, &cache)?;
     let mut patches = toml::Table::new();
     for port in &ports {
         let folder = work.join("ported").join(&port.name);
-        let source = upstream::source(port, &work.join("upstream"))?;
-        port.apply(&source, &folder, toolbox)
+        port.apply(&upstream::source(port, &cache), &folder, toolbox)
             .with_context(|| format!("cannot port {}", port.name))?;
         let path = folder.to_string_lossy().into_owned();
         patches.insert(port.name.clone(), toml::toml! { path = path }.into());

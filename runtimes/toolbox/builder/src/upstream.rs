@@ -1,4 +1,4 @@
-//! Gets the published source of a port through cargo, so that the user's mirror and cache apply.
+//! Gets the published sources of the ports through cargo, so that the user's mirror and cache apply.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,36 +8,41 @@ use anyhow::{Context, Result, ensure};
 use crate::port::Port;
 use crate::{cargo, write_if_changed};
 
-/// Gives the folder of the port's source, which is kept in `cache`.
-pub fn source(port: &Port, cache: &Path) -> Result<PathBuf> {
-    let Port { name, version, sha256, .. } = port;
-    let kept = cache.join(format!("{name}-{version}-{sha256:.16}"));
-    if kept.exists() {
-        return Ok(kept);
+/// Where [`fetch`] puts the port's source.
+pub fn source(Port { name, version, sha256, .. }: &Port, cache: &Path) -> PathBuf {
+    cache.join(format!("{name}-{version}-{sha256:.16}"))
+}
+
+/// Gets the sources that are not yet in `cache`.
+pub fn fetch(ports: &[Port], cache: &Path) -> Result<()> {
+    let missing = Vec::from_iter(ports.iter().filter(|port| !source(port, cache).exists()));
+    if missing.is_empty() {
+        return Ok(());
     }
     // Cargo hands out sources only as the dependencies of some package.
     let package = cache.join("fetch");
     let _ = fs::remove_dir_all(&package);
-    let manifest = format!(
+    let mut manifest = String::from(
         "[package]\nname = 'fetch'\nedition = '2024'\n[lib]\npath = 'Cargo.toml'\n[workspace]\n\
-         [dependencies]\n{name} = {{ version = '={version}', default-features = false }}\n"
+         [dependencies]\n",
     );
+    for Port { name, version, .. } in &missing {
+        manifest += &format!("{name} = {{ version = '={version}', default-features = false }}\n");
+    }
     write_if_changed(&package.join("Cargo.toml"), manifest.as_bytes())?;
     let mut vendor = cargo();
     vendor.current_dir(&package).args(["vendor", "--versioned-dirs", "--respect-source-config"]);
     let vendored = vendor.output().context("cannot run cargo")?;
     let said = String::from_utf8_lossy(&vendored.stderr);
-    ensure!(vendored.status.success(), "cannot get {name} {version}: {said}");
+    ensure!(vendored.status.success(), "cannot get the crates in ports/: {said}");
 
-    let source = package.join("vendor").join(format!("{name}-{version}"));
-    let checksums = fs::read_to_string(source.join(".cargo-checksum.json"))?;
-    let found = checksums.split("\"package\":\"").nth(1).and_then(|rest| rest.split('"').next());
-    ensure!(
-        found == Some(sha256),
-        "{name} {version} has the checksum {}, and its port names {sha256}",
-        found.unwrap_or("none")
-    );
-    fs::rename(source, &kept)?;
-    fs::remove_dir_all(package)?;
-    Ok(kept)
+    for port @ Port { name, version, sha256, .. } in missing {
+        let folder = package.join("vendor").join(format!("{name}-{version}"));
+        let checksums = fs::read_to_string(folder.join(".cargo-checksum.json"))?;
+        let rest = checksums.split("\"package\":\"").nth(1);
+        let found = rest.and_then(|rest| rest.split('"').next()).unwrap_or("none");
+        ensure!(found == sha256, "{name} {version} has the checksum {found}, not {sha256}");
+        fs::rename(folder, source(port, cache))?;
+    }
+    Ok(fs::remove_dir_all(package)?)
 }
