@@ -116,3 +116,58 @@ basename -s .py src/a.py; dirname src/sub/; realpath --relative-to=src/sub src/.
 ln -s d.csv link && wc -l < link
 #### file systems cannot be described (refused)
 stat -f -c %l .
+#### date reads a signed number after a time as a zone
+for d in '10:00 + 1 hour' '10:00:00 -2 days' '10:00 +90 minutes' '10:00 +12345 seconds' '10:00 UTC +1 hour' \
+    '10:00am +1 hour' '10:00 +0530' '10:00 +01:00 +1 day' '10:00 1 hour ago' '+1 day'; do date -d "2024-01-01 $d"; done
+#### a weekday does not move a date
+date -d '2024-01-01 friday'; date -d 'Fri, 01 Jan 2024 10:00:00 +0000'; touch -d '2024-01-01 next friday' f; date -r f
+#### date prints unknown conversions as they stand
+date -d @0 '+%f %Q %.3f %Ey %EY %Od %Ec %%f %-d %_5H %3N %:z %^a %q 5% é%é %'
+#### date lacks modifiers on other conversions (refused)
+date -d @0 +%Ea
+#### an unknown zone is UTC under its own name
+for z in utc america/new_york Foo/Bar; do TZ=$z date -d @0 '+%F %T %z'; done
+for z in FOO/Bar PST :Asia/Tokyo JST-9 '<+03>-3' EST5EDT UTC ''; do TZ=$z date -d @0; done
+#### a zone that cannot be read (refused)
+TZ=X date -d @0
+#### the name of an unknown zone in small letters (refused)
+TZ=Foo/Bar date -d @0
+#### fmt is missing (refused)
+echo a b | fmt
+#### fold, expand and unexpand count bytes
+for o in -w8 -sw5 -bsw4; do printf '日本 été\n\033[1mab\fcd\tef gh\rij\n\xff\xfe abc def\n' | fold $o | cat -A; done
+printf '\t\bab\n' | fold -w5 | cat -A; printf 'é\tb\n日本\tc\n' | expand; printf 'é      b\n' | unexpand -a
+printf '%5001s\tb\n' a | expand | wc -c; printf 'a%5000s\tb\n' a | expand -i | wc -c
+#### wc finds words only in what can be printed
+for t in 'ab \xff\xfe 2' 'a\xffb \1 c\1d' 'a\xc2\xa0b\xe2\x81\xa0c\xc2\x85d' 'é 日本'; do
+    printf "$t" | wc -w; printf "$t" | LC_ALL=C wc -w
+done
+#### base64 and base32 need their padding
+for t in YQ YWI YQ== YQ==YQ 'YW\nJj\n'; do printf $t | base64 -d; echo " $?"; done
+printf 'YWJj\r\n' | base64 -d > o; echo $?; printf ME | base32 -d > o; echo $?
+#### printf as a program rounds a long double
+env printf '%.2f ' 2.345 2.675 1.005 -0.125 0 -0 1e3 0x1p-1 "'a"; env printf '%.0e %.2g %.25f %g %.0f\n' 2.5 0.125 0.1 1e-5 1e25
+env printf '%s %% %*.*f %d %.*e %a\n' 2.345 8 2 2.345 7 1 1.25 1
+#### join finds no field in an empty line
+printf '\n  \na b\n' > f; join -a1 -j2 f /dev/null | cat -A; join -a1 -j2 -t, f /dev/null | cat -A
+#### tail follows a file on standard input, but not a pipe
+seq 3 > f; tail -n1 -f < f > o & until [ -s o ]; do sleep 0.05; done
+echo 4 >> f; for i in {1..100}; do grep -q 4 o && break; sleep 0.05; done
+echo 5 > f; for i in {1..100}; do grep -q 5 o && break; sleep 0.05; done; kill $!; cat o; seq 2 | tail -f
+#### ls colours only for a terminal that has colours
+for v in A=1 TERM=dumb TERM=xterm COLORTERM=1 'LS_COLORS=di=31'; do env -i "$v" /usr/bin/ls -d --color=always src | cat -v; done
+#### names that are not UTF-8 are printed as they are
+f=$'a\xff'; echo hi > $f; cp $f b$f; mv b$f c$f
+{ ls; wc $f; head -v $f; tail $f; stat -c '%n %s' $f; du -b $f; basename x/$f; realpath --relative-to=. $f; } | cat -v
+#### checksums of odd names
+touch $'\xff' 'a b' 'c\d' $'e\nf' "g'"; md5sum [aceg]* $'\xff' > s; { cat s; md5sum -c s; sha1sum --tag $'\xff'; cksum $'\xff'; } | cat -v
+#### a header with a name that is not UTF-8 (refused)
+echo hi > $'\xff'; set -o pipefail; tail -v $'\xff' | cat -v
+#### columns with a name that is not UTF-8 (refused)
+echo hi > $'\xff'; set -o pipefail; ls -C | cat -v
+#### reports quote names that are not UTF-8
+mkdir -v $'\xff'; cp -v d.csv $'\xff/a\xfe\xfd\té'; mv -v $'\xff' $'b\xff.c'; rm -rv b*
+#### od with a name that is not UTF-8 (refused)
+echo hi > $'\xff'; od $'\xff'
+#### stat cannot quote a name that is not UTF-8 (refused)
+echo hi > $'\xff'; stat -c %N $'\xff'

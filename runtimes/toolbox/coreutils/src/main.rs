@@ -1,18 +1,22 @@
 //! The core utilities: uutils, and small commands of our own where uutils only calls Unix.
 
+mod floats;
 mod launch;
 mod options;
 mod system;
+mod time;
 
+use std::ffi::OsString;
 use std::io::{Write, stdout};
 
-use uucore::error::{UResult, get_exit_code, strip_errno};
+use uucore::display::Quotable;
+use uucore::error::{UResult, USimpleError, get_exit_code, strip_errno};
 use uucore::show_error;
 
 macro_rules! uutils {
-    ($command:expr, $($name:literal $package:ident)*) => {
+    ($command:expr, $arguments:expr, $($name:literal $package:ident)*) => {
         match $command {
-            $($name => Some($package::uumain(uucore::args_os())),)*
+            $($name => Some($package::uumain($arguments.into_iter())),)*
             _ => None,
         }
     };
@@ -20,7 +24,11 @@ macro_rules! uutils {
 
 fn main() {
     let command = posix::begin();
-    let status = uutils! { command.as_str(),
+    let mut arguments: Vec<_> = uucore::args_os().collect();
+    if let Err(error) = prepare(&command, &mut arguments) {
+        std::process::exit(status_of(Err(error)));
+    }
+    let status = uutils! { command.as_str(), arguments,
         "[" uu_test
         "b2sum" uu_b2sum
         "base32" uu_base32
@@ -45,7 +53,6 @@ fn main() {
         "expr" uu_expr
         "factor" uu_factor
         "false" uu_false
-        "fmt" uu_fmt
         "fold" uu_fold
         "head" uu_head
         "install" uu_install
@@ -107,6 +114,24 @@ fn main() {
     std::process::exit(status)
 }
 
+/// Rewrites or refuses what uutils would take otherwise than GNU does.
+fn prepare(command: &str, arguments: &mut [OsString]) -> UResult<()> {
+    match command {
+        "date" => time::settle_date(arguments),
+        "du" | "ls" | "stat" | "touch" => time::settle_zone(
+            arguments.iter().any(|argument| time::shows_zone(&argument.to_string_lossy())),
+        ),
+        "printf" => floats::settle(arguments),
+        "fold" | "mktemp" | "od" => match arguments.iter().find(|name| name.to_str().is_none()) {
+            Some(name) => {
+                Err(USimpleError::new(1, format!("{}: the name is not UTF-8", name.quote())))
+            }
+            None => Ok(()),
+        },
+        _ => Ok(()),
+    }
+}
+
 fn run_own(command: &str) -> UResult<()> {
     match command {
         "arch" => system::arch(),
@@ -120,7 +145,7 @@ fn run_own(command: &str) -> UResult<()> {
         "uname" => system::uname(),
         "which" => system::which(),
         "whoami" => system::whoami(),
-        _ => Err(uucore::error::USimpleError::new(127, "command not found")),
+        _ => Err(USimpleError::new(127, "command not found")),
     }
 }
 

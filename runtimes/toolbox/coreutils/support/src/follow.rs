@@ -1,7 +1,7 @@
 //! `tail -f`, which looks at its files again and again because nothing tells of a change.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Result, Write};
+use std::io::{self, Read, Result, Seek, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -57,7 +57,9 @@ impl Followed {
             _ => return,
         };
         eprintln!("tail: {news}");
-        self.open = File::open(&self.path).ok().map(|file| (Box::new(file) as _, now));
+        // Standard input is opened where it had got to.
+        let file = File::open(&self.path).ok().inspect(|mut file| drop(file.rewind()));
+        self.open = file.map(|file| (Box::new(file) as _, now));
     }
 }
 

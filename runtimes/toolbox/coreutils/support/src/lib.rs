@@ -6,6 +6,7 @@ pub mod follow;
 pub mod libc;
 pub mod locale;
 pub mod messages;
+pub mod names;
 pub mod signals;
 pub mod threads;
 pub mod units;

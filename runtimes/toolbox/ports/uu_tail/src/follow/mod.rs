@@ -1,12 +1,13 @@
 //! Collects the files that `uucore::support::follow` is to follow.
 
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use uucore::error::UResult;
+use uucore::error::{UResult, USimpleError};
 use uucore::support::follow::{self, Followed, Options};
 
 use crate::args::{FollowMode, Settings};
+use crate::paths::{Input, InputKind};
 
 pub struct Observer {
     pub use_polling: bool,
@@ -26,7 +27,13 @@ impl Observer {
         Self { use_polling: true, files: Vec::new(), options }
     }
 
-    pub fn start(&mut self, _: &Settings) -> UResult<()> {
+    pub fn start(&mut self, settings: &Settings) -> UResult<()> {
+        let mut kinds = settings.inputs.iter().map(Input::kind);
+        if settings.verbose
+            && kinds.any(|kind| matches!(kind, InputKind::File(path) if path.to_str().is_none()))
+        {
+            return Err(USimpleError::new(1, "a name that is not UTF-8 cannot be a header; use -q"));
+        }
         Ok(())
     }
 
@@ -52,4 +59,9 @@ impl Observer {
 
 pub fn follow(observer: Observer, _: &Settings) -> UResult<()> {
     Ok(follow::follow(observer.files, &observer.options)?)
+}
+
+/// A path for standard input, if it is a file that is to be followed.
+pub fn file_on_stdin(settings: &Settings) -> Option<PathBuf> {
+    Some(PathBuf::from("/dev/stdin")).filter(|path| settings.follow.is_some() && path.is_file())
 }
