@@ -159,3 +159,58 @@ echo 'echo ran $1' > s; chmod +x s; ./s 1; (exec ./s 2)
 FUNCNEST=5000; f() { if :; then while :; do { f; }; done; fi; }; f
 #### cd with two folders
 cd src src; echo $?; cd -P src; ls; cd ""; ls; cd -- ..; ls d.csv
+#### time counts the processor, in the shell and in its children
+TIMEFORMAT=%3U; spin() { for ((i = 0; i < 20000; i++)); do :; done; }
+for c in spin '(spin)' 'awk "BEGIN { while (i++ < 1e6); }"'; do t=$({ time eval "$c"; } 2>&1); echo $((10#${t/./} > 0)); done
+t=$({ time sleep 0.5; } 2>&1); echo $((10#${t/./} < 400))
+#### set -v prints lines as they are read
+printf '%s\n' 'set -v' '# note' '' 'x=$(echo a); echo $x' 'if :; then' '  eval "echo b"' 'fi' 'cat <<E' 'c' 'E' 'set +v' 'echo d' > s
+bash s 2>&1; bash -vc 'echo e' 2>&1
+#### set -o posix (refused)
+set -o posix
+#### BASH_ENV
+echo 'x=set' > e; BASH_ENV=e bash -c 'echo $x'; d=$PWD BASH_ENV='$d/e' bash <<< 'echo $x'
+BASH_ENV=absent bash -c 'echo $? $BASH_EXECUTION_STRING'; BASH_ENV=e sh -c 'echo "[$x]"'
+#### source looks in PATH first
+mkdir b; echo 'echo far' > b/lib; echo 'echo near' > lib; . lib; PATH=$PWD/b:$PATH
+. lib; . ./lib; bash lib; shopt -u sourcepath; . lib
+#### the home of a user
+echo ~root ~root/a ~no-such-user "~root"
+#### sh expands escapes in echo, and keeps set -e in a substitution
+sh -c 'echo "a\tb"; set -e; x=$(false; echo c); echo "$x"'; echo $?
+#### BASH_COMMAND without a trap
+echo "$BASH_COMMAND"
+#### the DEBUG trap runs for heads and on entering a function
+f() { :; }; set -T; trap 'echo "[$BASH_COMMAND]"' DEBUG
+for i in a "b c"; do f; done; case $i in *) ;; esac; for ((i = 0; i < 1; i++)); do :; done; for ((;;)); do break; done
+#### the status in a RETURN trap
+f() { trap 'echo "trap $?"' RETURN; false; return 3; }; f; echo $?
+#### caller
+printf '%s\n' 'f() { caller; caller 0; }' f caller > s; bash s; f() { caller; }; f
+#### patterns in the C locale
+s=aéb; (LC_ALL=C; echo "${s//[^[:print:]]/}" "${s//?/.}" "${s^^}" "${s/é/e}" "${s%éb}" "${s/a/è}"
+[[ $s == a??b ]]; echo $?; [[ $s =~ ^[[:alpha:]]+$ ]]; echo $?); echo "${s//?/.}" "${s^^}"
+#### backslashes in a quoted default
+echo "${u:-a \
+b}" "${u:-"c\d\$"}" "${u:-e\f}" "${u:-"$#\g"}"
+#### attributes, slices and references
+a=(x y); declare -A m=([p]=1 [q]=2 [r]=3); v=1; declare -n r=v e='a[1]'
+echo "${a[@]@a}" "${m[@]:1:1}" "${m[@]: -1}" "${r@A}"; getopts k e -k; echo "${a[@]}"
+#### malformed names and subscripts
+for c in 'a[]=1' 'a=(1); echo ${a[]}' 'declare "a[]"' 'export "a[0]=1"' 'readonly a[0]=1' 'declare -aA a=(x)' '$f() { :; }' unalias; do
+  (eval "$c") 2> /dev/null; echo $?
+done
+#### a list with and without subscripts (refused)
+declare -A m; m=([j]=1 2 3)
+#### a subscript that refers to its own list (refused)
+a=([0]=1 [a[0]]=2); echo "${a[@]}"
+#### hash -p (refused)
+hash -p /bin/echo say
+#### bytes in the C locale
+LC_ALL=C; s=aéb; printf '%s|' "${s%??}" "${s#??}" "${s/#a?/x}" "${s/%?b}" "${s##*é}" | od -c
+read -n 2 x <<< "$s"; read -N 3 y <<< "$s"; [[ $y == aé ]]; echo $? ${#x}; printf '%q %d\n' "$s" "'é"
+#### set -u and the last job
+set -u; (echo $!) 2> /dev/null; echo $? "${!-none}"; (echo ${u@a}) 2> /dev/null; echo $?
+#### braces in a regular expression
+for r in '{' '^{a}$' 'a{a}' '\{a}' '[{]a' 'a{1}' '^.a{,2}}' 'a{2,}'; do [[ '{a}' =~ $r ]] 2> /dev/null; echo $?; done
+[[ '{a}' =~ "{a}" ]]; echo $?; [[ '{a}' =~ ^\{.*\}$ ]]; echo $?; n=2; [[ aa =~ ^a{$n}$ ]]; echo $?

@@ -6,7 +6,7 @@ use brush_core::callstack::ScriptCallType;
 use brush_core::namedoptions::ShellOptionKind;
 use brush_core::parser::ast::IoFileRedirectKind;
 use brush_core::port::{self, Result, Script, fail};
-use brush_core::{ExecutionParameters, ExecutionResult};
+use brush_core::{ExecutionParameters, ExecutionResult, ShellVariable};
 use posix::host;
 use shell_support::{bytes, children, descriptors, reason};
 
@@ -16,7 +16,7 @@ use crate::{Shell, environment};
 const USAGE: &str = "\
 Usage: bash [option...] [script [argument...]]
        bash [option...] -c command [name [argument...]]
-The options are those of `set`, -O for those of `shopt`, and -s, -l, --posix and --version.
+The options are those of `set`, -O for those of `shopt`, and -s, -l and --version.
 ";
 
 /// Makes the image's shell into this process's, and gives its status.
@@ -77,9 +77,20 @@ fn run_arguments(shell: &mut Shell, arguments: &[String]) -> Result {
             }
         }
     }
+    if name.rsplit('/').next() == Some("sh") {
+        // In these two, the `sh` of Debian and that of macOS agree, and differ from bash.
+        shell.options_mut().echo_builtin_expands_escape_sequences = true;
+        shell.options_mut().command_subst_inherits_errexit = true;
+    } else {
+        let result = run_startup_file(shell)?;
+        if !result.is_normal_flow() {
+            return Ok(result);
+        }
+    }
     if shell.options().command_string_mode {
         let code = words.next().ok_or_else(|| fail(2, "-c: option requires an argument"))?;
         shell.set_arguments(words.next().unwrap_or(name), words.collect());
+        shell.set_env_global("BASH_EXECUTION_STRING", ShellVariable::new(code.clone()))?;
         shell.run_text(&code, 1, &ExecutionParameters::default())
     } else if let Some(path) = words.next_if(|_| !shell.options().read_commands_from_stdin) {
         run_file(shell, &path, words.collect())
@@ -88,6 +99,21 @@ fn run_arguments(shell: &mut Shell, arguments: &[String]) -> Result {
         shell.set_arguments(name, words.collect());
         run_input(shell)
     }
+}
+
+/// Runs the file that `BASH_ENV` names, if there is such a file.
+fn run_startup_file(shell: &mut Shell) -> Result {
+    let params = ExecutionParameters::default();
+    let Some(word) = shell.env_str("BASH_ENV").filter(|word| !word.is_empty()).map(String::from)
+    else {
+        return Ok(ExecutionResult::success());
+    };
+    let path = shell_support::block_on(shell.basic_expand_string(&params, word))?;
+    if !shell.absolute_path(&path).exists() {
+        return Ok(ExecutionResult::success());
+    }
+    let path = if path.contains('/') { path } else { format!("./{path}") };
+    shell.run_words(vec!["source".into(), "--".into(), path], &params)
 }
 
 /// Reads a script, which may be in `PATH`. Also gives where it was.

@@ -38,6 +38,11 @@ impl Script {
         Self { tokens: join_words(tokens), next: 0, failure, has_negated_group }
     }
 
+    /// The line on which the text that has not been parsed begins, if there is any.
+    pub fn next_line(&self) -> Option<usize> {
+        self.tokens.get(self.next).map(|token| token.location().start.line)
+    }
+
     pub fn is_finished(&self) -> bool {
         self.failure.is_none() && self.tokens[self.next..].iter().all(is_newline)
     }

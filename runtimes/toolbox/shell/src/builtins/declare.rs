@@ -15,6 +15,8 @@ use crate::Shell;
 /// In the order in which bash prints them.
 pub const ATTRIBUTES: &str = "aAinrtxclu";
 
+const CONFLICTS: [[char; 2]; 4] = [['a', 'A'], ['n', 'a'], ['n', 'A'], ['n', 'i']];
+
 /// The letters after `-`, and those after `+`.
 #[derive(Default)]
 pub struct Flags {
@@ -44,6 +46,12 @@ impl Flags {
             if is_last {
                 break;
             }
+        }
+        if let Some([one, other]) = CONFLICTS.iter().find(|pair| pair.iter().all(|l| flags.has(*l)))
+            && call.name != "export"
+            && !call.declarations.is_empty()
+        {
+            return Err(fail(1, format!("-{one} and -{other} cannot be used together")));
         }
         if call.name == "export" && flags.has('n') {
             flags.on.retain(|letter| !"nx".contains(letter));
@@ -87,6 +95,11 @@ pub fn declare(call: &mut Call<'_>) -> Result {
             }
             _ if is_of_functions => declare_function(shell, &word.to_string(), &flags),
             _ if flags.has('p') && !only_marks => print_variable(shell, &word.to_string(), lookup),
+            _ if only_marks
+                && word.to_string().split('=').next().is_some_and(|name| name.contains('[')) =>
+            {
+                Err(fail(1, format!("`{word}': not a valid identifier")))
+            }
             _ if flags.has('g') => {
                 shell.globally(|shell| declare_variable(shell, word, &flags, false))
             }
@@ -144,7 +157,7 @@ fn declare_variable(
         .split_once('[')
         .filter(|_| written.ends_with(']'))
         .map_or(&*written, |(name, _)| name);
-    if !valid_variable_name(name) {
+    if !valid_variable_name(name) || written.ends_with("[]") {
         return Err(fail(1, format!("`{written}': not a valid identifier")));
     }
     let kind = match flags {

@@ -12,6 +12,7 @@ use crate::program::read_script;
 
 /// `return` and `exit`.
 pub fn leave(call: &mut Call<'_>) -> Result {
+    call.shell.port.status_before_return = call.shell.last_exit_status();
     let shell = &*call.shell;
     let (flow, default) = match (&*call.name, shell.port.running_traps.last()) {
         ("exit", Some((_, before))) => (Flow::ExitShell, *before),
@@ -63,7 +64,13 @@ pub fn source(call: &mut Call<'_>) -> Result {
     Options::take(&mut call.words, "")?;
     let (path, arguments) =
         call.words.split_first().ok_or_else(|| fail(2, "filename argument required"))?;
-    let (text, path) = read_script(call.shell, path).map_err(|error| fail(1, error.to_string()))?;
+    let searches = !path.contains('/') && call.shell.options().source_builtin_searches_path;
+    let found = searches.then(|| call.shell.files_in_path(path).next()).flatten();
+    if found.is_none() && !path.contains('/') && !call.shell.absolute_path(path).exists() {
+        return Err(fail(1, format!("{path}: No such file or directory")));
+    }
+    let (text, path) = read_script(call.shell, found.as_ref().unwrap_or(path))
+        .map_err(|error| fail(1, error.to_string()))?;
     call.shell.call_stack_mut().push_script(
         ScriptCallType::Source,
         &(*path).into(),

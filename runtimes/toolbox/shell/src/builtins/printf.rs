@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use brush_core::escape::{self, EscapeExpansionMode, QuoteMode};
 use brush_core::port::{Result, check_stop, fail};
-use shell_support::{bytes, descriptors, reason};
+use shell_support::{bytes, descriptors, locale, reason};
 
 use super::options::Options;
 use super::{Call, float, succeed_if};
@@ -143,7 +143,7 @@ impl Printer<'_, '_> {
                 layout.pad("", &[bytes::encode(&self.word()).first().copied().unwrap_or(0)], false)
             }
             'b' => layout.text(&self.unescaped_word()?),
-            'q' => layout.text(quote(&self.word()).as_bytes()),
+            'q' => layout.text(quote(&self.localized_word()).as_bytes()),
             'Q' => {
                 let cut = Layout { precision: layout.precision, ..Layout::default() }
                     .text(&bytes::encode(&self.word()));
@@ -184,7 +184,7 @@ impl Printer<'_, '_> {
 
     /// Reads as much of the next argument as is a number, and complains of any more.
     fn number<T>(&mut self, parse: fn(&mut &str) -> T, from: fn(i128) -> T) -> T {
-        let word = self.word();
+        let word = self.localized_word();
         if let Some(quoted) = word.strip_prefix(['\'', '"']) {
             let code = |c| bytes::byte_of(c).map_or(u32::from(c), u32::from);
             return from(quoted.chars().next().map_or(0, code).into());
@@ -196,6 +196,12 @@ impl Printer<'_, '_> {
             self.is_success = false;
         }
         number
+    }
+
+    /// The next argument, with a character for each byte if the locale is C.
+    fn localized_word(&mut self) -> String {
+        let word = self.word();
+        if !word.is_ascii() && self.call.shell.is_c_locale() { locale::spread(&word) } else { word }
     }
 
     fn integer(&mut self) -> i128 {

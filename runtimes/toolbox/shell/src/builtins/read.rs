@@ -92,7 +92,7 @@ fn delimiter(options: &Options) -> u8 {
 type Line = Vec<(char, bool)>;
 
 /// Also gives the status.
-fn read_line(input: &mut Input, options: &Options) -> Result<(Line, u8)> {
+fn read_line(input: &mut Input, options: &Options, counts_bytes: bool) -> Result<(Line, u8)> {
     let limit = options.number('N')?.or(options.number('n')?).unwrap_or(usize::MAX);
     let delimiter = (!options.has('N')).then(|| delimiter(options));
     let (is_raw, mut is_escaped) = (options.has('r'), false);
@@ -104,8 +104,8 @@ fn read_line(input: &mut Input, options: &Options) -> Result<(Line, u8)> {
             Ok(Some(b'\\')) if !is_raw && !is_escaped => is_escaped = true,
             Ok(Some(byte)) if Some(byte) == delimiter && !is_escaped => break,
             Ok(Some(0)) => {}
-            Ok(Some(byte)) if byte.is_ascii() && partial.is_empty() => {
-                line.push((byte.into(), std::mem::take(&mut is_escaped)));
+            Ok(Some(byte)) if (byte.is_ascii() || counts_bytes) && partial.is_empty() => {
+                line.push((bytes::stand_in(byte), std::mem::take(&mut is_escaped)));
             }
             Ok(Some(byte)) => {
                 partial.push(byte);
@@ -135,24 +135,28 @@ pub fn read(call: &mut Call<'_>) -> Result {
         }
         input.deadline = Instant::now().checked_add(patience);
     }
-    let (line, status) = read_line(&mut input, &options)?;
+    let counts_bytes = (options.has('n') || options.has('N')) && call.shell.is_c_locale();
+    let (line, status) = read_line(&mut input, &options, counts_bytes)?;
     check_stop()?;
     let ifs = if options.has('N') { String::new() } else { call.shell.ifs().into() };
     if let Some(name) = options.value('a') {
         call.shell.assign(name, None, array(fields::split_line(&line, &ifs, usize::MAX)), false)?;
     } else if call.words.is_empty() {
-        call.shell.assign_text("REPLY", line.iter().map(|(character, _)| character).collect())?;
+        let text = line.iter().map(|(character, _)| character).collect();
+        call.shell.assign_text("REPLY", bytes::rejoin(text))?;
     } else {
         let mut fields = fields::split_line(&line, &ifs, call.words.len()).into_iter();
         for name in &call.words {
-            call.shell.assign_text(name, fields.next().unwrap_or_default())?;
+            call.shell.assign_text(name, bytes::rejoin(fields.next().unwrap_or_default()))?;
         }
     }
     Ok(ExecutionResult::new(status))
 }
 
 fn array(values: Vec<String>) -> ShellValueLiteral {
-    ShellValueLiteral::Array(ArrayLiteral(values.into_iter().map(|value| (None, value)).collect()))
+    ShellValueLiteral::Array(ArrayLiteral(
+        values.into_iter().map(|value| (None, bytes::rejoin(value))).collect(),
+    ))
 }
 
 pub fn mapfile(call: &mut Call<'_>) -> Result {

@@ -11,12 +11,15 @@ use super::{Call, listing, print, succeed_if};
 use crate::Shell;
 
 /// brush records these, and does not act on them.
-const UNSUPPORTED: [&str; 4] = ["k", "keyword", "t", "onecmd"];
+const UNSUPPORTED: [&str; 5] = ["k", "keyword", "t", "onecmd", "posix"];
 
 pub fn set_option(shell: &mut Shell, kind: Kind, name: &str, is_on: bool) -> Result<()> {
     let dash = if name.len() == 1 { "-" } else { "" };
-    let option = options(kind).get(name).filter(|_| !(is_on && UNSUPPORTED.contains(&name)));
-    option
+    if is_on && UNSUPPORTED.contains(&name) {
+        return Err(fail(2, format!("{dash}{name}: not available in this sandbox")));
+    }
+    options(kind)
+        .get(name)
         .ok_or_else(|| fail(2, format!("{dash}{name}: invalid option")))?
         .set(shell.options_mut(), is_on);
     Ok(())

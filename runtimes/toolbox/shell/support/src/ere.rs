@@ -1,8 +1,10 @@
 //! Rewrites the regular expression of `[[ =~ ]]`, which is POSIX's, in the syntax of Rust's.
 
+const FLAGS: &str = "(?s)";
+
 /// Each character is marked as quoted or not.
 pub fn translate(mut text: &[(char, bool)]) -> String {
-    let mut regex = String::from("(?s)");
+    let mut regex = String::from(FLAGS);
     while let Some(&(character, is_quoted)) = text.split_off_first() {
         match character {
             _ if is_quoted => push_literal(&mut regex, character),
@@ -16,6 +18,9 @@ pub fn translate(mut text: &[(char, bool)]) -> String {
             '[' => push_set(&mut regex, &mut text),
             // POSIX has no `(?:...)`, and this makes it the error that it is in bash.
             '(' if text.first() == Some(&('?', false)) => regex += "((",
+            // Rust takes a `{` that begins no interval for text, and in bash it is an error.
+            '{' if !is_interval(&regex, text) => regex += "(?{",
+            '{' if text.first() == Some(&(',', false)) => regex += "{0",
             // Nor is `*?` lazy.
             '?' if regex.ends_with('*') && !regex.ends_with("\\*") => {}
             '+' if text.first() == Some(&('?', false)) => regex.push('*'),
@@ -23,6 +28,12 @@ pub fn translate(mut text: &[(char, bool)]) -> String {
         }
     }
     regex
+}
+
+/// Whether a `{` between `before` and `after` repeats something.
+fn is_interval(before: &str, after: &[(char, bool)]) -> bool {
+    let count = after.iter().take_while(|(c, _)| c.is_ascii_digit() || *c == ',').count();
+    before != FLAGS && count > 0 && after.get(count).is_some_and(|(c, _)| *c == '}')
 }
 
 fn push_literal(regex: &mut String, character: char) {
@@ -47,6 +58,7 @@ fn push_set(regex: &mut String, text: &mut &[(char, bool)]) {
                 let class: String = text[..=end].iter().map(|next| next.0).collect();
                 *text = &text[end + 1..];
                 match &*class {
+                    _ if crate::locale::is_c() => regex.extend(["[", &class]),
                     ":alpha:]" => *regex += r"\p{Alphabetic}",
                     ":alnum:]" => *regex += r"\p{Alphabetic}0-9",
                     ":lower:]" => *regex += r"\p{Lowercase}",

@@ -3,11 +3,13 @@
 
 pub mod bytes;
 pub mod children;
+pub mod clock;
 pub mod descriptors;
 pub mod ere;
 pub mod fields;
 pub mod glob;
 pub mod jobs;
+pub mod locale;
 pub mod missing;
 pub mod pattern;
 pub mod random;

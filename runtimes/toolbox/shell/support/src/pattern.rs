@@ -1,10 +1,14 @@
 //! Matches the shell's patterns. brush turns them into regular expressions, which cannot say
 //! `!(...)`, and which take far longer to compile than a script takes to use them.
 
+use crate::{bytes, locale};
+
 /// A pattern, in which a backslash quotes the next character.
 pub struct Pattern {
     parts: Vec<Part>,
     ignores_case: bool,
+    /// The same pattern for text that has been spread into bytes, in the C locale.
+    for_bytes: Option<Box<Self>>,
 }
 
 enum Part {
@@ -36,8 +40,11 @@ pub fn quote_into(pattern: &mut String, text: &str) {
 
 impl Pattern {
     pub fn new(text: &str, is_extended: bool, ignores_case: bool) -> Self {
-        let characters: Vec<char> = text.chars().collect();
-        Self { parts: parse(&mut &characters[..], is_extended, false), ignores_case }
+        let compile = |text: &str, for_bytes| {
+            let characters: Vec<char> = text.chars().collect();
+            Self { parts: parse(&mut &characters[..], is_extended, false), ignores_case, for_bytes }
+        };
+        compile(text, locale::is_c().then(|| compile(&locale::spread(text), None).into()))
     }
 
     /// The one text that it matches, if it has no wildcards.
@@ -60,9 +67,20 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
+        if let Some(pattern) = self.for_bytes.as_ref().filter(|_| !text.is_ascii()) {
+            return pattern.matches(&locale::spread(text));
+        }
         match self.parts.split_last() {
             Some((Part::AnyText, first)) => !self.ends(first, text, vec![0]).is_empty(),
             _ => self.longest(text, 0) == Some(text.len()),
+        }
+    }
+
+    /// Gives `change` the pattern and the text as the locale sees them.
+    pub fn edit(&self, text: &str, change: impl FnOnce(&Self, &str) -> String) -> String {
+        match self.for_bytes.as_ref().filter(|_| !text.is_ascii()) {
+            Some(pattern) => bytes::rejoin(change(pattern, &locale::spread(text))),
+            None => change(self, text),
         }
     }
 
@@ -184,6 +202,7 @@ impl Pattern {
                     Member::Range(low, high) => {
                         (fold(*low)..=fold(*high)).contains(&fold(character))
                     }
+
                     Member::Class(class) => is_in_class(class, character),
                 });
                 is_member != *is_negated
@@ -194,7 +213,7 @@ impl Pattern {
 }
 
 fn is_in_class(class: &str, c: char) -> bool {
-    let is_printable = !c.is_control() && crate::bytes::byte_of(c).is_none();
+    let is_printable = !c.is_control() && bytes::byte_of(c).is_none();
     match class {
         "alnum" => c.is_alphanumeric(),
         "alpha" => c.is_alphabetic(),

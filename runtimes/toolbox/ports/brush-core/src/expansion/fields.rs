@@ -86,6 +86,7 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
         let is_wild = |piece: &ExpansionPiece| matches!(piece, ExpansionPiece::Splittable(text) if text.contains(['*', '?', '[', '(']));
         let mut paths = None;
         if !options.disable_filename_globbing && field.0.iter().any(is_wild) {
+            shell_support::locale::set(self.shell.is_c_locale());
             let ignored = self.shell.env_str("GLOBIGNORE").unwrap_or_default();
             let settings = glob::Options {
                 extglob: options.extended_globbing,

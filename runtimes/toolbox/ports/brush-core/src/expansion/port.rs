@@ -4,7 +4,7 @@ use brush_parser::ast::UnexpandedArithmeticExpr;
 use brush_parser::nested::{self, Source};
 use brush_parser::word::{self, Parameter, SpecialParameter, SubstringMatchKind};
 use itertools::Itertools;
-use shell_support::{block_on, bytes, pattern};
+use shell_support::{block_on, bytes, locale, pattern};
 
 use super::{Expansion, ExpansionPiece, WordExpander};
 use crate::arithmetic::ExpandAndEvaluate;
@@ -21,15 +21,6 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
         expansion.fields.into_iter().map(String::from).join(&separator).into()
     }
 
-    /// Whether lengths and offsets count bytes.
-    fn is_c_locale(&self) -> bool {
-        let mut settings =
-            ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().filter_map(|n| self.shell.env_str(n));
-        settings
-            .find(|setting| !setting.is_empty())
-            .is_some_and(|name| name == "C" || name == "POSIX")
-    }
-
     pub(super) fn length(&mut self, parameter: &Parameter, allows_unset: bool) -> Result<usize> {
         if let Parameter::NamedWithAllIndices { name, .. } = parameter {
             match self.shell.env_var(name).map(|variable| variable.value()) {
@@ -44,7 +35,7 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
             return Ok(value.fields.len());
         }
         let text = String::from(value);
-        Ok(if !text.is_ascii() && self.is_c_locale() {
+        Ok(if !text.is_ascii() && self.shell.is_c_locale() {
             bytes::encode(&text).len()
         } else {
             text.chars().count()
@@ -71,8 +62,8 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
         let size = |number: i64| usize::try_from(number).unwrap_or(usize::MAX);
         if !value.from_array {
             let mut text = String::from(value);
-            if !text.is_ascii() && self.is_c_locale() {
-                text = bytes::encode(&text).iter().copied().map(bytes::stand_in).collect();
+            if !text.is_ascii() && self.shell.is_c_locale() {
+                text = locale::spread(&text);
             }
             let count = text.chars().count() as i64;
             let Some(start) = start(count).filter(|at| *at <= count) else {
@@ -104,6 +95,10 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
             Some(ShellValue::IndexedArray(values)) => {
                 let end = values.last_key_value().map_or(0, |(last, _)| *last as i64 + 1);
                 start(end).map(|start| values.range(..start as u64).count())
+            }
+            // bash counts these from 1, and takes 0 for 1.
+            Some(ShellValue::AssociativeArray(values)) => {
+                start(values.len() as i64 + 1).map(|start| size(start).saturating_sub(1))
             }
             _ => start(value.fields.len() as i64).map(size),
         };
@@ -145,20 +140,23 @@ impl<SE: ShellExtensions> WordExpander<'_, SE> {
         let replace = |found: &str| parts.join(found);
         for field in value.fields.iter_mut().filter(|_| !value.undefined) {
             let text = String::from(std::mem::take(field));
-            let replaced = match kind {
-                SubstringMatchKind::Prefix => {
-                    pattern.longest(&text, 0).map(|end| replace(&text[..end]) + &text[end..])
-                }
-                SubstringMatchKind::Suffix => pattern
-                    .suffix(&text, true)
-                    .map(|at| text[..at].to_owned() + &replace(&text[at..])),
-                _ => Some(pattern.replace(
-                    &text,
-                    matches!(kind, SubstringMatchKind::Anywhere),
-                    &replace,
-                )),
-            };
-            *field = replaced.unwrap_or(text).into();
+            let edited = pattern.edit(&text, |pattern, text| {
+                let replaced = match kind {
+                    SubstringMatchKind::Prefix => {
+                        pattern.longest(text, 0).map(|end| replace(&text[..end]) + &text[end..])
+                    }
+                    SubstringMatchKind::Suffix => pattern
+                        .suffix(text, true)
+                        .map(|at| text[..at].to_owned() + &replace(&text[at..])),
+                    _ => Some(pattern.replace(
+                        text,
+                        matches!(kind, SubstringMatchKind::Anywhere),
+                        &replace,
+                    )),
+                };
+                replaced.unwrap_or_else(|| text.into())
+            });
+            *field = edited.into();
         }
         Ok(value)
     }
@@ -202,6 +200,14 @@ pub(super) fn requote(mut word: &str) -> String {
                 }
             }
             "\\}" => quoted.push('}'),
+            "\\\n" => {}
+            // Within the inner quotes a backslash escapes any character.
+            text if is_inner
+                && character == '\\'
+                && !text[1..].starts_with(['$', '`', '"', '\\']) =>
+            {
+                quoted.extend(["\"\"", &text[1..]]);
+            }
             text if is_ansi => quoted.extend(["\"", text, "\""]),
             text => quoted += text,
         }
@@ -256,7 +262,9 @@ pub(super) fn change_case(
             true => character.to_uppercase().exactly_one().ok(),
             false => character.to_lowercase().next(),
         };
-        changed.filter(|_| is_chosen).unwrap_or(character)
+        changed
+            .filter(|_| is_chosen && (character.is_ascii() || !locale::is_c()))
+            .unwrap_or(character)
     };
     text.chars().map(change).collect()
 }

@@ -42,6 +42,10 @@ pub struct State {
     pub saved_options: Option<RuntimeOptions>,
     /// How many traps the callers of the current function have, and it has not.
     pub hidden_traps: usize,
+    /// Whether any script has named `BASH_COMMAND`.
+    pub uses_command_text: bool,
+    /// What `$?` is in a `RETURN` trap that `return` has set off.
+    pub status_before_return: u8,
     /// How often `set -x` repeats its `+`.
     pub trace_depth: usize,
 }
@@ -106,6 +110,15 @@ impl<SE: ShellExtensions> Shell<SE> {
     pub fn set_seconds(&mut self, seconds: u32) {
         self.last_stopwatch_time = std::time::SystemTime::now();
         self.last_stopwatch_offset = seconds;
+    }
+
+    /// Whether lengths, offsets and patterns count bytes.
+    pub fn is_c_locale(&self) -> bool {
+        let mut settings =
+            ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().filter_map(|n| self.env_str(n));
+        settings
+            .find(|setting| !setting.is_empty())
+            .is_some_and(|name| name == "C" || name == "POSIX")
     }
 
     pub fn line(&self) -> usize {

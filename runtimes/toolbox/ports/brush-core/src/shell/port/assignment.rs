@@ -48,6 +48,9 @@ impl<SE: ShellExtensions> Shell<SE> {
 
     /// The key that a subscript names, as it is written.
     pub fn expand_key(&mut self, name: &str, subscript: &str) -> Result<String> {
+        if subscript.is_empty() {
+            return Err(fail(1, format!("{name}[]: bad array subscript")));
+        }
         let params = ExecutionParameters::default();
         let subscript = block_on(expansion::basic_expand_word(self, &params, subscript))?;
         self.key(name, subscript)
@@ -170,6 +173,9 @@ impl<SE: ShellExtensions> Shell<SE> {
                 let seconds = self.evaluate(text)?;
                 self.set_seconds(seconds.try_into().unwrap_or(0));
             }
+            Literal::Scalar(_) if is_dynamic && name == "BASH_ARGV0" => {
+                return Err(fail(1, "BASH_ARGV0: cannot be changed in this sandbox"));
+            }
             Literal::Scalar(text) if is_integer => *text = self.evaluate(text)?.to_string(),
             Literal::Scalar(text)
                 if appends && text.starts_with(|c| bytes::byte_of(c).is_some()) =>
@@ -183,6 +189,15 @@ impl<SE: ShellExtensions> Shell<SE> {
             Literal::Scalar(_) => {}
             Literal::Array(ArrayLiteral(elements)) => {
                 for (key, text) in elements {
+                    // bash would see the elements before it, and here none has been stored yet.
+                    if key.as_ref().is_some_and(|key| key.starts_with(&format!("{name}[")))
+                        && !self.is_associative(name)
+                    {
+                        return Err(fail(
+                            1,
+                            format!("{name}: a subscript in its list refers to it"),
+                        ));
+                    }
                     *key = key.take().map(|subscript| self.key(name, subscript)).transpose()?;
                     if is_integer {
                         *text = self.evaluate(text)?.to_string();

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use brush_parser::ast::{self, Command, CompoundCommand, SourceLocation};
+use itertools::Itertools;
 use shell_support::descriptors::{self, Scope};
 use shell_support::{block_on, children};
 
@@ -31,6 +32,10 @@ impl<SE: ShellExtensions> Shell<SE> {
         let _scope = Scope::begin();
         let outcome = match command {
             Command::Simple(simple) => self.run_simple(simple, params, false).map(|r| (r, true)),
+            Command::Function(function) if function.fname.value.contains(['$', '`', '"', '\'']) => {
+                let message = format!("`{}': not a valid identifier", function.fname);
+                self.recover(fail(1, message)).map(|r| (r, false))
+            }
             Command::Function(function) => {
                 block_on(function.execute(self, params)).map(|r| (r, false))
             }
@@ -59,9 +64,10 @@ impl<SE: ShellExtensions> Shell<SE> {
             }
             other => !matches!(other, Command::Function(_)),
         };
-        // Only traps have a use for the text, which takes time to make.
+        // The text takes time to make, and few scripts without a trap have a use for it.
         let has_traps = self.traps.iter_handlers().next().is_some() || self.port.hidden_traps > 0;
-        if !is_single || !has_traps || !self.port.running_traps.is_empty() {
+        let is_wanted = has_traps || self.port.uses_command_text;
+        if !is_single || !is_wanted || !self.port.running_traps.is_empty() {
             return Ok(None);
         }
         let text = brush_parser::print::command(command);
@@ -70,6 +76,39 @@ impl<SE: ShellExtensions> Shell<SE> {
             Command::Compound(CompoundCommand::Subshell(_), _) => Ok(None),
             _ => self.run_trap(TrapSignal::Debug),
         }
+    }
+
+    /// Runs the `DEBUG` trap for the head of a loop or of `case`.
+    pub(crate) fn announce_head(
+        &mut self,
+        text: impl FnOnce() -> String,
+    ) -> Result<Option<ExecutionResult>> {
+        if !self.traps.handles(TrapSignal::Debug) || !self.port.running_traps.is_empty() {
+            return Ok(None);
+        }
+        self.env.set_global("BASH_COMMAND", ShellVariable::new(text()))?;
+        self.run_trap(TrapSignal::Debug)
+    }
+
+    pub(crate) fn announce_loop(
+        &mut self,
+        clause: &ast::ForClauseCommand,
+    ) -> Result<Option<ExecutionResult>> {
+        self.announce_head(|| {
+            let keyword = if clause.is_select { "select" } else { "for" };
+            let words = clause.values.as_ref().map(|words| words.iter().join(" "));
+            format!("{keyword} {} in {}", clause.variable_name, words.unwrap_or("\"$@\"".into()))
+        })
+    }
+
+    /// The same for one of the three parts of `for ((;;))`.
+    pub(crate) fn announce_part(
+        &mut self,
+        part: &Option<ast::UnexpandedArithmeticExpr>,
+    ) -> Result<Option<ExecutionResult>> {
+        let text =
+            part.as_ref().map(|part| part.value.trim_start()).filter(|text| !text.is_empty());
+        self.announce_head(|| format!("(({}))", text.unwrap_or("1")))
     }
 
     fn run_test(
@@ -132,6 +171,9 @@ impl<SE: ShellExtensions> Shell<SE> {
     }
 
     fn select(&mut self, clause: &ast::ForClauseCommand, params: &ExecutionParameters) -> Result {
+        if let Some(result) = self.announce_loop(clause)? {
+            return Ok(result);
+        }
         let mut choices = Vec::new();
         for word in clause.values.iter().flatten() {
             choices.extend(block_on(expansion::full_expand_and_split_word(self, params, word))?);
@@ -191,7 +233,15 @@ impl<SE: ShellExtensions> Shell<SE> {
         let outer = (std::mem::take(&mut self.port.loops), self.port.saved_options.take());
         let ast::FunctionBody(body, redirects) = &function.definition().body;
         let scope = Scope::begin();
-        let result = self.run_compound(body, redirects, params).map_err(|error| self.report(error));
+        let entered = match self.port.running_traps.is_empty() {
+            true => self.run_trap(TrapSignal::Debug),
+            false => Ok(None),
+        };
+        let result = entered.and_then(|left| match left {
+            Some(result) => Ok((result, false)),
+            None => self.run_compound(body, redirects, params),
+        });
+        let result = result.map_err(|error| self.report(error));
         drop(scope);
         let result = result.and_then(|(result, _)| self.returned(result));
         if let Some(options) = self.port.saved_options.take() {
@@ -206,12 +256,16 @@ impl<SE: ShellExtensions> Shell<SE> {
 
     /// Ends a function or a sourced script, and runs the `RETURN` trap.
     pub fn returned(&mut self, mut result: ExecutionResult) -> Result {
+        if matches!(result.next_control_flow, ExecutionControlFlow::ReturnFromFunctionOrScript) {
+            self.last_exit_status = self.port.status_before_return;
+        }
         if !matches!(result.next_control_flow, ExecutionControlFlow::ExitShell) {
             result = self.run_trap(TrapSignal::Return)?.unwrap_or(result);
         }
         if matches!(result.next_control_flow, ExecutionControlFlow::ReturnFromFunctionOrScript) {
             result.next_control_flow = ExecutionControlFlow::Normal;
         }
+        self.last_exit_status = result.exit_code.into();
         Ok(result)
     }
 }

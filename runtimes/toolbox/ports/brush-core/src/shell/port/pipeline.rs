@@ -1,11 +1,11 @@
 //! Runs pipelines, in the foreground and in the background.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
 
 use brush_parser::ast::{self, Command, CompoundCommand};
 use brush_parser::print;
 use posix::host::Pid;
+use shell_support::clock::Stopwatch;
 use shell_support::descriptors::{self, Descriptor, Scope};
 use shell_support::jobs::{self, Job};
 use shell_support::{block_on, children};
@@ -40,7 +40,7 @@ impl<SE: ShellExtensions> Shell<SE> {
         } else if self.options.do_not_execute_commands {
             return Ok(ExecutionResult::success());
         }
-        let started = pipeline.timed.as_ref().map(|_| Instant::now());
+        let started = pipeline.timed.as_ref().map(|_| Stopwatch::start()).transpose()?;
         let mut params = params.clone();
         params.suppress_errexit |= pipeline.bang;
         // A function that sets the trap is not itself subject to it.
@@ -59,7 +59,7 @@ impl<SE: ShellExtensions> Shell<SE> {
         }
         self.set_last_exit_status(result.exit_code.into());
         if let Some((timed, started)) = pipeline.timed.as_ref().zip(started) {
-            self.print_time(timed.is_posix_output(), started.elapsed());
+            self.print_time(timed.is_posix_output(), started.read()?);
         }
         if !result.is_normal_flow() {
             return Ok(result);
@@ -179,8 +179,8 @@ impl<SE: ShellExtensions> Shell<SE> {
         Ok(ExecutionResult::success())
     }
 
-    /// A guest cannot learn the processor time of its children, so `user` and `sys` are zero.
-    fn print_time(&self, is_posix: bool, real: Duration) {
+    /// The host does not tell the two kinds of processor time apart, so all of it is `user`.
+    fn print_time(&self, is_posix: bool, (real, user): (f64, f64)) {
         let format = match self.env_str("TIMEFORMAT") {
             _ if is_posix => "real %2R\nuser %2U\nsys %2S".into(),
             format => format.unwrap_or("\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS".into()),
@@ -194,7 +194,20 @@ impl<SE: ShellExtensions> Shell<SE> {
             let digits = rest.next_if(char::is_ascii_digit).and_then(|digit| digit.to_digit(10));
             let digits = digits.map_or(3, |digits| digits.min(3) as usize);
             let is_long = rest.next_if_eq(&'l').is_some();
-            let seconds = if rest.next() == Some('R') { real.as_secs_f64() } else { 0.0 };
+            let (seconds, digits) = match rest.next() {
+                Some('R') => (real, digits),
+                Some('U') => (user, digits),
+                Some('S') => (0.0, digits),
+                Some('P') => (if real > 0.0 { 100.0 * user / real } else { 0.0 }, 2),
+                Some(other) => {
+                    return self
+                        .complain(format_args!("TIMEFORMAT: `{other}': invalid format character"));
+                }
+                None => {
+                    text.push('%');
+                    break;
+                }
+            };
             let scale = 10_f64.powi(digits as i32);
             let seconds = (seconds * scale).floor() / scale;
             text += &match is_long {

@@ -1,8 +1,10 @@
 //! Runs text, one command at a time.
 
+use std::io::Write;
+
 use brush_parser::ast::CompoundList;
 use brush_parser::script::Aliases;
-use shell_support::{block_on, stop};
+use shell_support::{block_on, descriptors, stop};
 
 use super::{Result, Script, SyntaxError, exit, fail, status_of};
 use crate::interp::Execute;
@@ -38,15 +40,33 @@ impl<SE: ShellExtensions> Shell<SE> {
                 first_line,
             );
         }
-        let result = self.run_commands(&mut script, params);
+        self.port.uses_command_text |= text.contains("BASH_COMMAND");
+        let result =
+            self.run_commands(&mut script, text.split_terminator('\n').zip(first_line..), params);
         self.call_stack.set_current_pos(position);
         result
     }
 
-    fn run_commands(&mut self, script: &mut Script, params: &ExecutionParameters) -> Result {
-        let mut result = ExecutionResult::success();
+    /// `lines` are the script's, each with its number, for `set -v` to print.
+    fn run_commands<'a>(
+        &mut self,
+        script: &mut Script,
+        lines: impl Iterator<Item = (&'a str, usize)>,
+        params: &ExecutionParameters,
+    ) -> Result {
+        let (mut result, mut lines) = (ExecutionResult::success(), lines.peekable());
         while result.is_normal_flow() {
-            match self.parse_next(script) {
+            let parsed = self.parse_next(script);
+            let unread = script.next_line().filter(|_| matches!(parsed, Ok(Some(_))));
+            while let Some((line, _)) = lines.next_if(|(_, n)| unread.is_none_or(|next| *n < next))
+            {
+                if self.options.print_shell_input_lines
+                    && let Some(mut stderr) = descriptors::get(2)
+                {
+                    let _ = stderr.write_all(format!("{line}\n").as_bytes());
+                }
+            }
+            match parsed {
                 Ok(Some(list)) => result = self.run_line(&list, params)?,
                 Ok(None) => break,
                 Err(error) => {

@@ -80,8 +80,9 @@ impl<SE: ShellExtensions> Shell<SE> {
                 }
                 let started = shell.fork(&mut |shell| {
                     shell.port.trace_depth += 1;
+                    shell.options.print_shell_input_lines = false;
                     shell.options.exit_on_nonzero_command_exit &=
-                        shell.options.command_subst_inherits_errexit || shell.options.posix_mode;
+                        shell.options.command_subst_inherits_errexit;
                     shell.run_text(text, line, params)
                 });
                 started.map(Stage::Running)
@@ -122,7 +123,10 @@ impl<SE: ShellExtensions> Shell<SE> {
             if is_consumer { (writer, 0, reader) } else { (reader, 1, writer) };
         let line = self.line();
         let pid = self.with_descriptor(number, theirs, &mut |shell| {
-            shell.fork(&mut |shell| shell.run_text(text, line, params))
+            shell.fork(&mut |shell| {
+                shell.options.print_shell_input_lines = false;
+                shell.run_text(text, line, params)
+            })
         })?;
         jobs::add(Job { is_consumer, ..Job::new(&[pid], text.into()) }, false);
         Ok(format!("/dev/fd/{}", descriptors::add_substitution(ours)?))
