@@ -214,3 +214,13 @@ set -u; (echo $!) 2> /dev/null; echo $? "${!-none}"; (echo ${u@a}) 2> /dev/null;
 #### braces in a regular expression
 for r in '{' '^{a}$' 'a{a}' '\{a}' '[{]a' 'a{1}' '^.a{,2}}' 'a{2,}'; do [[ '{a}' =~ $r ]] 2> /dev/null; echo $?; done
 [[ '{a}' =~ "{a}" ]]; echo $?; [[ '{a}' =~ ^\{.*\}$ ]]; echo $?; n=2; [[ aa =~ ^a{$n}$ ]]; echo $?
+#### the order of many keys
+declare -A m; for n in 200 2048 2049 9000; do
+  for ((i = ${#m[@]}; i < n; i++)); do m[k$((i * 7919 % 10007))]=$i; done; echo "${!m[@]}" "${m[@]}" | md5sum
+done; m=(); for i in {300..1}; do m[w$i]=1; done; for i in {1..99}; do unset "m[w$i]"; m[w$i]=2; m[w2$i]+=3; done; echo ${#m[@]}
+declare -A o=([k54]=1 [k393]=2) p=([k393]=1 [k54]=2); declare -p o p; unset 'o[k54]'; o+=([k54]=3); p[k393]=4; declare -p o p
+#### options are inherited through SHELLOPTS
+(set -o pipefail; shopt -s nullglob; export SHELLOPTS BASHOPTS; bash -c 'false | :; echo $? none*; bash -c "false | :; echo \$?"')
+env SHELLOPTS=errexit bash -c 'false; echo unreached'; echo $?
+#### cases in the C locale
+s=éa; t=ÉA; (LC_ALL=C; echo "${s^}" "${s@U}" "${s@u}" "${t,}" "${t@L}"); echo "${s@u}" "${t,}"

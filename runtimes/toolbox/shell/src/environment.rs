@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use brush_core::namedoptions::ShellOptionKind;
 use brush_core::port::Result;
 use brush_core::{CreateOptions, ShellValue, ShellVariable};
 use posix::host::{self, Pid};
@@ -43,6 +44,19 @@ pub fn set_parent(shell: &mut Shell, pid: Pid) -> Result<()> {
     shell.set_env_global("PPID", variable)
 }
 
+/// Turns on the options that `SHELLOPTS` or `BASHOPTS` lists, and exports it in turn.
+fn inherit_options(shell: &mut Shell, name: &str, list: &str) {
+    let kind = if name == "SHELLOPTS" { ShellOptionKind::SetO } else { ShellOptionKind::Shopt };
+    for option in list.split(':').filter(|option| !option.is_empty()) {
+        if let Err(error) = builtins::set_option(shell, kind, option, true) {
+            shell.complain(error);
+        }
+    }
+    if let Some((_, variable)) = shell.env_mut().get_mut_directly(name) {
+        variable.export();
+    }
+}
+
 /// Takes up variables and exported functions, each given as `NAME=value`.
 pub fn inherit(shell: &mut Shell, entries: &[OsString]) -> Result<()> {
     for entry in entries.iter().map(bytes::from_os) {
@@ -57,6 +71,8 @@ pub fn inherit(shell: &mut Shell, entries: &[OsString]) -> Result<()> {
             } else if let Some(function) = shell.func_mut(name) {
                 function.export();
             }
+        } else if matches!(name, "SHELLOPTS" | "BASHOPTS") {
+            inherit_options(shell, name, value);
         } else if !NOT_INHERITED.contains(&name) && !shell.env_var(name).is_some_and(is_own) {
             let mut variable = match name {
                 "SHLVL" => {

@@ -92,16 +92,3 @@ pub fn split_line(line: &[(char, bool)], ifs: &str, most: usize) -> Vec<String> 
     }
     fields
 }
-
-/// The bucket in which bash keeps a key of an associative array that has `count` keys. Scripts see
-/// keys in the order of their buckets.
-pub fn bucket(key: &str, count: usize) -> u32 {
-    let mut buckets = 1024;
-    while count > buckets as usize * 2 {
-        buckets *= 4;
-    }
-    let mix = |hash: u32, byte: &u8| {
-        hash.wrapping_mul(16_777_619) ^ i32::from(byte.cast_signed()).cast_unsigned()
-    };
-    crate::bytes::encode(key).iter().fold(2_166_136_261, mix) % buckets
-}

@@ -15,6 +15,7 @@ pub mod pattern;
 pub mod random;
 pub mod signals;
 pub mod stop;
+pub mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
