@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Home, Server, Session};
+use crate::support::{Home, Server, Session, project};
 
 const STATE: &str = "mkdir d; cd d; n=4; declare -A m=([k]=v); twice() { echo $(($1 * 2)); }
 set -o pipefail; exec 5> log; echo one >&5";
@@ -98,4 +98,14 @@ fn processes_share_the_sessions_files_and_mounts() {
 fn a_chart_that_a_process_draws_comes_back_with_the_cell() {
     let code = "python -c 'import matplotlib.pyplot as p; p.plot([1, 2]); p.show()'";
     assert_eq!(Session::start("bash").run(code).ok().images().len(), 1);
+}
+
+#[test]
+fn the_manual_names_every_command() {
+    let manual = std::fs::read_to_string(project("docs/bash.md")).unwrap();
+    let table = manual.split("\n## ").find(|part| part.starts_with("Commands")).unwrap();
+    let cells = table.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+    let mut named: Vec<&str> = cells.flat_map(|(names, _)| names.split("`, `")).collect();
+    named.sort_unstable();
+    assert_eq!(Session::start("bash").out("ls /usr/bin"), named.join("\n"));
 }
