@@ -80,11 +80,11 @@ fn assert_nothing_is_half_made(home: &Home) {
 #[test]
 fn a_missing_or_failing_client_or_a_wrong_hash_is_named() {
     let home = Home::new();
-    let said = fail(&mut offline(&home, &["setup"]));
+    let said = fail(&mut offline(&home, &["setup", "python", "js"]));
     assert!(said.contains("pip was not found") && said.contains("npm was not found"), "{said}");
     fake(&home, "pip", "echo 'no route to the index' >&2; exit 1");
     fake(&home, "npm", "echo tampered > \"$(echo \"$3\" | tr -d @ | sed 's/[0-9.]*$/-&/').tgz\"");
-    let said = fail(&mut offline(&home, &["setup"]));
+    let said = fail(&mut offline(&home, &["setup", "python", "js"]));
     assert!(
         said.contains("no route to the index") && said.contains("has the wrong hash"),
         "{said}"
