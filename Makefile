@@ -50,11 +50,13 @@ wheel: $(MATURIN)/installed
 dist:
 	python3 packaging/package.py archive
 
+# `cargo clippy` passes over the toolbox's ports, so our files in those are checked through the wrapper.
 lint: $(TOOLS)/installed node_modules/.package-lock.json
 	cargo fmt --check
 	cargo clippy --locked --release --all-targets -- -D warnings
 	cargo clippy --locked --manifest-path runtimes/toolbox/builder/Cargo.toml --target-dir target/toolbox/builder -- -D warnings
-	rustfmt --check --edition 2024 $$(git ls-files 'runtimes/toolbox/*.rs')
+	for file in $$(git ls-files 'runtimes/toolbox/*.rs'); do rustfmt --edition 2024 <"$$file" | diff -u "$$file" - || exit; done
+	RUSTC_WRAPPER=clippy-driver .ci/toolbox check --release --locked
 	.ci/toolbox clippy --release --locked --no-deps -- -D warnings
 	$(TOOLS)/bin/shellcheck --external-sources --shell bash $$(git ls-files .ci tests/hosts/run tests/shell/setup.sh | grep -v '\.toml$$')
 	$(TOOLS)/bin/ruff check

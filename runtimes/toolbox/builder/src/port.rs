@@ -71,7 +71,7 @@ impl Port {
     /// Writes the crate in `source`, changed, to `folder`.
     pub fn apply(&self, source: &Path, folder: &Path, toolbox: &Path) -> Result<()> {
         let mut files = read_tree(source)?;
-        files.extend(read_tree(&toolbox.join("ports").join(&self.name))?);
+        files.extend(read_tree(&toolbox.join("ports").join(&self.name))?.into_iter().map(linted));
         for edit in &self.edits {
             let name = edit.file.display();
             let file = files.get_mut(&edit.file).with_context(|| format!("it has no {name}"))?;
@@ -102,6 +102,7 @@ impl Port {
         let quiet = toml::toml! {
             package.autobins = false
             lints.rust.warnings = "allow"
+            lints.clippy.all = "allow"
         };
         merge(&mut manifest, quiet);
         if self.posix {
@@ -150,6 +151,15 @@ fn as_unix(source: &str) -> String {
         source = source.replace(condition, &condition.replace("unix", "true"));
     }
     source
+}
+
+/// Has clippy check a file of ours, although the crate around it is not checked. A `lib.rs` or a
+/// `mod.rs` is left out, since it would pass that on to the crate's own modules.
+fn linted((path, bytes): (PathBuf, Vec<u8>)) -> (PathBuf, Vec<u8>) {
+    let is_source = path.extension().is_some_and(|extension| extension == "rs");
+    let is_ours_alone = is_source && !path.ends_with("lib.rs") && !path.ends_with("mod.rs");
+    let attribute: &[u8] = if is_ours_alone { b"#![deny(clippy::all)] " } else { b"" };
+    (path, [attribute, &bytes].concat())
 }
 
 /// Removes `names` from every table of dependencies, whatever target it is for.

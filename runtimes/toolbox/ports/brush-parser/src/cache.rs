@@ -8,11 +8,13 @@ const MOST_ENTRIES: usize = 512;
 
 pub struct Cache<T>(RefCell<HashMap<String, T>>);
 
-impl<T: Clone> Cache<T> {
-    pub fn new() -> Self {
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
         Self(RefCell::default())
     }
+}
 
+impl<T: Clone> Cache<T> {
     pub fn get<E>(&self, text: &str, parse: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if text.len() > LONGEST_TEXT {
             return parse();

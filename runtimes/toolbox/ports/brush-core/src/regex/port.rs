@@ -10,8 +10,8 @@ use crate::ErrorKind;
 use crate::port::Result;
 
 thread_local! {
-    static FIRST: Cache<Rc<Regex>> = Cache::new();
-    static LONGEST: Cache<Rc<meta::Regex>> = Cache::new();
+    static FIRST: Cache<Rc<Regex>> = Cache::default();
+    static LONGEST: Cache<Rc<meta::Regex>> = Cache::default();
 }
 
 /// An expression whose match in `subject` is the one that POSIX gives for `text`.

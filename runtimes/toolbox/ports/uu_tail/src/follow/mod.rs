@@ -32,7 +32,10 @@ impl Observer {
         if settings.verbose
             && kinds.any(|kind| matches!(kind, InputKind::File(path) if path.to_str().is_none()))
         {
-            return Err(USimpleError::new(1, "a name that is not UTF-8 cannot be a header; use -q"));
+            return Err(USimpleError::new(
+                1,
+                "a name that is not UTF-8 cannot be a header; use -q",
+            ));
         }
         Ok(())
     }

@@ -124,7 +124,8 @@ impl<SE: ShellExtensions> Shell<SE> {
     pub(super) fn apply_for_command(&mut self, assignment: ast::Assignment) -> Result<()> {
         let name = self.env.follow(&assignment.name.to_string()).to_owned();
         if self.env_var(&name).is_some_and(ShellVariable::is_readonly) {
-            return Ok(self.complain(format_args!("{name}: readonly variable")));
+            self.complain(format_args!("{name}: readonly variable"));
+            return Ok(());
         }
         let old = self.env_str(&name).filter(|_| assignment.append).unwrap_or_default();
         let mut variable = ShellVariable::new(format!("{old}{}", assignment.value));

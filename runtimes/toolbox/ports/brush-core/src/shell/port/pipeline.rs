@@ -168,7 +168,8 @@ impl<SE: ShellExtensions> Shell<SE> {
         if list.additional.is_empty() && !list.first.bang && list.first.timed.is_none() {
             self.connect(&list.first.seq, &mut |shell, command, _| {
                 shell.locate(command);
-                Ok(pids.push(shell.start_job(command, params)?))
+                pids.push(shell.start_job(command, params)?);
+                Ok(())
             })?;
         } else {
             pids.push(self.fork(&mut |shell| block_on(list.execute(shell, params)))?);

@@ -16,6 +16,7 @@ impl Signal {
         signals::NAMES[self.0 as usize - 1]
     }
 
+    #[expect(clippy::should_implement_trait, reason = "brush calls it without the trait")]
     pub fn from_str(name: &str) -> Result<Self, Error> {
         let number = signals::parse(name).filter(|number| *number > 0);
         Ok(Self(number.ok_or_else(|| ErrorKind::InvalidSignal(name.into()))?))
