@@ -39,6 +39,17 @@ fn a_failure_or_an_exit_ends_the_cell_and_keeps_the_shell() {
 }
 
 #[test]
+fn line_ends_from_another_system_are_named() {
+    let session = Session::start("bash");
+    session.run("echo a\r\n").has("stdout", "a\r\n").has("stderr", "carriage returns");
+    for script in ["#!/bin/bash\r\nif :; then\r\n:\r\nfi\r\n", "#!/bin/bash\recho a\r"] {
+        session.write("s.sh", script);
+        session.run("bash s.sh").has("stderr", "lines of s.sh end in carriage returns");
+    }
+    assert_eq!(session.run("echo a\necho 'b\r'").text("stderr"), "");
+}
+
+#[test]
 fn the_tools_take_bash() {
     let session = Session::start("bash");
     session.out("name=Ada; greet() { echo hi; }");

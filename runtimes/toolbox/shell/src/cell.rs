@@ -52,6 +52,7 @@ impl Session {
             "awk" | "jq" => run_filter(shell, request),
             _ if is_file => program::run_file(shell, &request.path, request.args.clone()),
             _ => {
+                program::warn_of_line_ends(shell, "this cell", request.code.as_bytes());
                 let code = bytes::decode(request.code.as_bytes());
                 shell.run_text(&code, 1, &ExecutionParameters::default())
             }

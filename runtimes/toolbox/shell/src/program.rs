@@ -131,7 +131,18 @@ pub fn read_script(shell: &Shell, path: &str) -> Result<(String, String)> {
     if text.iter().take(80).take_while(|byte| **byte != b'\n').any(|byte| *byte == 0) {
         return Err(fail(126, format!("{path}: cannot execute binary file")));
     }
+    warn_of_line_ends(shell, &path, &text);
     Ok((bytes::decode(&text), path))
+}
+
+/// bash takes a carriage return for part of a word, and its errors then hide the cause.
+pub fn warn_of_line_ends(shell: &Shell, name: &str, text: &[u8]) {
+    if text.iter().find(|byte| matches!(byte, b'\r' | b'\n')) == Some(&b'\r') {
+        shell.complain(format_args!(
+            "warning: the lines of {name} end in carriage returns, which bash takes for text: \
+             end them with \\n alone"
+        ));
+    }
 }
 
 pub fn run_file(shell: &mut Shell, path: &str, arguments: Vec<String>) -> Result {
