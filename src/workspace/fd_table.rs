@@ -5,7 +5,6 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::io::SeekFrom;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -15,14 +14,13 @@ use super::pipe::PipeEnd;
 use super::routes::Routes;
 use super::table::Descriptor;
 use super::{
-    Activity, Device, Errno, Fd, Files, GuestPath, Kind, Links, Mount, OpenFiles, OpenMode, Stat,
+    Activity, Device, Errno, Fd, Files, GuestPath, Links, Mount, OpenFiles, OpenMode, Stat,
 };
 
 const STANDARD: [(Fd, Device); 3] =
     [(Fd(0), Device::Stdin), (Fd(1), Device::Stdout), (Fd(2), Device::Stderr)];
 /// Where a process keeps the descriptor that it inherited as 3, since that number is `/`.
 const INHERITED_3: Fd = Fd(1003);
-const ENDED_PIPE: &str = "A pipe from an earlier cell was used, but processes and their pipes end with the cell that made them: start the program again.";
 
 pub(crate) struct FdTable {
     files: Arc<Mutex<Files>>,
@@ -36,7 +34,7 @@ pub(crate) struct FdTable {
 type Slots = BTreeMap<Fd, Arc<Open>>;
 
 /// What a descriptor and its duplicates share.
-enum Open {
+pub(super) enum Open {
     File(SharedFile),
     Device(Device),
     Pipe(PipeEnd),
@@ -44,8 +42,8 @@ enum Open {
 }
 
 /// A file or a folder that is open in [`Files`] under `key`. Never drop one while that is locked.
-struct SharedFile {
-    key: Fd,
+pub(super) struct SharedFile {
+    pub(super) key: Fd,
     files: Arc<Mutex<Files>>,
 }
 
@@ -54,15 +52,6 @@ impl Drop for SharedFile {
         // It fails only if the cell has ended, and its table has been taken away.
         let _ = self.files.lock().close(self.key);
     }
-}
-
-/// What came of a read or a write.
-pub(crate) enum Transfer {
-    Done(usize),
-    /// The descriptor is a standard stream, which the caller serves.
-    Stream(Device),
-    /// It is a pipe that has to be waited for. This thread is unparked when it may be ready.
-    Wait,
 }
 
 impl FdTable {
@@ -139,7 +128,7 @@ impl FdTable {
         files
     }
 
-    fn get(&self, fd: Fd) -> Result<Arc<Open>, Errno> {
+    pub(super) fn get(&self, fd: Fd) -> Result<Arc<Open>, Errno> {
         let open = self.slots.lock().get(&fd).cloned();
         open.ok_or(Errno::BadDescriptor)
     }
@@ -257,102 +246,6 @@ impl FdTable {
         if from == to { Ok(()) } else { self.close(from) }
     }
 
-    /// Reads at `position`, or else at the descriptor's offset, which then moves on.
-    pub(crate) fn read(
-        &self,
-        fd: Fd,
-        buffer: &mut [u8],
-        position: Option<u64>,
-    ) -> Result<Transfer, Errno> {
-        match &*self.get(fd)? {
-            Open::File(file) => self.files().read(file.key, buffer, position).map(Transfer::Done),
-            Open::Device(device) if !device.is_stream() => device.read(buffer).map(Transfer::Done),
-            _ if position.is_some() => Err(Errno::NotSeekable),
-            Open::Device(stream) => Ok(Transfer::Stream(*stream)),
-            Open::Pipe(end) => through_pipe(end, end.read(buffer)),
-            Open::EndedPipe => Err(self.ended_pipe()),
-        }
-    }
-
-    /// Writes likewise. Only a pipe may take less than all of `bytes`.
-    pub(crate) fn write(
-        &self,
-        fd: Fd,
-        bytes: &[u8],
-        position: Option<u64>,
-    ) -> Result<Transfer, Errno> {
-        let all = Transfer::Done(bytes.len());
-        match &*self.get(fd)? {
-            Open::File(file) => self.files().write(file.key, bytes, position).map(|()| all),
-            Open::Device(device) if !device.is_stream() => Ok(all),
-            _ if position.is_some() => Err(Errno::NotSeekable),
-            Open::Device(stream) => Ok(Transfer::Stream(*stream)),
-            Open::Pipe(end) => through_pipe(end, end.write(bytes)),
-            Open::EndedPipe => Err(self.ended_pipe()),
-        }
-    }
-
-    fn ended_pipe(&self) -> Errno {
-        self.files().notice(ENDED_PIPE.into());
-        Errno::Io
-    }
-
-    /// Whether a read or a write would not wait. If it would, this thread is unparked when it may not.
-    pub(crate) fn is_ready(&self, fd: Fd) -> bool {
-        match self.get(fd).as_deref() {
-            Ok(Open::Pipe(end)) => end.is_ready(),
-            _ => true,
-        }
-    }
-
-    pub(crate) fn is_pipe(&self, fd: Fd) -> bool {
-        self.slots.lock().get(&fd).is_some_and(|open| matches!(**open, Open::Pipe(_)))
-    }
-
-    pub(crate) fn seek(&self, fd: Fd, to: SeekFrom) -> Result<u64, Errno> {
-        match &*self.get(fd)? {
-            Open::File(file) => self.files().seek(file.key, to),
-            Open::Device(device) if !device.is_stream() => Ok(0),
-            _ => Err(Errno::NotSeekable),
-        }
-    }
-
-    pub(crate) fn stat_open(&self, fd: Fd) -> Result<Stat, Errno> {
-        self.stat_of(&*self.get(fd)?)
-    }
-
-    fn stat_of(&self, open: &Open) -> Result<Stat, Errno> {
-        let pipe = |inode| Stat { kind: Kind::Pipe, inode, permissions: 0o600, ..Stat::default() };
-        match open {
-            Open::File(file) => self.files().stat_open(file.key),
-            Open::Device(device) => Ok(device.stat()),
-            Open::Pipe(end) => Ok(pipe(end.number())),
-            Open::EndedPipe => Ok(pipe(0)),
-        }
-    }
-
-    /// How a descriptor was opened.
-    pub(crate) fn mode(&self, fd: Fd) -> Result<OpenMode, Errno> {
-        let (read, write, non_blocking) = match &*self.get(fd)? {
-            Open::File(file) => return self.files().mode(file.key),
-            Open::Device(Device::Stdin) => (true, false, false),
-            Open::Device(device) => (!device.is_stream(), true, false),
-            Open::Pipe(end) => (!end.is_for_writing, end.is_for_writing, end.is_non_blocking()),
-            Open::EndedPipe => (true, true, false),
-        };
-        Ok(OpenMode { read, write, non_blocking, ..OpenMode::default() })
-    }
-
-    /// Takes up the parts of `mode` that can be changed.
-    pub(crate) fn set_flags(&self, fd: Fd, mode: OpenMode) -> Result<(), Errno> {
-        match &*self.get(fd)? {
-            Open::File(file) => self.files().set_append(file.key, mode.append)?,
-            Open::Pipe(end) => end.set_non_blocking(mode.non_blocking),
-            Open::Device(_) | Open::EndedPipe => {}
-        }
-        Ok(())
-    }
-
     /// Closes everything, for a process that has ended.
     pub(crate) fn close_all(&self) {
         self.slots.lock().clear();
@@ -394,12 +287,5 @@ impl FdTable {
     pub(crate) fn abandon(&self) -> Activity {
         self.close_all();
         self.detach().1
-    }
-}
-
-fn through_pipe(end: &PipeEnd, moved: Result<usize, Errno>) -> Result<Transfer, Errno> {
-    match moved {
-        Err(Errno::WouldBlock) if !end.is_non_blocking() => Ok(Transfer::Wait),
-        moved => moved.map(Transfer::Done),
     }
 }

@@ -11,6 +11,7 @@ mod descriptors;
 mod devices;
 mod errno;
 mod escapes;
+mod fd_calls;
 mod fd_table;
 mod files;
 mod folder;
@@ -36,7 +37,8 @@ pub(crate) use client_files::{ClientFiles, FileError, WriteMode};
 pub(crate) use devices::Device;
 pub(crate) use errno::Errno;
 pub(crate) use escapes::{escape, unescape};
-pub(crate) use fd_table::{FdTable, Transfer};
+pub(crate) use fd_calls::Transfer;
+pub(crate) use fd_table::FdTable;
 pub(crate) use files::{Files, Links, OpenMode};
 pub(crate) use folder::Workspace;
 pub(crate) use host::{
