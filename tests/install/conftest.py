@@ -76,6 +76,7 @@ def built(scratch):
         from_git=install(
             "from-git",
             f"--git={checkout.as_uri()}",
+            "cellkeep",
             "--config=profile.release.package.cellkeep.opt-level=0",
         ),
     )
