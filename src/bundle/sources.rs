@@ -9,10 +9,13 @@ use wasmtime::Result;
 use super::fetch::Pin;
 use super::{Runtime, installation};
 
-static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtimes.rs"));
-
 /// Raise this when setup itself changes what it builds.
 const SETUP_REVISION: u32 = 1;
+
+/// Each file's path under `runtimes/`, and its bytes.
+fn embedded() -> &'static [(&'static str, &'static [u8])] {
+    include!(concat!(env!("OUT_DIR"), "/runtimes.rs"))
+}
 
 /// The files of a runtime's folder whose paths there begin with `prefix`, less that prefix.
 pub(crate) fn files(
@@ -36,7 +39,7 @@ pub(super) fn toolbox_hash() -> &'static str {
 }
 
 fn below(prefix: String) -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    FILES.iter().filter_map(move |(path, bytes)| Some((path.strip_prefix(&prefix)?, *bytes)))
+    embedded().iter().filter_map(move |(path, bytes)| Some((path.strip_prefix(&prefix)?, *bytes)))
 }
 
 /// The names under which a runtime can be started as a program.

@@ -48,11 +48,14 @@ const fn command_as_language(
 }
 
 static SHELL: Module = Module { name: "bash", file: "shell" };
-static COMMANDS: [&dyn Runtime; 4] = [
+static COMMANDS: [&dyn Runtime; 7] = [
     &Module { name: "coreutils", file: "coreutils" },
     &Module { name: "text", file: "text" },
     &Module { name: "data", file: "data" },
     &Module { name: "archives", file: "archives" },
+    &Module { name: "pages", file: "pages" },
+    &Module { name: "codecs", file: "codecs" },
+    &Module { name: "sheets", file: "sheets" },
 ];
 
 struct Module {
