@@ -26,6 +26,7 @@ from . import (
     sources,
     streams,
 )
+from .ipython import shell
 from .patching import Function, wrap
 from .request import handle, serve
 
@@ -53,6 +54,7 @@ def boot(slots_address: int) -> None:
     vars(tempfile)["_name_sequence"] = None
     imports.install()
     cells.install()
+    shell.install()
     os.chdir(layout.WORKSPACE)
     sys.argv = [""]
     # The host looks for it here, where it outlasts a cell that empties `sys.modules`.

@@ -12,6 +12,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from . import cells, reserve, shield
+from .ipython import shell
 
 _BUFFERS = (io.BufferedWriter, io.BufferedRandom)
 # `io.IOBase` itself is abstract, and so far slower to check against.
@@ -33,6 +34,7 @@ def run_file(path: str, arguments: list[str]) -> None:
 
 def run_main(work: Callable[..., object], *arguments: object) -> None:
     """Call the user's code, and leave the driver able to work whatever that does."""
+    shell.leave_notebook()
     reserve.hold()
     try:
         work(*arguments)
