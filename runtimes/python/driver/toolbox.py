@@ -4,7 +4,7 @@ import os
 from signal import SIGKILL
 from subprocess import PIPE, Popen
 
-from . import services
+from . import current, services
 from .processes.calls import as_system_error
 
 
@@ -12,7 +12,7 @@ def run(command: str, *arguments: str, data: bytes | memoryview = b"", doing: st
     """Give the command `data` as its input, and return its output.
 
     `doing` completes "cannot ..." if it fails: in a `MemoryError` if it was refused memory, and
-    otherwise in an `OSError` with what it said.
+    otherwise in an `OSError` with what it said. If it succeeds, what it said becomes a notice.
     """
     try:
         reader, writer = services.call("pipe", None, data).header
@@ -41,7 +41,10 @@ def run(command: str, *arguments: str, data: bytes | memoryview = b"", doing: st
             raise
     if process.returncode == -SIGKILL:
         raise MemoryError(f"cannot {doing}: it needs more memory than the cell may use")
+    text = said.decode(errors="replace").strip()
+    lines = [line.removeprefix(f"{command}: ") for line in text.splitlines()]
     if process.returncode:
-        reason = said.decode(errors="replace").strip().removeprefix(f"{command}: ")
-        raise OSError(f"cannot {doing}: {reason}")
+        raise OSError(f"cannot {doing}: {' '.join(lines)}")
+    for line in lines:
+        current.notify(line)
     return output
