@@ -9,8 +9,9 @@ from inspect import CO_COROUTINE
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import figures, reserve, shield, sources
+from . import reserve, shield, sources
 from .compat import event_loop
+from .ipython import showing
 
 main = ModuleType("__main__")
 namespace = vars(main)
@@ -27,14 +28,7 @@ def install() -> None:
     """Give the user a `__main__` that holds nothing of the boot."""
     namespace["__builtins__"] = builtins
     sys.modules["__main__"] = main
-    vars(builtins)["display"] = display
-
-
-def display(*values: object) -> None:
-    """Show each value as a notebook would: a figure or an image as a picture, the rest as text."""
-    for value in values:
-        if not figures.show(value):
-            print(repr(value))
+    vars(builtins)["display"] = showing.display
 
 
 def run_cell(source: str) -> str | None:
@@ -50,10 +44,10 @@ def run_cell(source: str) -> str | None:
     finally:
         reserve.release_if_needed()
         shield.lift()
-    if value is not None:
-        vars(builtins)["_"] = value
-        figures.show(value)
-    return text
+    if text is None:
+        return None
+    vars(builtins)["_"] = value
+    return showing.show_result(value, text)
 
 
 def _compile(source: str) -> tuple[CodeType | None, CodeType | None]:

@@ -1,6 +1,7 @@
 """Sends figures and images to the host as PNG, each once."""
 
 import io
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -9,9 +10,10 @@ import matplotlib.pyplot as plt
 from matplotlib import font_manager
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageOps
 
 from . import current, host
+from .held import Held
 from .patching import replace
 
 LONGEST_SIDE = 2000
@@ -23,12 +25,19 @@ _MOST_BYTES = 3 << 20
 _full_in = -1
 """The last request whose reply had no room for more images."""
 
+held: Held[bytes] = Held()
+"""The pictures from a cell's first `clear_output` or display id on."""
+
+_displayed: weakref.WeakSet[Figure] = weakref.WeakSet()
+"""Figures that were sent and left open. They are sent again only if they change."""
+
 
 def install() -> None:
     """Make `show` send figures, whichever backend a cell selects."""
     plt.switch_backend("agg")
     replace(plt, "show", lambda *_, **__: show_open())
-    replace(Figure, "show", lambda figure, *_, **__: _show_figure(figure))
+    replace(Figure, "show", lambda figure, *_, **__: _show_and_close(figure))
+    replace(Image.Image, "show", lambda image, *_, **__: _show_image(image))
 
 
 def warm_up(figure: Figure) -> None:
@@ -48,35 +57,81 @@ def close_all() -> None:
     Gcf.destroy_all()
 
 
+def drop_open() -> None:
+    """Close the figures that could not be drawn, and say so."""
+    if Gcf.figs:
+        current.notify(f"Open figures were closed without being drawn: {len(Gcf.figs)}.")
+        close_all()
+
+
 def show_open() -> None:
     """Send and close pyplot's figures."""
     for number in sorted(Gcf.figs):
-        _show_figure(Gcf.figs[number].canvas.figure)
+        figure = Gcf.figs[number].canvas.figure
+        if figure in _displayed and not figure.stale:
+            Gcf.destroy_fig(figure)
+        else:
+            _show_and_close(figure)
 
 
-def show(value: Any) -> bool:
-    """Send `value` if it is a figure or an image, and say whether it was."""
-    if issubclass(type(value), Figure):
-        _show_figure(value)
-    elif issubclass(type(value), Image.Image):
-        if value.width and value.height:
-            _send(lambda: _encode(value))
+def show(value: Any, display_id: object = None) -> bool:
+    """Send `value` if it is a figure or an image, and not empty. Say whether it was sent."""
+    if issubclass(type(value), Figure) and _has_content(value):
+        _send(lambda: _render(value), display_id)
+        _displayed.add(value)
+        value.stale = False
+    elif issubclass(type(value), Image.Image) and value.width and value.height:
+        _send(lambda: _encode(value), display_id)
     else:
         return False
     return True
 
 
-def _show_figure(figure: Figure) -> None:
+def show_file(read: Callable[[], bytes], display_id: object = None) -> None:
+    """Send the picture that `read` gives, in any format that Pillow opens."""
+
+    def encode() -> bytes:
+        with Image.open(io.BytesIO(read())) as image:
+            if getattr(image, "is_animated", False):
+                current.notify("Of a picture with several frames, only the first is shown.")
+            return _encode(ImageOps.exif_transpose(image))
+
+    _send(encode, display_id)
+
+
+def send_held() -> None:
+    """Send the pictures that waited for the end of the cell."""
+    pictures, replaced = held.take()
+    for png in pictures:
+        host.call("figure", png)
+    if replaced:
+        current.notify(f"Pictures that the cell cleared or updated were left out: {replaced}.")
+
+
+def _show_and_close(figure: Figure) -> None:
     Gcf.destroy_fig(figure)
-    # Every figure has one child, its background.
-    if len(figure.get_children()) > 1:
+    if _has_content(figure):
         _send(lambda: _render(figure))
 
 
-def _send(encode: Callable[[], bytes]) -> None:
+def _show_image(image: Image.Image) -> None:
+    if not show(image):
+        current.notify("An image without pixels cannot be shown.")
+
+
+def _has_content(figure: Figure) -> bool:
+    # Every figure has one child, its background.
+    return len(figure.get_children()) > 1
+
+
+def _send(encode: Callable[[], bytes], display_id: object = None) -> None:
     """Once the reply is full, the host only counts images, so no time is spent drawing them."""
     global _full_in
-    if host.call("figure", b"" if _full_in == current.number else encode()) == b"full":
+    if _full_in == current.number:
+        host.call("figure", b"")
+    elif held or display_id is not None:
+        held.add(encode(), display_id)
+    elif host.call("figure", encode()) == b"full":
         _full_in = current.number
 
 

@@ -26,7 +26,7 @@ from . import (
     sources,
     streams,
 )
-from .ipython import shell
+from .ipython import libraries, package, shell
 from .patching import Function, wrap
 from .request import handle, serve
 
@@ -53,6 +53,8 @@ def boot(slots_address: int) -> None:
     # Its generator of names is seeded on first use, and sessions must not share the seed.
     vars(tempfile)["_name_sequence"] = None
     imports.install()
+    package.install()
+    libraries.install()
     cells.install()
     shell.install()
     os.chdir(layout.WORKSPACE)

@@ -23,6 +23,7 @@ from . import (
 )
 from . import variables as variable_list
 from .compat import permissions
+from .ipython import package, showing
 from .processes import popen
 
 # The host shows at most 1 MiB of a result, from its two ends.
@@ -53,6 +54,7 @@ def serve(encoded: bytes) -> bytes:
         streams.begin()
         (_serve_sql if request.get("language") == "sqlite" else _serve_python)(request, completion)
         streams.mend()
+    showing.finish()
     permissions.report_mask()
     if current.notices:
         completion["notices"] = current.notices.copy()
@@ -62,6 +64,7 @@ def serve(encoded: bytes) -> bytes:
 
 def _serve_python(request: dict[str, Any], completion: Completion) -> None:
     def cell() -> None:
+        package.yield_to_installed()
         imports.reload_edited()
         if (result := cells.run_cell(request["code"])) is not None:
             completion.update(_shorten(result))
@@ -104,7 +107,7 @@ def _send_figures(completion: Completion) -> None:
     if figures.any_open():
         _attempt(figures.show_open, completion)
         # After an interrupt there is no time to draw them, and they are not the next cell's.
-        figures.close_all()
+        figures.drop_open()
 
 
 def _attempt(work: Callable[[], object], completion: Completion) -> None:

@@ -3,7 +3,7 @@
 use super::python;
 use crate::support::Home;
 
-fn size(png: &[u8]) -> (u32, u32) {
+pub(super) fn size(png: &[u8]) -> (u32, u32) {
     let number = |at: usize| u32::from_be_bytes(png[at..at + 4].try_into().unwrap());
     assert_eq!(&png[1..4], b"PNG");
     (number(16), number(20))

@@ -4,6 +4,7 @@ mod charts;
 mod databases;
 mod differences;
 mod differential;
+mod display;
 mod formats;
 mod full_memory;
 mod integers;
