@@ -31,7 +31,12 @@ def on(error: BaseException) -> str:
     """A line to print after the traceback, or nothing."""
     # pandas reports a missing package with an ImportError of its own.
     missing = error.__cause__ if type(error) is ImportError else error
-    if isinstance(missing, ModuleNotFoundError) and missing.name:
+    if isinstance(error, ImportError) and _is_in_stand_in(error.name):
+        text = (
+            "IPython here is a stand-in, with only IPython.display and get_ipython. Install the "
+            "ipython package for the rest, which the next cell can then import."
+        )
+    elif isinstance(missing, ModuleNotFoundError) and missing.name:
         text = _on_missing_module(missing.name)
     elif isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
         text = (
@@ -43,6 +48,11 @@ def on(error: BaseException) -> str:
     else:
         text = ""
     return text and text + "\n"
+
+
+def _is_in_stand_in(name: str | None) -> bool:
+    spec = getattr(sys.modules.get("IPython"), "__spec__", None)
+    return str(name).split(".")[0] == "IPython" and getattr(spec, "origin", None) == "stand-in"
 
 
 def _on_missing_module(name: str) -> str:

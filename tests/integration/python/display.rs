@@ -98,7 +98,7 @@ fn text_forms_come_back_as_text_and_tables_stay_as_they_print() {
     let itself = "class Own:\n    def _ipython_display_(self): display(Markdown('mine'))\nOwn()";
     let reply = session.run(itself).ok();
     assert_eq!((reply.text("stdout"), reply.text("result")), ("mine\n", ""));
-    assert_eq!(session.out("import os; print(os.listdir())"), "[]\n");
+    assert_eq!(session.out("import os; print(os.listdir())"), "[]");
 }
 
 #[test]
@@ -174,7 +174,7 @@ Broken()";
 
     let full = Server::start(&["--limit", "workspace_mb=1"]).session("python3");
     full.run("display({'text/html': 'x' * 2**21}, raw=True)").has("notice", "could not be saved");
-    assert_eq!(full.out("import os; print(os.listdir())"), "[]\n");
+    assert_eq!(full.out("import os; print(os.listdir())"), "[]");
 }
 
 #[test]
