@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-LICENCE_NAME = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+LICENCE_NAME = re.compile(r"(un|gust-font-)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 SOURCE_SUFFIXES = {".rs", ".py", ".js", ".json", ".toml", ".yml"}
 RULE = "=" * 100
 PROGRAM_PREFACE = """\

@@ -12,6 +12,7 @@ pub(crate) mod client_settings;
 mod compiled;
 pub(crate) mod editor;
 pub(crate) mod fetch;
+mod fonts;
 mod installation;
 mod leftovers;
 mod manifest;

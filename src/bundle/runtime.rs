@@ -43,6 +43,11 @@ pub(crate) trait Runtime: Sync {
         false
     }
 
+    /// Whether its guests find the pinned fonts in `/usr/share/fonts`.
+    fn has_fonts(&self) -> bool {
+        false
+    }
+
     /// Raise this when [`Self::assemble`] or [`Self::boot`] changes, so that installed bundles are
     /// rebuilt. A change under `runtimes/` is noticed without it.
     fn revision(&self) -> u32;

@@ -19,7 +19,7 @@ use super::fetch::{Pin, Running};
 use super::manifest::{self, Bundle, IMAGE, MODULE, Manifest};
 use super::runtime::LIBRARY;
 use super::seal::{Check, Seal};
-use super::{Assembly, Runtime, shelf, sources, toolbox};
+use super::{Assembly, Runtime, fonts, shelf, sources, toolbox};
 use crate::sandbox::{
     BLOCK, CellContext, Engine, Image, Interpreter, Machine, MemoryBudget, Output, OutputMode,
     Program, Stream, Streams,
@@ -196,6 +196,8 @@ impl Installer {
         }
         let rewritten =
             self.runtime.assemble(&mut assembly).context("cannot unpack the runtime")?;
+        fonts::unpack(sources::font_list(self.runtime), &mut assembly)
+            .context("cannot unpack the fonts")?;
         fs::write(folder.join(MODULE), &rewritten.wasm)?;
         let mut files = BTreeMap::new();
         for name in files_below(&folder)? {

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::Result;
 
 use super::fetch::Pin;
-use super::{Runtime, installation};
+use super::{Runtime, fonts, installation};
 
 /// Raise this when setup itself changes what it builds.
 const SETUP_REVISION: u32 = 1;
@@ -53,10 +53,18 @@ pub(crate) fn pins(runtime: &dyn Runtime) -> Result<Vec<Pin>> {
     struct Pins {
         package: Vec<Pin>,
     }
-    match files(runtime, "pins.toml").next() {
-        Some((_, bytes)) => Ok(toml::from_slice::<Pins>(bytes)?.package),
-        None => Ok(Vec::new()),
-    }
+    let mut pins = match files(runtime, "pins.toml").next() {
+        Some((_, bytes)) => toml::from_slice::<Pins>(bytes)?.package,
+        None => Vec::new(),
+    };
+    pins.extend(fonts::pins(font_list(runtime))?);
+    Ok(pins)
+}
+
+/// The text of `fonts.toml`, or none for a runtime without fonts.
+pub(super) fn font_list(runtime: &dyn Runtime) -> &'static [u8] {
+    let list = below("fonts.toml".into()).next().filter(|_| runtime.has_fonts());
+    list.map_or(&[], |(_, bytes)| bytes)
 }
 
 /// Names everything that a runtime's bundle is built from. An installed bundle is current if it
@@ -68,6 +76,7 @@ pub(crate) fn recipe(runtime: &dyn Runtime) -> String {
             .map(u32::to_le_bytes)
             .as_flattened(),
     );
+    hash.update(font_list(runtime));
     if let Some(module) = runtime.toolbox_module() {
         hash.update(toolbox_hash());
         // In a checkout the module may have been built before or after this program.

@@ -60,8 +60,8 @@ pub(in crate::language) const PYTHON: Language = Language {
             "No network, threads or fork. Executors, pools and asyncio work, on one core.",
             "subprocess and os.system start the commands in /usr/bin. A process ends with its cell.",
             "pandas is version 3. Parquet works through read_parquet and to_parquet, without pyarrow.",
-            "Open matplotlib figures come back as images and are then closed. Chinese, Japanese, \
-             Hindi and Thai labels need a font file in the workspace or a mount.",
+            "Open matplotlib figures come back as images and are then closed. Text in any major \
+             script, and emoji, needs no choice of font in matplotlib, Pillow or reportlab.",
             "Memory is 32-bit: under 2 GiB an array, 4 GiB in all. Integers, indices and counts are \
              int64, but np.intp has 32 bits and sys.maxsize is 2**31 - 1: use math.inf for infinity.",
             "numpy gives no floating-point warnings, errstate cannot raise, and NaN cast to an \

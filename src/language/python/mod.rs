@@ -58,6 +58,10 @@ impl Runtime for Python {
         protocol_1::describe()
     }
 
+    fn has_fonts(&self) -> bool {
+        true
+    }
+
     fn released(&self) -> &'static [Released] {
         &[libc::RELEASED]
     }

@@ -53,9 +53,10 @@ static COMMANDS: [&dyn Runtime; 7] = [
     &Module { name: "text", file: "text" },
     &Module { name: "data", file: "data" },
     &Module { name: "archives", file: "archives" },
-    &Module { name: "pages", file: "pages" },
     &Module { name: "codecs", file: "codecs" },
     &Module { name: "sheets", file: "sheets" },
+    // Setup stops at the first that fails, and only this one has packages to fetch: its fonts.
+    &Module { name: "pages", file: "pages" },
 ];
 
 struct Module {
@@ -89,6 +90,10 @@ impl Runtime for Module {
 
     fn is_optional(&self) -> bool {
         true
+    }
+
+    fn has_fonts(&self) -> bool {
+        self.name == "pages"
     }
 
     fn revision(&self) -> u32 {
