@@ -98,10 +98,15 @@ impl Routes {
         Self { root, routes, commands: &[] }
     }
 
-    /// The same routes for another runtime. Only libraries lie in `/usr`.
+    /// The same routes for another runtime. Only libraries lie in `/usr`. Those in `/usr/share` are
+    /// data, which a program sees as its parent does unless it has its own.
     pub(super) fn with_libraries(&self, libraries: &[Mount]) -> Self {
         let mut other = self.clone();
-        other.routes.retain(|route| route.at.below(&GuestPath::known("/usr")).is_none());
+        other.routes.retain(|route| {
+            let is_in = |folder| route.at.below(&GuestPath::known(folder)).is_some();
+            let is_replaced = || libraries.iter().any(|library| library.at == route.at);
+            !is_in("/usr") || is_in("/usr/share") && !is_replaced()
+        });
         other.routes.extend(libraries.iter().cloned().map(Route::from));
         other
     }
