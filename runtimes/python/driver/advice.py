@@ -4,6 +4,7 @@ import sys
 
 from . import current
 from .compat.refusals import FORKS, NETWORK
+from .fonts import shipped
 
 _PARQUET = "pandas.read_parquet and DataFrame.to_parquet work without it."
 _SQL = "Use pandas or sqlite3."
@@ -46,7 +47,7 @@ def on(error: BaseException) -> str:
     elif isinstance(error, FileNotFoundError) and str(error.filename) == current.absent_command:
         text = f"This sandbox has no {error.filename}. Its commands are those in /usr/bin."
     else:
-        text = ""
+        text = shipped.advice_on(error)
     return text and text + "\n"
 
 

@@ -13,6 +13,7 @@ from . import (
     compat,
     errors,
     figures,
+    fonts,
     formats,
     host,
     imports,
@@ -47,6 +48,7 @@ def boot(slots_address: int) -> None:
     compat.install()
     processes.install()
     formats.install()
+    fonts.install()
     figures.install()
     _widen_tables()
     _warm_up()

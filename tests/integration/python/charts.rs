@@ -1,7 +1,6 @@
 //! Figures and images in replies.
 
 use super::python;
-use crate::support::Home;
 
 pub(super) fn size(png: &[u8]) -> (u32, u32) {
     let number = |at: usize| u32::from_be_bytes(png[at..at + 4].try_into().unwrap());
@@ -41,35 +40,4 @@ fn a_large_picture_is_shrunk_to_fit() {
     assert!(size(&session.run("plt.subplots(figsize=(90, 9), dpi=300)").images()[0]).0 <= 2000);
     let noise = session.run("Image.frombytes('RGB', (1500, 1500), os.urandom(3 * 1500**2))");
     assert!(noise.images()[0].len() <= 3 << 20);
-}
-
-/// A font whose one character is 中.
-const FONT: &str = "
-from fontTools.fontBuilder import FontBuilder
-from fontTools.pens.ttGlyphPen import TTGlyphPen
-pen = TTGlyphPen(None)
-pen.moveTo((0, 0)); pen.lineTo((0, 700)); pen.lineTo((700, 0)); pen.closePath()
-shape, font = pen.glyph(), FontBuilder(1000)
-font.setupGlyphOrder(['.notdef', 'middle']); font.setupCharacterMap({ord('中'): 'middle'})
-font.setupGlyf({'.notdef': shape, 'middle': shape})
-font.setupHorizontalMetrics({'.notdef': (800, 0), 'middle': (800, 0)})
-font.setupHorizontalHeader(); font.setupNameTable({'familyName': 'Wedge', 'styleName': 'Regular'})
-font.setupOS2(); font.setupPost(); font.save('wedge.ttf')";
-
-#[test]
-fn fonts_in_the_workspace_or_a_mount_supply_missing_characters() {
-    let home = Home::new();
-    std::fs::create_dir_all(home.path("shared/fonts")).unwrap();
-    let server = home.serve(&["--mount", &format!("{}:/shared", home.path("shared").display())]);
-    let chart = "import matplotlib.pyplot as plt\nplt.title('a 中');";
-    let session = server.session("python3");
-    session.run(chart).has("stderr", "missing from font");
-    session.out(FONT);
-    assert_eq!(session.run(chart).ok().text("stderr"), "");
-    assert_eq!(session.run("plt.title('中', family='Wedge');").ok().text("stderr"), "");
-
-    std::fs::write(home.path("shared/fonts/wedge.ttf"), session.read("wedge.ttf")).unwrap();
-    assert_eq!(server.session("python3").run(chart).ok().text("stderr"), "");
-    session.out("import os; os.remove('wedge.ttf')");
-    assert_eq!(session.run(chart).ok().text("stderr"), "");
 }

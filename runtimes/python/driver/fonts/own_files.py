@@ -1,7 +1,4 @@
-"""Lets matplotlib use the font files in the workspace and the mounts.
-
-They can be chosen by family name, and they supply the characters that the chosen font lacks.
-"""
+"""Finds the font files in the workspace and the mounts, for matplotlib."""
 
 import os
 from collections import deque
@@ -10,10 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from matplotlib import font_manager
-
 from .. import current, layout
-from ..patching import Function, wrap
 
 _MOST_ENTRIES = 2000
 """How many names to look at under each root, nearest first. A mount can be a whole disk."""
@@ -22,18 +16,13 @@ _searched_in = 0
 _found: list[str] = []
 
 
-def install() -> None:
-    """Search when a request first looks a font up."""
-    wrap(font_manager.FontManager, "_find_fonts_by_props", _with_fallbacks)
-
-
-def _with_fallbacks(original: Function, manager: Any, *args: Any, **kwargs: Any) -> list[Any]:
+def paths(manager: Any) -> list[str]:
+    """The fonts that there are now. The first call of a request searches, and tells `manager`."""
     global _searched_in
     if _searched_in != current.number:
         _searched_in = current.number
         _search(manager)
-    chosen = original(manager, *args, **kwargs)
-    return [*chosen, *(font_manager.FontPath(path, 0) for path in _found if path not in chosen)]
+    return _found
 
 
 def _search(manager: Any) -> None:
