@@ -16,6 +16,7 @@ use super::jobs::JobFactory;
 use super::lifecycle::Sessions;
 use super::open::SessionTable;
 use super::packages::PackageInstaller;
+use super::pages::PageDrawer;
 use super::pictures::PictureFitter;
 use super::resolver::Resolver;
 use super::run_reports::RunMonitor;
@@ -51,6 +52,7 @@ pub(crate) struct Keeper {
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) packages: Arc<PackageInstaller>,
     pub(crate) files: FileAccess,
+    pub(crate) pages: PageDrawer,
     pub(crate) pictures: PictureFitter,
     pub(super) housekeeping: Arc<Housekeeping>,
     scheduler: Arc<Scheduler>,
@@ -169,6 +171,11 @@ impl Keeper {
                 resolver,
                 table: table.clone(),
                 mounts: settings.mounts.as_slice().into(),
+            },
+            pages: PageDrawer {
+                jobs: jobs.clone(),
+                cells: cells.clone(),
+                closing: closing.clone(),
             },
             pictures: PictureFitter {
                 jobs: jobs.clone(),

@@ -2,6 +2,7 @@
 
 mod ai_sessions;
 mod code;
+mod documents;
 mod languages;
 mod listing;
 mod package_errors;

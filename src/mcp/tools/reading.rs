@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::documents::{Document, LARGEST_DRAWN};
 use super::notice;
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
@@ -12,7 +13,7 @@ use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::resources;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::whole_characters;
-use crate::session::{Limits, quoted};
+use crate::session::{Excerpt, Limits, quoted};
 
 /// The size of a read that asks for none, which spares the model's context.
 const READ_KB: u64 = 64;
@@ -42,13 +43,17 @@ pub(super) struct SessionReadFile {
     encoding: Encoding,
     #[serde(default)]
     as_image: bool,
+    #[serde(default)]
+    page: u32,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(super) struct Contents {
     path: String,
     /// Of the whole file.
     size: u64,
+    /// Of a PDF that was drawn.
+    pages: Option<u32>,
     content: Option<String>,
     encoding: Option<Encoding>,
     truncated: bool,
@@ -65,40 +70,32 @@ impl Tool for SessionReadFile {
 
     fn description(_: &Limits) -> String {
         "Read a file: max_bytes (64 KiB, up to 4 MiB) from offset; go on from next_offset. Bytes that are not UTF-8 \
-         come as base64. To just look at a picture set as_image. To analyse a large file use execute_code."
+         come as base64. To just look at a picture, an SVG or a PDF's page (from 1) set as_image. To analyse a large file use execute_code."
             .into()
     }
 
     async fn call(self, call: &ToolCall) -> Result<Contents> {
+        if self.as_image {
+            return self.look(call).await;
+        }
         let wanted = if self.max_bytes == 0 {
             call.host.text_kb(READ_KB) << 10
         } else {
             self.max_bytes.min(MAX_READ_BYTES)
         };
-        let offset = if self.as_image { 0 } else { self.offset };
+        let offset = self.offset;
         let (caller, id) = (call.caller().await?, self.session_id.as_deref());
         let taken = wanted.max(LONGEST_CHARACTER);
-        let file = if offset == 0 {
+        let mut file = if offset == 0 {
             // A picture is sent whole.
             let count = move |start: &[u8]| image_type(start).map_or(taken, |_| MAX_READ_BYTES);
             call.keeper.files.read_by_kind(&caller, id, &self.path, count).await?
         } else {
             call.keeper.files.read(&caller, id, &self.path, offset, taken).await?
         };
-        let bytes = file.bytes;
+        let bytes = std::mem::take(&mut file.bytes);
         let image = image_type(&bytes).filter(|_| offset == 0);
         let is_shown = image.is_some() && file.size <= MAX_READ_BYTES;
-        if self.as_image && !is_shown {
-            let why = if image.is_some() {
-                "is larger than 4 MiB"
-            } else {
-                "is not a PNG, JPEG, GIF or WebP image"
-            };
-            return Err(Refusal::invalid(
-                format!("{} {why}.", quoted(&self.path)),
-                "Convert or shrink it with code, or read it without as_image.",
-            ));
-        }
         let mut notices = Vec::new();
         let unread = file.size.saturating_sub(offset + bytes.len() as u64);
         let (mut content, mut encoding, mut used) = encode(&bytes, wanted, unread, self.encoding);
@@ -106,30 +103,74 @@ impl Tool for SessionReadFile {
         while bytes_in_message(&content) > room {
             (content, encoding, used) = encode(&bytes, used as u64 / 4 * 3, unread, self.encoding);
         }
-        if encoding != self.encoding && !self.as_image {
+        if encoding != self.encoding {
             notices.push("The bytes are not UTF-8, so `content` is base64.".into());
         }
         notices.extend(
             (image.is_some() && !is_shown)
                 .then(|| "The image is larger than 4 MiB, too large to show.".into()),
         );
-        let next_offset =
-            Some(offset + used as u64).filter(|end| *end < file.size && !self.as_image);
+        // One who asks for base64 wants the bytes.
+        if offset == 0 && self.encoding == Encoding::Utf8 {
+            notices.extend(Document::of(&self.path, &bytes).and_then(Document::advice));
+        }
+        let next_offset = Some(offset + used as u64).filter(|end| *end < file.size);
         if let Some(mime) = image.filter(|_| is_shown) {
             call.attach(bytes, mime);
         }
-        let (content, encoding) = (!self.as_image).then_some((content, encoding)).unzip();
-        let (path, resource) = (file.path.to_string(), file.artifact.as_ref().map(resources::uri));
         Ok(Contents {
-            path,
-            size: file.size,
-            content,
-            encoding,
+            content: Some(content),
+            encoding: Some(encoding),
             truncated: next_offset.is_some(),
             next_offset,
-            resource,
             notice: notice(notices),
+            ..Contents::about(&file)
         })
+    }
+}
+
+impl SessionReadFile {
+    /// Attaches the file as a picture, and gives none of its bytes.
+    async fn look(self, call: &ToolCall) -> Result<Contents> {
+        let (caller, id, path) =
+            (call.caller().await?, self.session_id.as_deref(), self.path.clone());
+        let count = move |start: &[u8]| match (image_type(start), Document::of(&path, start)) {
+            (Some(_), _) => MAX_READ_BYTES,
+            (_, Some(Document::Pdf | Document::Svg)) => LARGEST_DRAWN,
+            _ => 0,
+        };
+        let mut file = call.keeper.files.read_by_kind(&caller, id, &self.path, count).await?;
+        let image = image_type(&file.bytes);
+        let document = Document::of(&self.path, &file.bytes).filter(|_| image.is_none());
+        let why = match (image, document) {
+            (Some(_), _) | (_, Some(Document::Svg)) if self.page > 1 => {
+                let cause = format!("{} is not a PDF, so it has no pages.", quoted(&self.path));
+                return Err(Refusal::invalid(cause, "Leave page out."));
+            }
+            (Some(mime), _) if file.size <= MAX_READ_BYTES => {
+                call.attach(std::mem::take(&mut file.bytes), mime);
+                return Ok(Contents::about(&file));
+            }
+            (_, Some(document)) => {
+                let drawing = document.draw(call, &mut file, self.page.max(1)).await?;
+                call.attach(drawing.png, "image/png");
+                let pages = (document == Document::Pdf).then_some(drawing.pages);
+                return Ok(Contents { pages, notice: drawing.flaws, ..Contents::about(&file) });
+            }
+            (Some(_), None) => "is larger than 4 MiB",
+            (None, None) => "is not a PNG, JPEG, GIF or WebP image, an SVG or a PDF",
+        };
+        Err(Refusal::invalid(
+            format!("{} {why}.", quoted(&self.path)),
+            "Convert or shrink it with code, or read it without as_image.",
+        ))
+    }
+}
+
+impl Contents {
+    fn about(file: &Excerpt) -> Self {
+        let resource = file.artifact.as_ref().map(resources::uri);
+        Self { path: file.path.to_string(), size: file.size, resource, ..Self::default() }
     }
 }
 
