@@ -15,6 +15,12 @@ impl Archive {
         Self(file.into())
     }
 
+    /// Copies the archive itself.
+    pub(crate) fn copy_to(&self, file: &Path) -> Result<()> {
+        io::copy(&mut File::open(&self.0)?, &mut File::create(file)?)?;
+        Ok(())
+    }
+
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
         let mut found = None;
         self.visit(&|path| path == name, &mut |_, contents| {

@@ -17,6 +17,9 @@ pub(crate) const LIBRARY: &str = "/usr/local/lib";
 /// Room for the JSON of a [`Completion`] whose result is cut to 4 Mi characters, of six bytes each.
 pub(crate) const LARGEST_COMPLETION: u32 = 32 << 20;
 
+/// What setup does with an interpreter that has not yet been started.
+pub(crate) type GuestWork = fn(&mut Guest<'_>) -> Result<()>;
+
 /// A pinned interpreter compiled to WASI.
 pub(crate) trait Runtime: Sync {
     /// Also the name of its folder under `runtimes/`, unless it is part of the toolbox.
@@ -75,6 +78,12 @@ pub(crate) trait Runtime: Sync {
 
     /// Unpacks the library and licences from the pinned packages, and gives the module.
     fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten>;
+
+    /// Work on the library that only the interpreter can do, such as compiling bytecode. It gets an
+    /// interpreter of its own, which may write to the library, so it leaves nothing in the image.
+    fn finish_library(&self) -> Option<GuestWork> {
+        None
+    }
 
     /// Starts the interpreter and its driver. The memory that this leaves is the image.
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()>;

@@ -18,14 +18,14 @@ use super::compiled::Compiled;
 use super::fetch::{Pin, Running};
 use super::manifest::{self, Bundle, IMAGE, MODULE, Manifest};
 use super::runtime::LIBRARY;
-use super::seal::{Check, Seal};
+use super::seal::{Check, Seal, sha256};
 use super::{Assembly, Runtime, fonts, shelf, sources, toolbox};
 use crate::sandbox::{
-    BLOCK, CellContext, Engine, Image, Interpreter, Machine, MemoryBudget, Output, OutputMode,
-    Program, Stream, Streams,
+    BLOCK, CellContext, Engine, Guest, Image, Interpreter, Machine, MemoryBudget, Output,
+    OutputMode, Program, Stream, Streams,
 };
 use crate::workspace::{
-    FileLimits, Files, OpenFiles, Undone, Workspace, create_private_folder, files_below,
+    FileLimits, Files, Mount, OpenFiles, Undone, Workspace, create_private_folder, files_below,
     real_folder, rename,
 };
 
@@ -199,21 +199,29 @@ impl Installer {
         fonts::unpack(sources::font_list(self.runtime), &mut assembly)
             .context("cannot unpack the fonts")?;
         fs::write(folder.join(MODULE), &rewritten.wasm)?;
+        let module = self.compile(&folder, &sha256(&folder.join(MODULE))?, staging, report)?;
+        report(Step::Booting);
+        let unbooted = self.unbooted(&module, &rewritten.memory, staging)?;
+        let libraries = manifest::mount_libraries(&folder, &assembly.libraries)?;
+        if let Some(work) = self.runtime.finish_library() {
+            let writable = libraries.iter().cloned().map(Mount::into_writable).collect();
+            self.run(&unbooted, writable, staging, work).context("cannot build the library")?;
+        }
         let mut files = BTreeMap::new();
         for name in files_below(&folder)? {
             files.insert(name.clone(), Seal::apply(&folder.join(name))?);
         }
-        let module = self.compile(&folder, &files[MODULE].sha256, staging, report)?;
-        report(Step::Booting);
-        let (machine, open_files) = self
-            .boot(&module, &rewritten.memory, &assembly, staging)
+        let (mut interpreter, open_files) = self
+            .run(&unbooted, libraries, staging, |guest| self.runtime.boot(guest))
             .context("cannot build the image")?;
+        // Not as a sparse file: on a full tmpfs, reading a mapped hole is a bus error.
+        fs::write(folder.join(IMAGE), interpreter.memory())?;
         files.insert(IMAGE.into(), Seal::apply(&folder.join(IMAGE))?);
         let manifest = Manifest {
             runtime: self.runtime.name().into(),
             protocol: self.runtime.protocol(),
             description: Some(self.runtime.describe()),
-            machine,
+            machine: interpreter.machine(),
             open_files,
             libraries: assembly.libraries,
             files,
@@ -266,37 +274,35 @@ impl Installer {
         Ok(module)
     }
 
-    /// Boots the interpreter from its initial `memory`, and writes the result as the image.
-    fn boot(
-        &self,
-        module: &Module,
-        memory: &[u8],
-        assembly: &Assembly,
-        staging: &Path,
-    ) -> Result<(Machine, OpenFiles)> {
+    /// The interpreter as it is before it starts, with its initial `memory`.
+    fn unbooted(&self, module: &Module, memory: &[u8], staging: &Path) -> Result<Arc<Program>> {
         let initial = staging.join("initial");
         fs::write(&initial, memory)?;
         let image = Image::open(&initial, Machine::unbooted((memory.len() / BLOCK).try_into()?))?;
         let launch = self.runtime.launch(self.runtime.protocol());
-        let program = Program::new(self.engine.clone(), module, launch, image)?;
-        let mut interpreter =
-            Interpreter::start(Arc::new(program), MemoryBudget::unlimited(), None)?;
+        Ok(Arc::new(Program::new(self.engine.clone(), module, launch, image)?))
+    }
 
+    /// Does `work` in a new interpreter. Gives that interpreter, and the files that it has open.
+    fn run(
+        &self,
+        program: &Arc<Program>,
+        libraries: Vec<Mount>,
+        staging: &Path,
+        work: impl FnOnce(&mut Guest<'_>) -> Result<()>,
+    ) -> Result<(Interpreter, OpenFiles)> {
+        let mut interpreter = Interpreter::start(program.clone(), MemoryBudget::unlimited(), None)?;
         let limits = FileLimits { bytes: u64::MAX, files: u64::MAX, open_files: 256, free_disk: 0 };
         let workspace = Arc::new(Workspace::new(staging.into(), limits));
-        let libraries = manifest::mount_libraries(&assembly.folder, &assembly.libraries)?;
         let files = Files::attach(workspace, "boot", libraries, OpenFiles::default(), Undone::No);
         let output = Arc::new(Output::new(16 << 10, OutputMode::Collected));
         let streams = Streams::new(Vec::new(), output.clone(), 0);
         let cell = CellContext::new(files, streams, Arc::default(), u64::MAX);
-        let (booted, cell) = interpreter.run(cell, |guest| self.runtime.boot(guest));
+        let (done, cell) = interpreter.run(cell, work);
         let said = output.so_far(Stream::Stdout).text + &output.so_far(Stream::Stderr).text;
-        booted.map_err(|ended| format_err!("{ended}\n{said}"))?;
-        tracing::debug!("{} said at boot: {said}", self.runtime.name());
-
-        // Not as a sparse file: on a full tmpfs, reading a mapped hole is a bus error.
-        fs::write(assembly.folder.join(IMAGE), interpreter.memory())?;
-        Ok((interpreter.machine(), cell.fds.detach().0))
+        done.map_err(|ended| format_err!("{ended}\n{said}"))?;
+        tracing::debug!("{} said at setup: {said}", self.runtime.name());
+        Ok((interpreter, cell.fds.detach().0))
     }
 
     /// Gives the bundle its name, and removes the runtime's other bundles. Sessions that began on

@@ -8,6 +8,7 @@
 //! none may be removed or given another meaning.
 
 mod call;
+mod ciphers;
 mod compression;
 mod digests;
 pub(crate) mod door;
@@ -34,6 +35,7 @@ pub(crate) use text::{check_length, well_formed};
 
 /// The services that every cell gets, a line for each file or folder.
 const STANDARD: &[fn() -> Vec<Service>] = &[
+    ciphers::services,
     compression::services,
     digests::services,
     intl::services,

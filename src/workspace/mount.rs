@@ -67,6 +67,10 @@ impl Mount {
         })
     }
 
+    pub(crate) fn into_writable(self) -> Self {
+        Self { writable: true, ..self }
+    }
+
     /// Opens the operator's mounts. None may overlap a path in `protected`, each given with the
     /// name that the refusal calls it by.
     pub(crate) fn open_all(

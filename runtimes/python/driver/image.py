@@ -11,6 +11,7 @@ import pandas as pd
 from . import (
     cells,
     compat,
+    documents,
     errors,
     figures,
     fonts,
@@ -49,6 +50,7 @@ def boot(slots_address: int) -> None:
     processes.install()
     formats.install()
     fonts.install()
+    documents.install()
     figures.install()
     _widen_tables()
     _warm_up()

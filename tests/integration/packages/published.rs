@@ -4,37 +4,32 @@ use super::{added, install};
 use crate::support::Server;
 
 #[test]
-fn python_docx_python_pptx_pytz_and_pytest_work() {
+fn docxtpl_and_pytest_work() {
     let session = Server::start(&["--allow-install"]).session("python3");
-    for name in ["python-docx", "python-pptx", "pytz", "pytest"] {
+    for name in ["docxtpl", "pytest"] {
         let installed = added(install(&session, name));
-        assert!(!installed.iter().any(|release| release.starts_with("lxml")), "{installed:?}");
+        let is_built_in = |release: &String| release.starts_with("python-docx");
+        assert!(!installed.iter().any(is_built_in), "{installed:?}");
     }
     session.write(
         "test_packages.py",
         r#"
-import datetime, docx, pptx, pytz
+import docx, docxtpl
 
-def test_document():
+def test_template():
     document = docx.Document()
-    document.add_paragraph("héllo")
+    document.add_paragraph("{{ word }}")
     document.save("a.docx")
-    assert docx.Document("a.docx").paragraphs[0].text == "héllo"
-
-def test_slides():
-    deck = pptx.Presentation()
-    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Title"
-    deck.save("a.pptx")
-    assert pptx.Presentation("a.pptx").slides[0].shapes.title.text == "Title"
-
-def test_zone():
-    assert pytz.timezone("Europe/Paris").localize(datetime.datetime(2020, 7, 1)).tzname() == "CEST"
+    template = docxtpl.DocxTemplate("a.docx")
+    template.render({"word": "héllo"})
+    template.save("b.docx")
+    assert docx.Document("b.docx").paragraphs[0].text == "héllo"
 
 def test_that_fails():
     assert [1] == [2]
 "#,
     );
-    session.run("import pytest; pytest.main(['-q'])").has("stdout", "1 failed, 3 passed");
+    session.run("import pytest; pytest.main(['-q'])").has("stdout", "1 failed, 1 passed");
 }
 
 #[test]

@@ -46,16 +46,12 @@ fn a_fork_reloads_nothing() {
 
 #[test]
 fn pure_packages_that_expect_more_of_the_system_run() {
-    let names = ["--no-deps", "pytest", "pluggy", "iniconfig", "pygments", "pytz", "fpdf2"];
+    let names = ["--no-deps", "pytest", "pluggy", "iniconfig", "pygments", "fpdf2"];
     let mount = format!("{}:/pure", installed("pure-python", &names).display());
     let session = Server::start(&["--mount", &mount]).session("python3");
-    session.out("import sys; sys.path.append('/pure')\nimport fpdf, pandas, pytest, pytz");
+    session.out("import sys; sys.path.append('/pure')\nimport fpdf, pytest");
     let pdf = "page = fpdf.FPDF(); page.add_page(); print(page.output()[:4].decode())";
     assert_eq!(session.out(pdf), "%PDF");
-    let zoned = "import datetime\nzone = pytz.timezone('US/Eastern')\n\
-                 day = pandas.date_range('1990-01-01', periods=1, tz=zone)[0]\n\
-                 print(day, pandas.DatetimeTZDtype(tz=day.tz).tz is zone)";
-    assert_eq!(session.out(zoned), "1990-01-01 00:00:00-05:00 True");
     for (sum, outcome) in [(3, "1 failed"), (2, "1 passed")] {
         session.write("test_sum.py", format!("def test(tmp_path, capsys): assert 1 + 1 == {sum}"));
         session.run("pytest.main(['-q'])").has("stdout", outcome);
