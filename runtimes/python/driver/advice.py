@@ -4,6 +4,7 @@ import sys
 
 from . import current
 from .compat.refusals import FORKS, NETWORK
+from .documents import alternatives
 from .fonts import shipped
 
 _PARQUET = "pandas.read_parquet and DataFrame.to_parquet work without it."
@@ -15,7 +16,6 @@ _NATIVE_PACKAGES = {
     "cv2": "Use Pillow or scipy.ndimage.",
     "duckdb": _SQL,
     "fastparquet": _PARQUET,
-    "fitz": "Use pypdf.",
     "jax": _LEARNING,
     "lightgbm": _LEARNING,
     "numba": "Use numpy.",
@@ -46,6 +46,8 @@ def on(error: BaseException) -> str:
         )
     elif isinstance(error, FileNotFoundError) and str(error.filename) == current.absent_command:
         text = f"This sandbox has no {error.filename}. Its commands are those in /usr/bin."
+        if instead := alternatives.COMMANDS.get(str(error.filename)):
+            text += f" {instead}"
     else:
         text = shipped.advice_on(error)
     return text and text + "\n"
@@ -63,6 +65,8 @@ def _on_missing_module(name: str) -> str:
         return NETWORK
     if name == "_multiprocessing":
         return FORKS
+    if alternative := alternatives.to_module(name):
+        return alternative
     if name in _NATIVE_PACKAGES:
         return (
             f"{name} has native code and is not available in this sandbox. "

@@ -5,6 +5,7 @@ mod databases;
 mod differences;
 mod differential;
 mod display;
+mod documents;
 mod fonts;
 mod formats;
 mod full_memory;

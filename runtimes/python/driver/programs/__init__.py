@@ -8,12 +8,13 @@ from collections.abc import Callable
 
 from .. import services, streams
 from ..processes import descriptors, identity, signals
-from . import pip, python, sqlite
+from . import pdftotext, pip, python, sqlite
 from .python import finish
 
 __all__ = ["finish", "run"]
 
 _COMMANDS: dict[str, Callable[[list[str]], None]] = {
+    "pdftotext": pdftotext.main,
     "pip": pip.main,
     "pip3": pip.main,
     "python": python.main,

@@ -9,12 +9,33 @@ const NEED_NETWORK: &str = "apk apt apt-get brew conda curl dig dnf ftp gh host 
 const NEED_HOST: &str = "c++ cargo cc clang cmake docker dpkg g++ gcc git go java kubectl make perl \
     rustc service su sudo systemctl";
 
+const READ_PDF: &str =
+    "pdfplumber reads a PDF's text and tables, and pypdf merges, splits and encrypts.";
+const WRITE_PDF: &str = "Build the PDF with reportlab, or save figures as PDF with matplotlib.";
+const OFFICE: &str = "Read and write Office files with python-docx, python-pptx and openpyxl.";
+const OCR: &str = "There is no OCR. To read a scan, look at it: session_read_file with as_image \
+    shows a picture or a PDF's page.";
+
+/// What does the work of a program for documents. Python says the same, in `alternatives.py`.
+fn alternative(name: &str) -> Option<String> {
+    Some(match name {
+        "libreoffice" | "pandoc" | "soffice" => format!("{OFFICE} {WRITE_PDF}"),
+        "pdfinfo" | "pdftk" | "qpdf" => READ_PDF.into(),
+        "ocrmypdf" | "tesseract" => OCR.into(),
+        "wkhtmltopdf" => WRITE_PDF.into(),
+        _ => return None,
+    })
+}
+
 /// The lines that follow "command not found". With `lists`, they name every command.
 pub fn advice(name: &str, lists: bool) -> String {
     let is_in = |names: &str| names.split(' ').any(|known| known == name);
     let mut advice = String::new();
     if is_in(NEED_NETWORK) || is_in(NEED_HOST) {
         advice += "This sandbox has no network, and cannot run or install the host's programs.\n";
+    }
+    if let Some(instead) = alternative(name) {
+        advice += &format!("This sandbox cannot run {name}. {instead}\n");
     }
     if lists {
         let entries = ["/usr/bin", "/packages/bin"].into_iter().flat_map(fs::read_dir).flatten();
