@@ -39,11 +39,6 @@ def on(error: BaseException) -> str:
         )
     elif isinstance(missing, ModuleNotFoundError) and missing.name:
         text = _on_missing_module(missing.name)
-    elif isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
-        text = (
-            "Cells are plain Python, without IPython's % and ! commands. Figures come back by "
-            "themselves, the install_package tool adds packages, and subprocess runs commands."
-        )
     elif isinstance(error, FileNotFoundError) and str(error.filename) == current.absent_command:
         text = f"This sandbox has no {error.filename}. Its commands are those in /usr/bin."
         if instead := alternatives.COMMANDS.get(str(error.filename)):

@@ -33,13 +33,15 @@ def install() -> None:
 
 def run_cell(source: str) -> str | None:
     """Run a cell, and return the `repr` of its last expression if that has a value to show."""
-    statements, expression = _compile(source)
+    name = sources.next_name()
+    statements, expression = compile_cell(source, name)
+    sources.keep(name, source, filter(None, (statements, expression)))
     # Warnings are shown once for each line number, and every cell has a line 1.
     namespace.pop("__warningregistry__", None)
     reserve.hold()
     try:
         shield.put_back()
-        value = _run(statements, expression)
+        value = run_compiled(statements, expression)
         text = None if value is None else _repr(value)
     finally:
         reserve.release_if_needed()
@@ -50,11 +52,25 @@ def run_cell(source: str) -> str | None:
     return showing.show_result(value, text)
 
 
-def _compile(source: str) -> tuple[CodeType | None, CodeType | None]:
-    global _flags
-    name = sources.next_name()
+def parse(source: str, name: str) -> ast.Module:
+    """Parse a cell. IPython's syntax is looked for only in what is not valid Python."""
+    flags = _flags | ast.PyCF_ONLY_AST
     try:
-        tree = compile(source, name, "exec", _flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: ast.Module = compile(source, name, "exec", flags, dont_inherit=True)
+    except SyntaxError as error:
+        as_python = error
+    else:
+        return tree
+    from .ipython import syntax
+
+    return syntax.parse(source, name, flags, as_python)
+
+
+def compile_cell(source: str, name: str) -> tuple[CodeType | None, CodeType | None]:
+    """A cell's statements, and its last expression if that is to be shown."""
+    global _flags
+    try:
+        tree = parse(source, name)
         last = tree.body[-1] if tree.body else None
         expression = None
         if isinstance(last, ast.Expr) and not _ends_in_semicolon(source, last):
@@ -70,7 +86,6 @@ def _compile(source: str) -> tuple[CodeType | None, CodeType | None]:
         raise
     if statements:
         _flags |= statements.co_flags & _FUTURE_FLAGS
-    sources.keep(name, source, filter(None, (statements, expression)))
     return statements, expression
 
 
@@ -81,9 +96,9 @@ def _ends_in_semicolon(source: str, last: ast.Expr) -> bool:
     return line[last.end_col_offset :].lstrip().startswith(b";")
 
 
-def _run(statements: CodeType | None, expression: CodeType | None) -> object:
+def run_compiled(statements: CodeType | None, expression: CodeType | None) -> object:
     """A cell that awaits anywhere runs wholly in the loop, so that any line can start a task."""
-    if _awaits(statements) or _awaits(expression):
+    if awaits(statements) or awaits(expression):
         return event_loop.run_cell(_run_in_loop(statements, expression))
     if statements:
         _evaluate(statements, namespace)
@@ -94,10 +109,11 @@ async def _run_in_loop(*parts: CodeType | None) -> object:
     value: Any = None
     for part in parts:
         value = _evaluate(part, namespace) if part else None
-        if _awaits(part):
+        if awaits(part):
             value = await value
     return value
 
 
-def _awaits(code: CodeType | None) -> bool:
+def awaits(code: CodeType | None) -> bool:
+    """Whether compiled code has an `await` at its top level."""
     return code is not None and code.co_flags & CO_COROUTINE != 0

@@ -31,12 +31,16 @@ def restart_numbering() -> None:
 def keep(name: str, source: str, compiled: Iterable[CodeType]) -> None:
     """Make `source` the text of the file `name` until nothing compiled from it is left."""
     _forget_unused()
-    references = [
-        weakref.ref(code, lambda _: _maybe_unused.add(name)) for code in _with_nested(compiled)
-    ]
-    _kept[name] = (source, references)
+    _kept[name] = (source, _watch(name, compiled))
     _maybe_unused.add(name)
     _publish(name, source)
+
+
+def keep_for(name: str, compiled: Iterable[CodeType]) -> None:
+    """Keep a cell's text also for code that was compiled from a part of it later."""
+    if name in _kept:
+        references = _kept[name][1]
+        references[:] = [alive for alive in references if alive()] + _watch(name, compiled)
 
 
 def republish() -> None:
@@ -49,6 +53,10 @@ def republish() -> None:
 def lines_of(source: str) -> list[str]:
     """Split as the compiler does: `str.splitlines` also splits at form feeds and U+2028."""
     return [line + "\n" for line in source.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
+
+
+def _watch(name: str, compiled: Iterable[CodeType]) -> list[weakref.ref[CodeType]]:
+    return [weakref.ref(code, lambda _: _maybe_unused.add(name)) for code in _with_nested(compiled)]
 
 
 def _publish(name: str, source: str) -> None:

@@ -43,12 +43,13 @@ def describe(namespace: dict[str, Any]) -> list[dict[str, str]]:
     if len(public) > _MOST_VARIABLES:
         current.notify(f"Only the newest {_MOST_VARIABLES} of {len(public)} variables are listed.")
     return [
-        {"name": name, "type": type(value).__name__, "summary": _summary(value)}
+        {"name": name, "type": type(value).__name__, "summary": summary(value)}
         for name, value in public[-_MOST_VARIABLES:]
     ]
 
 
-def _summary(value: Any) -> str:
+def summary(value: Any) -> str:
+    """A line about a value."""
     kind = type(value)
     if kind is pd.DataFrame:
         columns = (f"{_label(name)} ({dtype})" for name, dtype in value.dtypes.items())

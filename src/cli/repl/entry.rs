@@ -1,8 +1,8 @@
 //! Whether what has been entered is ready to run. This is judged from its outline, on the host,
 //! since a stored session's driver may be older than the prompt. Mistakes count as ready.
 
-use super::shell;
 use super::skeleton::{self, Syntax, is_in_word, skeleton};
+use super::{ipython, shell};
 use crate::language::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,15 +41,22 @@ impl Entry {
     pub(super) fn of(language: &Language, text: &str) -> Self {
         let is_command =
             text.starts_with('%') || (text.starts_with('.') && language.name == "sqlite");
-        if (is_command && language.name != "ruby") || ["exit", "quit"].contains(&text.trim()) {
+        let has_own_percent = ["python3", "ruby"].contains(&language.name);
+        if (is_command && !has_own_percent) || ["exit", "quit"].contains(&text.trim()) {
             return Self::Whole;
+        }
+        if language.name == "python3" && text.starts_with("%%") {
+            return Self::open_if(ipython::cell_magic_is_open(text));
         }
         if language.name == "bash" {
             return Self::open_if(shell::is_open(text));
         }
         let Grammar { syntax, judge, .. } = grammar(language);
-        let text =
-            if language.name == "ruby" { without_here_documents(text) } else { Some(text.into()) };
+        let text = match language.name {
+            "python3" => ipython::without_commands(text),
+            "ruby" => without_here_documents(text),
+            _ => Some(text.into()),
+        };
         text.and_then(|text| skeleton(&syntax, &text))
             .map_or(Self::Open, |bones| judge(bones.trim_end()))
     }
@@ -191,6 +198,17 @@ mod tests {
             ("py", "def f():\n    return 1\nf()", Whole),
             ("py", "for x in y: print(x)", Whole),
             ("py", "x)", Whole),
+            ("py", "!grep '(' a[ b:", Whole),
+            ("py", "a, b = !echo \\(", Whole),
+            ("py", "%pip install a \\", Open),
+            ("py", "%pip install a \\\n b[", Whole),
+            ("py", "for f in g:\n    !echo {f}:", Block),
+            ("py", "x = ('%s'\n%a)", Whole),
+            ("py", "s = '''\n!a'''", Whole),
+            ("py", "x = 1 \\\n%f(", Open),
+            ("py", "%%bash\nls\n", Open),
+            ("py", "%%bash\nls (\n\n", Whole),
+            ("py", "%%time?", Whole),
             ("js", "function f() {", Open),
             ("js", "const s = `a${[1].map((x) => `(${x}`)}b`", Whole),
             ("js", "const s = `a\nb", Open),

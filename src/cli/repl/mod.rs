@@ -1,6 +1,7 @@
 //! `cellkeep repl`.
 
 mod entry;
+mod ipython;
 mod piped;
 mod shell;
 mod skeleton;
@@ -27,6 +28,7 @@ const HELP: &str = "\
 %language NAME  Go on in another language, on the same files
 %exit           Leave, as Ctrl-D does. The session stays stored
 
+In Python, other lines that begin with % or ! are IPython's; %lsmagic lists them.
 Ctrl-C stops a cell, or drops what you were typing. An empty line ends a Python
 block, and two end any entry. Figures are saved among the session's files.";
 
@@ -95,6 +97,12 @@ impl Repl {
     }
 }
 
+/// Whether a word that begins with `%` is Python's, and not one of the prompt's commands.
+fn is_magic(language: &Language, word: &str) -> bool {
+    language.name == "python3"
+        && !["%exit", "%files", "%help", "%language", "%vars"].contains(&word)
+}
+
 impl Prompt {
     /// Serves entries until there are no more. The series has failed if any of them did.
     fn serve(&mut self, source: &mut dyn EntrySource) -> Result<EntryStatus, CommandError> {
@@ -109,6 +117,10 @@ impl Prompt {
                 ["%vars"] => self.list_variables(),
                 ["%files"] => self.list_files(),
                 ["%language", name] => self.change_language(name),
+                [word, ..] if word.starts_with('%') && is_magic(self.language, word) => {
+                    // The empty lines that ended a cell magic are no part of its body.
+                    self.run_cell(entry.trim_end().into())
+                }
                 // In Ruby such a word may begin a literal.
                 [word, ..] if word.starts_with('%') && self.language.name != "ruby" => {
                     Err(format!("{:?} is not a command; %help lists them", entry.trim()).into())

@@ -114,6 +114,17 @@ fn listing_the_variables_tells_of_a_cell_that_was_lost() {
 }
 
 #[test]
+fn python_takes_magics_and_shell_commands() {
+    let script = "%%writefile a.txt\nit's (\n\n%vars\n\n\nlines = !cat a.txt\nlines\n\
+        for n in (1, 2):\n    !echo {n}:\n%env A=b \\\nc\n%bogus\n%language\n";
+    let printed = "Writing a.txt\n[\"it's (\", '', '%vars']\n1:\n2:\nenv: A=b  c\n";
+    feed(&Home::new(), &["repl"], script)
+        .gave(1, printed)
+        .said("The magic %bogus is not available")
+        .said("\"%language\" is not a command");
+}
+
+#[test]
 fn the_shell_takes_entries_of_several_lines() {
     let script = "for n in 1 2\ndo\n\n  echo $n\ndone |\n  tac\ncat <<E\nit's\nE\nx=7\necho $x\n";
     feed(&Home::new(), &["repl", "-l", "bash"], script).gave(0, "2\n1\nit's\n7\n");

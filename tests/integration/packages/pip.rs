@@ -61,6 +61,14 @@ fn a_package_brings_its_commands_and_an_upgrade_replaces_them() {
 }
 
 #[test]
+fn a_package_from_a_magic_imports_in_the_same_cell() {
+    let mirror = Mirror::new();
+    publish_tool(&mirror, "1", "tool");
+    let cell = "%pip install -q tool<2\nfrom tool.cli import App\nApp.main()";
+    mirror.session("python3", &[]).run(cell).ok().has("stdout", "1").has("result", "3");
+}
+
+#[test]
 fn a_package_that_was_installed_without_its_commands_gets_them_when_it_is_asked_for() {
     let mirror = Mirror::new();
     publish_tool(&mirror, "1", "tool");

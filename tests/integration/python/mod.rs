@@ -10,6 +10,7 @@ mod fonts;
 mod formats;
 mod full_memory;
 mod integers;
+mod magics;
 mod modules;
 mod notebook;
 mod processes;

@@ -62,7 +62,7 @@ fn a_syntax_error_runs_nothing_and_shows_its_line() {
         let reply = session.run(&format!("print('early')\n{last}")).verdict("RTE");
         assert_eq!(reply.has("stderr", "line 2").has("stderr", last).text("stdout"), "");
     }
-    each_fails(&session, &[("%matplotlib inline", "IPython"), ("a\0", "null bytes")]);
+    each_fails(&session, &[("a\0", "null bytes")]);
 }
 
 #[test]

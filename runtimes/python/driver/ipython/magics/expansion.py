@@ -18,9 +18,14 @@ class _Field:
     is_in_braces: bool = False
 
 
+def has_fields(line: str) -> bool:
+    """Whether expanding could change the line."""
+    return any(mark in line for mark in "{}$")
+
+
 def expand(line: str, caller: FrameType) -> str:
     """If any field cannot be evaluated, the whole line stays as it is: it may be the shell's."""
-    if not any(mark in line for mark in "{}$"):
+    if not has_fields(line):
         return line
     try:
         pieces = list(_pieces(line))

@@ -31,6 +31,7 @@ class Call:
     """One use of a magic."""
 
     name: str
+    line: str
     options: dict[str, str]
     """Each with its dashes. A flag's value is empty."""
     words: list[str]
@@ -42,6 +43,17 @@ class Call:
     def text(self) -> str:
         """The line without its options."""
         return " ".join(self.words)
+
+    def only_word(self, what: str) -> str:
+        """The one word that the magic needs, which is `what`."""
+        if len(self.words) != 1:
+            raise UsageError(f"{self.name} takes one {what}, and was given {self.words or 'none'}.")
+        return self.words[0]
+
+    def expect_no_words(self) -> None:
+        """Refuse words that the magic would ignore."""
+        if self.words:
+            raise UsageError(f"{self.name} does not take {self.text!r} on its line.")
 
 
 Run = Callable[[Call], object]
