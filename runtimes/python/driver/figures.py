@@ -12,7 +12,7 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.figure import Figure
 from PIL import Image, ImageOps
 
-from . import current, host
+from . import capturing, current, host
 from .held import Held
 from .patching import replace
 
@@ -127,7 +127,10 @@ def _has_content(figure: Figure) -> bool:
 def _send(encode: Callable[[], bytes], display_id: object = None) -> None:
     """Once the reply is full, the host only counts images, so no time is spent drawing them."""
     global _full_in
-    if _full_in == current.number:
+    if capturing.outputs is not None:
+        png = encode()
+        capturing.deliver(_send, lambda: png, display_id)
+    elif _full_in == current.number:
         host.call("figure", b"")
     elif held or display_id is not None:
         held.add(encode(), display_id)

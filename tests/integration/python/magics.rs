@@ -116,6 +116,21 @@ fn a_question_mark_describes_an_object() {
 }
 
 #[test]
+fn captured_output_comes_only_when_it_is_asked_for() {
+    let session = python();
+    let cell = "%%capture kept\nimport matplotlib.pyplot as plt\nprint('printed')\nplt.plot([1])\n\
+        display({'text/html': '<b>page</b>'}, raw=True)\n6 * 7";
+    let quiet = session.run(cell).ok();
+    let texts = ["stdout", "result", "notice"].map(|field| quiet.text(field));
+    assert_eq!((texts, quiet.images().len()), ([""; 3], 0));
+    let shown = session.run("kept.show()\nkept.stdout").has("notice", ".html");
+    assert_eq!((shown.text("stdout"), shown.images().len()), ("printed\npage\n42\n", 1));
+    assert_eq!(shown.text("result"), r"'printed\n'");
+    session.run("%%capture\n1 / 0").verdict("RTE").has("stderr", "ZeroDivisionError");
+    assert_eq!(session.out("%%markdown\n# Shown again"), "# Shown again");
+}
+
+#[test]
 fn only_cells_see_a_shell() {
     let session = python();
     session.write("probe.py", "try: print(bool(get_ipython()))\nexcept NameError: print(False)");

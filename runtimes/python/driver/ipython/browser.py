@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from .. import current, layout
+from .. import capturing, current, layout
 from ..held import Held
 
 _WHOLE_DOCUMENT = re.compile(r"\s*<(!doctype\s+html|html)\b", re.IGNORECASE)
@@ -36,7 +36,7 @@ def show(
     html: str, subject: str, display_id: object = None, library: Callable[[], str] | None = None
 ) -> None:
     """Add HTML to the cell's page. `library` gives tags that the page's head needs, once."""
-    page.add(_Piece(html, subject, library), display_id)
+    capturing.deliver(page.add, _Piece(html, subject, library), display_id)
 
 
 def show_script(script: str, display_id: object = None) -> None:

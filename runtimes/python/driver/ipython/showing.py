@@ -8,7 +8,7 @@ import os
 import re
 from typing import Any
 
-from .. import current, drawing, figures
+from .. import capturing, current, drawing, figures
 from . import browser, forms, html_text
 from .forms import Forms, Types, reporting
 
@@ -110,9 +110,9 @@ def _display(value: object, include: Types, exclude: Types, raw: bool, key: obje
     text = _plain_text(offered, "" if raw else repr(value))
     richer = _show_richest(offered, text, key)
     if richer:
-        print(richer)
+        capturing.deliver(print, richer)
     elif (richer is None and (text or not raw)) or not _SAYS_NOTHING.fullmatch(text):
-        print(text)
+        capturing.deliver(print, text)
 
 
 def _plain_text(offered: Forms, text: str) -> str:
