@@ -70,6 +70,7 @@ bench: build toolbox
 	$(CELLKEEP) setup
 	PYTHONPATH=examples:benches python3 -m peers $(CELLKEEP) target/peers $(BENCH)
 	PYTHONPATH=examples python3 benches/checkpoints.py $(CELLKEEP)
+	PYTHONPATH=examples python3 benches/history.py $(CELLKEEP)
 	PYTHONPATH=examples python3 benches/shell.py $(CELLKEEP)
 
 # Load tests, on Linux. `make soak SOAK="mixed --scale 0.1"` runs a tenth of one scenario.

@@ -18,7 +18,7 @@ impl Notebook {
 
     /// The file of what was typed at the prompt.
     pub(crate) fn history_file(&self) -> PathBuf {
-        self.keeper().store().history()
+        self.keeper().store().prompt_history()
     }
 }
 

@@ -130,6 +130,9 @@ fn classify(error: SessionError) -> (ErrorKind, Option<String>) {
         | E::NameTooLong { .. }
         | E::UnknownSnapshot(_)
         | E::LabelTooLong(_)
+        | E::UnknownExportFormat { .. }
+        | E::EmptyHistory
+        | E::UnknownFigure
         | E::UnknownRun { .. }
         | E::BadPath { .. }
         | E::OutsideWorkspace(_)

@@ -1,11 +1,14 @@
-//! Listing and deleting what a state folder holds, for `cellkeep sessions`.
+//! Listing, exporting and deleting what a state folder holds, for `cellkeep sessions`.
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::{Error, folders};
-use crate::session::{Inventory, RemovalMode, StoredItem, open_store};
+use crate::session::{
+    Export, ExportFormat, Inventory, RemovalMode, SessionError, StoredItem, export_history,
+    open_store,
+};
 use crate::store::{Store, StoreError};
 
 /// A state folder that is open without an engine, unlike a [`Notebook`](super::Notebook). It works
@@ -93,6 +96,15 @@ impl StateFolder {
         // the second.
         let item = self.kept_workspace(id, scope)?.map_or_else(|| self.find(id, scope), Ok)?;
         item.workspace.ok_or(LookupError::FilesNotKept)
+    }
+
+    /// The history of the live session `id`, in the format that `file` names. `id` may also be an
+    /// AI session's id or name. Gives `None` if there is no such session.
+    pub(crate) fn export(&self, id: &str, file: &Path) -> Result<Option<Export>, SessionError> {
+        let format = ExportFormat::of_file(&file.to_string_lossy())?;
+        let Some(session) = self.0.session_called(id)? else { return Ok(None) };
+        export_history(&self.0, &session.id, format, || self.inventory().is_busy(&session.id))
+            .map(Some)
     }
 
     pub(crate) fn remove(&self, items: Vec<StoredItem>) -> Removal {

@@ -1,6 +1,7 @@
 //! `cellkeep sessions`.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
@@ -10,7 +11,7 @@ use serde_json::json;
 
 use super::{CommandError, print, table};
 use crate::api::{LookupError, Removal, RemovalError, Scope, StateFolder};
-use crate::session::{ItemStatus, RemovalMode, StoredItem, quoted};
+use crate::session::{Export, ItemStatus, RemovalMode, StoredItem, quoted};
 
 #[derive(clap::Args)]
 pub(super) struct Sessions {
@@ -32,6 +33,13 @@ enum Action {
     Path {
         /// A session, a kept workspace, or an AI session's id or name
         id: String,
+    },
+    /// Write a session's cells as a Jupyter notebook or a script
+    Export {
+        /// A session, or an AI session's id or name
+        id: String,
+        /// Its extension chooses the format: .ipynb, or a language's, such as .py
+        file: PathBuf,
     },
     /// Delete sessions or kept workspaces, with their variables, files and snapshots
     Remove {
@@ -65,6 +73,7 @@ impl Sessions {
         match self.action.as_ref().unwrap_or(&Action::List) {
             Action::List => self.list(state),
             Action::Path { id } => self.path(state, id),
+            Action::Export { id, file } => self.export(state, id, file),
             Action::Remove { ids } => self.remove(state, ids),
             Action::Prune { older_than, dry_run } => {
                 let mode = if *dry_run { RemovalMode::DryRun } else { RemovalMode::Remove };
@@ -96,6 +105,24 @@ impl Sessions {
             return print(&format!("{:#}\n", json!({"workspace": serde_json::to_value(&folder)?})));
         }
         print(&format!("{}\n", folder.display()))
+    }
+
+    fn export(&self, state: &StateFolder, id: &str, file: &Path) -> Result<(), CommandError> {
+        let found = if self.kept { None } else { state.export(id, file)? };
+        let Some(Export { text, notices }) = found else {
+            return Err(match state.find(id, self.scope_or(Scope::Both)) {
+                Ok(_) => format!("{id} is not a live session, so it has no history").into(),
+                Err(error) => self.explain(state, id, error),
+            });
+        };
+        std::fs::write(file, text)
+            .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+        if self.json {
+            let report = json!({"file": serde_json::to_value(file)?, "notices": notices});
+            return print(&format!("{report:#}\n"));
+        }
+        let notices: String = notices.into_iter().map(|notice| notice + "\n").collect();
+        print(&format!("{notices}Wrote {}.\n", file.display()))
     }
 
     fn remove(&self, state: &StateFolder, ids: &[String]) -> Result<(), CommandError> {

@@ -23,6 +23,15 @@ const ROLLED_BACK: &str =
     "Variables are as they were before this cell; files that it wrote stay written.";
 const LOG_DISTURBED: &str = "The next cell starts from the checkpoint that is in the state folder then, or says that it is damaged.";
 
+/// How far a job has come, for whoever keeps a record of it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Step {
+    /// Its code is about to run, in an interpreter that has started this many cells before.
+    Started { earlier_cells: u64 },
+    /// It has been answered, and saved or rolled back.
+    Settled,
+}
+
 /// One language's interpreter in one session, and what is known of its checkpoint log.
 pub(super) struct Kernel {
     key: KernelKey,
@@ -57,6 +66,7 @@ impl Kernel {
         context: JobContext<'_>,
         lock: &SessionLock,
         on_saving: impl FnOnce(u64),
+        on_step: impl Fn(Step),
         reply: impl FnOnce(Execution),
     ) -> Result<()> {
         let JobContext { job, workspace, stop, .. } = context;
@@ -73,6 +83,7 @@ impl Kernel {
             Some(live) => (live, 0),
             None => (LiveInterpreter::wake(environment, context, &log)?, log.unsettled_cells()),
         };
+        let earlier_cells = log.started_cells();
         let seed = match begin_cell(&mut log, &live, &job.task) {
             Ok(seed) => seed,
             Err(error) => {
@@ -83,6 +94,7 @@ impl Kernel {
         };
 
         // Run.
+        on_step(Step::Started { earlier_cells });
         let size_before = live.interpreter.memory().len() as u64;
         let undone = if lost_cells > 0 { Undone::Unknown } else { Undone::No };
         let files =
@@ -112,6 +124,7 @@ impl Kernel {
                 self.log = None;
             }
             reply(execution);
+            on_step(Step::Settled);
             return Ok(());
         }
 
@@ -133,7 +146,8 @@ impl Kernel {
             ));
         }
         reply(execution);
-        self.live = match saved_first.unwrap_or_else(|| live.save(&mut log, free)) {
+        let saved = saved_first.unwrap_or_else(|| live.save(&mut log, free));
+        self.live = match saved.inspect(|_| on_step(Step::Settled)) {
             Ok((Saved::Appended, changes)) => {
                 live.remap_and_compact(store, log, &changes, &mut self.compaction)
             }

@@ -17,6 +17,7 @@ mod report;
 pub(crate) use environment::{Environment, SetupWait};
 pub(crate) use error::{KernelError, UnavailableRuntime};
 pub(crate) use job::{Job, JobContext, Progress};
+pub(crate) use lifecycle::Step;
 pub(crate) use pool::{KernelKey, KernelPool};
 pub(crate) use report::{CellReport, Execution, Verdict};
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::{Condvar, Mutex};
 
-use super::lifecycle::Kernel;
+use super::lifecycle::{Kernel, Step};
 use super::{Environment, Execution, JobContext, Result};
 use crate::store::{SessionId, SessionLock, Store};
 
@@ -74,11 +74,12 @@ impl KernelPool {
         session: &SessionId,
         lock: &SessionLock,
         context: JobContext<'_>,
+        on_step: impl Fn(Step),
         reply: impl FnOnce(Execution),
     ) -> Result<()> {
         let key = KernelKey { session: session.clone(), language: context.job.language.name };
         let on_saving = |bytes| drop(self.slots.lock().insert(key.clone(), Slot::Saving { bytes }));
-        self.check_out(&key).kernel().run(environment, context, lock, on_saving, reply)
+        self.check_out(&key).kernel().run(environment, context, lock, on_saving, on_step, reply)
     }
 
     /// Tries again to write the checkpoint of a kernel that is [unsaved](Self::unsaved).

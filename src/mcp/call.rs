@@ -12,7 +12,7 @@ use super::Result;
 use super::hosts::Host;
 use crate::kernel::Progress;
 use crate::sandbox::Captured;
-use crate::session::{Caller, Identity, Keeper, Picture};
+use crate::session::{Caller, Identity, Keeper, KeptFigure, Picture};
 
 /// Often enough for a person to follow, without a message for every line.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -36,6 +36,10 @@ impl ToolCall {
 
     pub(super) fn attach(&self, bytes: Vec<u8>, mime: &'static str) {
         self.images.lock().push(Picture::new(bytes, mime));
+    }
+
+    pub(super) fn attach_figure(&self, png: Vec<u8>, kept: Option<KeptFigure>) {
+        self.images.lock().push(Picture { kept, ..Picture::new(png, "image/png") });
     }
 
     /// Waits for `work`, and meanwhile tells the client of a setup that it waits for and of any

@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::call::ToolCall;
 use super::reply::Reply;
+use super::resources;
 use crate::session::Picture;
 
 /// Room for the fields that are added here, and for each image's block.
 const BYTES_FOR_NOTICE: usize = 1200;
-const BYTES_FOR_EACH: usize = 200;
+const BYTES_FOR_EACH: usize = 400;
 /// A picture with fewer bytes than this is too coarse to show anything.
 const SMALLEST_USEFUL: usize = 4000;
 
@@ -48,11 +49,18 @@ pub(super) async fn fit(
         ));
     }
     if !fitted.pictures.is_empty() {
-        let describe = |picture: &Picture| match picture.size {
-            Some((width, height)) => json!({"width": width, "height": height}),
-            None => json!({}),
-        };
         reply.add("figures", fitted.pictures.iter().map(describe).collect::<Value>());
     }
     fitted.pictures
+}
+
+fn describe(picture: &Picture) -> Value {
+    let mut fields = match picture.size {
+        Some((width, height)) => json!({"width": width, "height": height}),
+        None => json!({}),
+    };
+    if let Some(kept) = &picture.kept {
+        fields["resource"] = resources::figure_uri(kept).into();
+    }
+    fields
 }

@@ -10,6 +10,9 @@ pub(super) fn instructions(settings: &Settings, groups: &[Group]) -> String {
          and bash, with no network. In a session, variables and files last from call to call, and through timeouts \
          and server restarts, so load data once and work in small cells. Files live in /workspace, the working folder.",
     );
+    if groups.contains(&Group::State) && settings.limits.history_mb > 0 {
+        text += " To pick up earlier work, or to hand it over as a Jupyter notebook, call session_history.";
+    }
     if groups.contains(&Group::AiSessions) && settings.named_session.is_none() {
         text += " start_ai_session gives a conversation its own private set of sessions.";
     }

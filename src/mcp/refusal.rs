@@ -168,6 +168,17 @@ impl From<SessionError> for Refusal {
             ),
             E::File { problem, .. } => of_file(cause, problem),
             E::ScriptNameNotUtf8(_) => Self::invalid(cause, "Rename it with code."),
+            E::UnknownExportFormat { .. } => {
+                Self::invalid(cause, "Pass a path such as analysis.ipynb.")
+            }
+            E::EmptyHistory => Self::invalid(
+                cause,
+                "Run cells in this session first. None is kept while the limit `history_mb` is 0.",
+            ),
+            E::UnknownFigure => Self::invalid(
+                cause,
+                "Use a resource URI from a tool's reply. It ends with its session, or when the history drops that output.",
+            ),
             E::UnknownToken => Self::invalid(
                 cause,
                 "Use a resource URI from a tool's reply. It ends with its session.",

@@ -1,4 +1,4 @@
-//! Workspace files as MCP resources.
+//! Workspace files, and the figures in a history, as MCP resources.
 
 use std::sync::Arc;
 
@@ -14,10 +14,11 @@ use serde_json::json;
 use super::Result;
 use super::refusal::{Code, Refusal};
 use super::reply::ENVELOPE_BYTES;
-use crate::session::{Artifact, Excerpt, Identity, Keeper, Settings, quoted};
+use crate::session::{Artifact, Excerpt, Identity, Keeper, KeptFigure, Settings, quoted};
 use crate::workspace::escape;
 
 const PREFIX: &str = "cellkeep://files/";
+const FIGURE_PREFIX: &str = "cellkeep://figures/";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// Keeps a page of resources small enough for a host to show.
@@ -27,6 +28,10 @@ const SESSIONS_PER_PAGE: usize = 50;
 
 pub(super) fn uri(file: &Artifact) -> String {
     format!("{PREFIX}{}/{}", file.token, utf8_percent_encode(file.path.as_str(), ESCAPED))
+}
+
+pub(super) fn figure_uri(figure: &KeptFigure) -> String {
+    format!("{FIGURE_PREFIX}{}/{}", figure.token, figure.id)
 }
 
 pub(super) fn mime(file: &Artifact) -> &'static str {
@@ -88,6 +93,12 @@ pub(super) async fn list(
 }
 
 pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResourceResult> {
+    if let Some((token, id)) = uri.strip_prefix(FIGURE_PREFIX).and_then(|rest| rest.split_once('/'))
+    {
+        let png = keeper.histories.figure(token, id).await?;
+        let contents = ResourceContents::blob(BASE64_STANDARD.encode(png), uri);
+        return within_limit(keeper, contents.with_mime_type("image/png"), "Export the history.");
+    }
     let malformed = || {
         Refusal::invalid(
             format!("{} is not a workspace file's URI.", quoted(uri)),
@@ -117,6 +128,15 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
         Ok(text) => ResourceContents::text(text, uri),
         Err(binary) => ResourceContents::blob(BASE64_STANDARD.encode(binary.as_bytes()), uri),
     };
+    let remedy = "Read it in parts with session_read_file.";
+    within_limit(keeper, contents.with_mime_type(mime(&file)), remedy)
+}
+
+fn within_limit(
+    keeper: &Keeper,
+    contents: ResourceContents,
+    remedy: &str,
+) -> Result<ReadResourceResult> {
     let Settings { limits, single_client, .. } = keeper.settings();
     let message_bytes =
         || serde_json::to_vec(&contents).map_or(0, |json| json.len()) + ENVELOPE_BYTES;
@@ -126,10 +146,10 @@ pub(super) async fn read(keeper: &Arc<Keeper>, uri: &str) -> Result<ReadResource
                 "The file would take over {} MiB to send (the limit `reply_mb`).",
                 limits.reply_mb
             ),
-            "Read it in parts with session_read_file.",
+            remedy,
         ));
     }
-    let mut result = ReadResourceResult::new(vec![contents.with_mime_type(mime(&file))]);
+    let mut result = ReadResourceResult::new(vec![contents]);
     (result.ttl_ms, result.cache_scope) = (Some(0), Some(CacheScope::Private));
     Ok(result)
 }

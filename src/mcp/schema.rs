@@ -30,10 +30,8 @@ pub(super) fn input<T: Tool>() -> JsonObject {
         plain
     });
     if T::IN_CONVERSATION {
-        properties.insert(
-            AI_SESSION_ID.into(),
-            json!({"type": "string", "description": "If you started one"}),
-        );
+        properties
+            .insert(AI_SESSION_ID.into(), json!({"type": "string", "description": "If started"}));
     }
     let required = derived.get("required").cloned();
     for (name, property) in &mut properties {

@@ -22,7 +22,7 @@ use crate::session::Limits;
 pub(crate) enum Group {
     /// Run code, start and stop sessions, and use their files.
     Core,
-    /// Inspect, fork and snapshot sessions.
+    /// Inspect, fork and snapshot sessions, and read their history.
     State,
     /// Stream output, run scripts, and run in the background.
     Runs,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Conflict, Constraint, FileKind};
 
@@ -16,7 +16,7 @@ pub(crate) struct Installed {
 }
 
 /// One version of a package.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Release {
     pub(crate) name: String,
     pub(crate) version: String,

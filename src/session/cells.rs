@@ -1,10 +1,13 @@
 //! Runs code: finds the session, waits in its queue, locks it, and hands the job to a kernel.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::clock::WallClock;
 use super::error::Loss;
 use super::files::check_script;
+use super::history::{Origin, Recorder};
 use super::jobs::JobFactory;
 use super::open::OpenSession;
 use super::packages::PackageInstaller;
@@ -18,7 +21,7 @@ use crate::kernel::{CellReport, Environment, Job, JobContext, KernelPool};
 use crate::language::Language;
 use crate::sandbox::Stop;
 use crate::store::{SessionLock, Store};
-use crate::workspace::Workspace;
+use crate::workspace::{ClientFiles, ClientPath, Workspace};
 
 pub(crate) struct Cells {
     pub(super) store: Arc<Store>,
@@ -30,6 +33,7 @@ pub(crate) struct Cells {
     pub(super) packages: Arc<PackageInstaller>,
     pub(super) notices: Arc<ShutdownNotices>,
     pub(super) limits: Limits,
+    pub(super) clock: WallClock,
 }
 
 /// The report on one language's variables.
@@ -117,16 +121,25 @@ impl Cells {
             (&session.record.id, &session.workspace, &self.environment);
         let installer = self.packages.for_cell(session, lock);
         let context = JobContext { job, workspace, stop, installer: Some(&installer) };
-        let reply = |execution| {
-            let mut result = CellResult::in_session(execution, session);
+        let recorder = RefCell::new(Recorder::new(&self.store, lock, &self.limits));
+        let reply = |mut execution| {
+            let figures = recorder.borrow_mut().note_end(job, &mut execution);
+            let mut result = CellResult::in_session(execution, session, figures);
             self.notices.deliver_or_leave(id, lock, job, &mut result);
             reply(result);
         };
-        let Task::File { path, .. } = &job.task else {
-            return Ok(self.kernels.run(environment, id, lock, context, reply)?);
+        let Task::File { path, args } = &job.task else {
+            let on_step = |step| recorder.borrow_mut().note_step(job, step, self.clock.now());
+            return Ok(self.kernels.run(environment, id, lock, context, on_step, reply)?);
         };
-        check_script(workspace, &environment.mounts, &path.clone().into())?;
+        let path = ClientPath::from(path.clone());
+        check_script(workspace, &environment.mounts, &path)?;
         let bundle = environment.session_bundle(job, lock, stop)?;
+        let files = ClientFiles::new(workspace, &environment.mounts);
+        let (text, _) = files.read(&path, 0, self.limits.code_kb << 10).unwrap_or_default();
+        let origin = Origin::Script { path: path.to_string(), args: args.clone() };
+        let code = String::from_utf8_lossy(&text);
+        recorder.borrow_mut().note_start(job, &code, origin, self.clock.now());
         let execution = environment.run_once(&bundle, context)?;
         environment.flush_written(workspace, &execution.activity);
         reply(execution);

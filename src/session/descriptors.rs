@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// The most that one running cell holds: its lock and log, the session's four folders, its cache of
-/// four open files, and a few more in the middle of a file call.
-const FOR_A_CELL: u32 = 13;
+/// The most that one running cell holds: its lock, log and history, the session's four folders, its
+/// cache of four open files, and a few more in the middle of a file call.
+const FOR_A_CELL: u32 = 14;
 /// The same for a file tool, a fork or a snapshot.
 const FOR_FILE_WORK: u64 = 6;
 /// More than any system lets a process have.

@@ -100,6 +100,14 @@ pub(crate) enum SessionError {
     #[error("The session has {limit} snapshots already (the limit `snapshots`).")]
     TooManySnapshots { limit: u64 },
 
+    // History.
+    #[error("The extension of {} names no format. A notebook ends in .ipynb, and a script in one of {}.", quoted(path), scripts.join(", "))]
+    UnknownExportFormat { path: String, scripts: Vec<String> },
+    #[error("The session's history has no cells, so nothing was exported.")]
+    EmptyHistory,
+    #[error("No history has that figure.")]
+    UnknownFigure,
+
     // Background runs.
     #[error("There is no run {} in this conversation.", quoted(id))]
     UnknownRun { id: String, keep_seconds: u64 },

@@ -172,7 +172,7 @@ impl FileAccess {
         bytes: Vec<u8>,
         mode: WriteMode,
     ) -> Result<(ClientPath, u64)> {
-        self.run_change(caller, session_id, path, move |files, path, text| {
+        self.run_change(caller, session_id, path, move |_, files, path, text| {
             let written = files.write(path, &bytes, mode);
             written.map_err(|error| SessionError::file(text, error))
         })
@@ -186,7 +186,7 @@ impl FileAccess {
         path: &str,
         edit: Edit,
     ) -> Result<(ClientPath, Edited)> {
-        self.run_change(caller, session_id, path, move |files, path, text| {
+        self.run_change(caller, session_id, path, move |_, files, path, text| {
             let failed = |error| SessionError::file(text, error);
             files.check_writable(path).map_err(failed)?;
             let (contents, _) = files.read(path, 0, LARGEST_FILE as u64 + 1).map_err(failed)?;
@@ -204,14 +204,14 @@ impl FileAccess {
         session_id: Option<&str>,
         path: &str,
     ) -> Result<ClientPath> {
-        let deleting = self.run_change(caller, session_id, path, |files, path, text| {
+        let deleting = self.run_change(caller, session_id, path, |_, files, path, text| {
             files.delete(path).map_err(|error| SessionError::file(text, error))
         });
         Ok(deleting.await?.0)
     }
 
     /// Runs `work` after the calls before this one, but does not wait for a long cell to end.
-    async fn run_read<T: Send + 'static>(
+    pub(super) async fn run_read<T: Send + 'static>(
         &self,
         caller: &Caller,
         session: Arc<OpenSession>,
@@ -233,12 +233,14 @@ impl FileAccess {
 
     /// Runs `work`, which changes the file at `path`, in order and under the session's lock. It is
     /// given the path both parsed and as the client wrote it.
-    async fn run_change<T: Send + 'static>(
+    pub(super) async fn run_change<T: Send + 'static>(
         &self,
         caller: &Caller,
         session_id: Option<&str>,
         path: &str,
-        work: impl FnOnce(&ClientFiles<'_>, &ClientPath, &str) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&OpenSession, &ClientFiles<'_>, &ClientPath, &str) -> Result<T>
+        + Send
+        + 'static,
     ) -> Result<(ClientPath, T)> {
         let (text, path) = (path.to_owned(), file_path(path)?);
         let session = self.resolver.resolve(caller, session_id).await?;
@@ -246,7 +248,8 @@ impl FileAccess {
         let (store, mounts) = (self.store.clone(), self.mounts.clone());
         let work = move |stop: &Stop| {
             let _lock = session.lock_live(&store, stop)?;
-            let done = work(&ClientFiles::new(&session.workspace, &mounts), &path, &text)?;
+            let done =
+                work(&session, &ClientFiles::new(&session.workspace, &mounts), &path, &text)?;
             // The file and its name must reach the disk before the next checkpoint does.
             if let Some(file) = session.workspace.on_host(path.in_guest()) {
                 store.sync_soon(&file);

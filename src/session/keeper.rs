@@ -11,6 +11,7 @@ use super::conversations::Conversations;
 use super::error::OpenError;
 use super::factory::SessionFactory;
 use super::files::FileAccess;
+use super::history::Histories;
 use super::housekeeping::Housekeeping;
 use super::jobs::JobFactory;
 use super::lifecycle::Sessions;
@@ -51,8 +52,9 @@ pub(crate) struct Keeper {
     pub(crate) run_monitor: Arc<RunMonitor>,
     pub(crate) snapshots: Arc<Snapshots>,
     pub(crate) packages: Arc<PackageInstaller>,
-    pub(crate) files: FileAccess,
     pub(crate) pages: PageDrawer,
+    pub(crate) files: Arc<FileAccess>,
+    pub(crate) histories: Histories,
     pub(crate) pictures: PictureFitter,
     pub(super) housekeeping: Arc<Housekeeping>,
     scheduler: Arc<Scheduler>,
@@ -126,6 +128,14 @@ impl Keeper {
             kernels: kernels.clone(),
             notices: notices.clone(),
             limits,
+            clock: clock.clone(),
+        });
+        let files = Arc::new(FileAccess {
+            store: store.clone(),
+            scheduler: scheduler.clone(),
+            resolver: resolver.clone(),
+            table: table.clone(),
+            mounts: settings.mounts.as_slice().into(),
         });
         Self {
             conversations: Arc::new(Conversations {
@@ -157,7 +167,7 @@ impl Keeper {
             snapshots: Arc::new(Snapshots {
                 store: store.clone(),
                 scheduler: scheduler.clone(),
-                resolver: resolver.clone(),
+                resolver,
                 factory,
                 kernels: kernels.clone(),
                 jobs: jobs.clone(),
@@ -165,18 +175,13 @@ impl Keeper {
                 clock: clock.clone(),
             }),
             packages,
-            files: FileAccess {
-                store: store.clone(),
-                scheduler: scheduler.clone(),
-                resolver,
-                table: table.clone(),
-                mounts: settings.mounts.as_slice().into(),
-            },
             pages: PageDrawer {
                 jobs: jobs.clone(),
                 cells: cells.clone(),
                 closing: closing.clone(),
             },
+            histories: Histories { files: files.clone() },
+            files,
             pictures: PictureFitter {
                 jobs: jobs.clone(),
                 cells: cells.clone(),

@@ -16,6 +16,7 @@ mod editing;
 mod error;
 mod factory;
 mod files;
+mod history;
 mod housekeeping;
 mod inventory;
 mod jobs;
@@ -45,6 +46,10 @@ pub(crate) use descriptors::{Descriptors, raise_descriptor_limit};
 pub(crate) use editing::{Edit, EditError};
 pub(crate) use error::{FileProblem, SessionError, quoted};
 pub(crate) use files::{Excerpt, client_path, require_workspace};
+pub(crate) use history::{
+    Export, ExportFormat, ExportedFile, Fate, KeptFigure, Origin, Output, PastCell, SessionPast,
+    export_history,
+};
 pub(crate) use inventory::{Inventory, ItemStatus, RemovalMode, StoredItem};
 pub(crate) use jobs::{JobOptions, language_named};
 pub(crate) use keeper::{Keeper, open_store};

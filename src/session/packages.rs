@@ -5,6 +5,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::history::Recorder;
 use super::jobs::JobFactory;
 use super::open::OpenSession;
 use super::permit::Access;
@@ -77,6 +78,9 @@ impl PackageInstaller {
             stop.allow(this.limits.timeout());
             let lock = session.lock_live(&this.store, stop)?;
             let installed = this.install_locked(&session, &lock, &install, stop)?;
+            if matches!(install.request, PackageRequest::Python(_)) && !installed.added.is_empty() {
+                Recorder::new(&this.store, &lock, &this.limits).note_installed(&installed.added);
+            }
             responder.send(Ok((session.record.id.clone(), installed)));
             Ok(())
         };

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::cells::Cells;
 use super::jobs::JobFactory;
 use super::permit::Permit;
-use super::{Caller, JobOptions, SessionError};
+use super::{Caller, JobOptions, KeptFigure, SessionError};
 use crate::bundle::Task;
 use crate::kernel::{CellReport, Job, Progress};
 use crate::language::Language;
@@ -32,6 +32,8 @@ pub(crate) struct Picture {
     pub(crate) mime: &'static str,
     /// The width and the height, if they could be read.
     pub(crate) size: Option<(u32, u32)>,
+    /// Where the history keeps it at its full size.
+    pub(crate) kept: Option<KeptFigure>,
 }
 
 #[derive(Default)]
@@ -57,7 +59,7 @@ impl Picture {
         // A PNG's size stands at a fixed place. Other formats would have to be parsed.
         let number = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
         let size = number(16).zip(number(20)).filter(|_| mime == PNG);
-        Self { bytes, mime, size }
+        Self { bytes, mime, size, kept: None }
     }
 }
 
@@ -118,7 +120,7 @@ impl PictureFitter {
             let smaller = jpeg.and_then(|jpeg| BASE64_STANDARD.decode(jpeg).ok());
             match smaller.filter(|bytes| bytes.len() <= share) {
                 Some(bytes) => {
-                    fitted.pictures.push(Picture { bytes, mime: "image/jpeg", size });
+                    fitted.pictures.push(Picture { bytes, mime: "image/jpeg", size, ..picture });
                     fitted.shrunk += 1;
                 }
                 None => {

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::KeptFigure;
 use super::open::OpenSession;
 use crate::kernel::{CellReport, Execution};
-use crate::store::{SessionId, Token};
+use crate::store::{FigureId, SessionId, Token};
 use crate::workspace::{ClientFiles, WorkspacePath};
 
 /// The most written files that one result names, so that a cell that writes thousands has a short one.
@@ -39,10 +40,17 @@ pub(crate) struct CellResult {
     pub(crate) artifacts: Vec<Artifact>,
     /// How many written files `artifacts` had no room for.
     pub(crate) more_artifacts: usize,
+    /// One for each of the report's figures, if the history has kept them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) kept_figures: Vec<KeptFigure>,
 }
 
 impl CellResult {
-    pub(super) fn in_session(execution: Execution, session: &OpenSession) -> Self {
+    pub(super) fn in_session(
+        execution: Execution,
+        session: &OpenSession,
+        figures: Vec<FigureId>,
+    ) -> Self {
         let Execution { report, activity, rolled_back } = execution;
         let (mut written, files) =
             (activity.artifacts(), ClientFiles::new(&session.workspace, &[]));
@@ -52,11 +60,19 @@ impl CellResult {
         };
         let artifacts = written.by_ref().filter_map(with_size).take(MAX_ARTIFACTS).collect();
         let state = if rolled_back { SessionState::RolledBack } else { SessionState::Kept };
+        let keep = |id| KeptFigure { token: session.record.token.clone(), id };
+        let kept_figures = figures.into_iter().map(keep).collect();
         let session = Some((session.record.id.clone(), state));
-        Self { report, session, artifacts, more_artifacts: written.count() }
+        Self { report, session, artifacts, more_artifacts: written.count(), kept_figures }
     }
 
     pub(super) fn without_session(execution: Execution) -> Self {
-        Self { report: execution.report, session: None, artifacts: Vec::new(), more_artifacts: 0 }
+        Self {
+            report: execution.report,
+            session: None,
+            artifacts: Vec::new(),
+            more_artifacts: 0,
+            kept_figures: Vec::new(),
+        }
     }
 }

@@ -156,6 +156,8 @@ limits! {
     process_depth = 64 in 1..=4000,
     /// Snapshots of one session.
     snapshots = 20 in 0..=10_000,
+    /// A session's history of cells. The oldest outputs are dropped first, and 0 keeps nothing.
+    history_mb = 64 in 0..=4096,
     /// With less disk free, new files, forks and snapshots are refused, so that checkpoints still fit.
     free_disk_mb = 1024 in 0..=VAST,
     /// Cells running at once. Others wait.

@@ -63,6 +63,11 @@ id!(AiSessionId, is_word_and_hex);
 id!(SnapshotId, is_hex);
 id!(RunId, is_hex);
 id!(
+    /// Names a figure in a history. It is random, so that a [`Token`] alone reads no figure.
+    FigureId,
+    is_hex
+);
+id!(
     /// Names a process by its folder in `staging/`.
     ProcessId,
     is_hex
@@ -99,6 +104,12 @@ impl SnapshotId {
 impl RunId {
     pub(crate) fn random() -> io::Result<Self> {
         random_hex::<16>().map(Self)
+    }
+}
+
+impl FigureId {
+    pub(crate) fn random() -> io::Result<Self> {
+        random_hex::<12>().map(Self)
     }
 }
 

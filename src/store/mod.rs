@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod conversations;
+mod history;
 mod ids;
 mod inventory;
 mod lock;
@@ -28,7 +29,8 @@ use parking_lot::Mutex;
 
 pub(crate) use checkpoint::{Found, Log, LogError, Memory, OpenLog, Saved, State, bundles_in_use};
 pub(crate) use conversations::{Conversation, Fingerprint};
-pub(crate) use ids::{AiSessionId, RunId, SessionId, SnapshotId, Token, random_hex};
+pub(crate) use history::{HistoryReader, HistoryWriter, LineKind, LineOffset};
+pub(crate) use ids::{AiSessionId, FigureId, RunId, SessionId, SnapshotId, Token, random_hex};
 pub(crate) use inventory::Footprint;
 pub(crate) use registry::{Counted, Registry};
 pub(crate) use runs::{FoundRun, RunRecord};
@@ -142,7 +144,7 @@ impl Store {
     }
 
     /// The file of what was typed at the prompt.
-    pub(crate) fn history(&self) -> PathBuf {
+    pub(crate) fn prompt_history(&self) -> PathBuf {
         self.root.join("history")
     }
 

@@ -40,6 +40,7 @@ SCRIPT = {
     "run file": Call("session_run", {"entry_file": "a.py"}),
     "files": Call("session_files", {}),
     "variables": Call("session_inspect", {}),
+    "history": Call("session_history", {}),
     "snapshot": Call("session_snapshot", {}),
     "sessions": Call("session_list", {}),
     "submit": cell("time.sleep(2); x * 100", tool="run_submit"),

@@ -146,6 +146,8 @@ fn no_tool_reaches_another_conversations_session() {
         ("session_write_file", json!({"path": "f.py", "content": ""})),
         ("session_delete_file", json!({"path": "f.py"})),
         ("session_inspect", json!({})),
+        ("session_history", json!({})),
+        ("session_history", json!({"export": "f.ipynb"})),
         ("session_fork", json!({})),
         ("session_snapshot", json!({"action": "restore", "snapshot_id": snapshot})),
     ];

@@ -26,17 +26,29 @@ fn true_sizes(session: &Session, reply: &Reply) -> Value {
     reply.images().iter().map(size).collect()
 }
 
+/// The reply's `figures`, less the `resource` that each must have.
+fn sizes_of_figures(reply: &Reply) -> Value {
+    let mut figures = reply["figures"].clone();
+    for figure in figures.as_array_mut().unwrap() {
+        assert!(figure.as_object_mut().unwrap().remove("resource").is_some());
+    }
+    figures
+}
+
 #[test]
 fn only_figures_that_are_too_large_are_shrunk_and_the_fields_tell_of_each() {
     let session = Session::start("python3");
     let small = session.run(CHART).ok();
-    assert_eq!((&small["figures"], small.get("notice")), (&true_sizes(&session, &small), None));
+    assert_eq!(
+        (sizes_of_figures(&small), small.get("notice")),
+        (true_sizes(&session, &small), None)
+    );
     assert!(session.run("1").get("figures").is_none());
 
     let (reply, size) =
         measured(&session, "execute_code", json!({"language": "py", "code": NOISE}));
     assert!((500_000..1_000_000).contains(&size), "{size}");
-    assert_eq!(reply["figures"], true_sizes(&session, &reply));
+    assert_eq!(sizes_of_figures(&reply), true_sizes(&session, &reply));
     assert_eq!((reply.images().len(), &reply.images()[0]), (6, &small.images()[0]));
     reply.has("notice", "5 of 6 images were made smaller");
 }

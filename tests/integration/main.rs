@@ -12,6 +12,7 @@ mod editing;
 mod file_calls;
 mod file_names;
 mod files;
+mod history;
 mod host_errors;
 mod hosts;
 mod http;

@@ -31,7 +31,7 @@ def environment():
         yield variables
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def stdio(environment):
     return StdioServerParameters(command=BINARY, args=["serve"], env=environment)
 

@@ -56,6 +56,8 @@ async def use_every_tool(client):
     await call("session_write_file", path="main.py", content="print(1)")
     await call("session_edit_file", path="main.py", old_text="1", new_text="2")
     assert (await call("session_run", entry_file="main.py"))["stdout"] == "2\n"
+    assert (await call("session_history", export="work.ipynb"))["path"] == "work.ipynb"
+    assert (await call("session_history", page_size=1))["next_cursor"]
     saved = (await call("session_snapshot"))["snapshot_id"]
     for action in ("list", "restore", "delete"):
         await call("session_snapshot", action=action, snapshot_id=saved)

@@ -54,8 +54,7 @@ impl Tool for StartAiSession {
     fn description(limits: &Limits) -> String {
         format!(
             "Give this conversation its own private variables and files. Call it once, then pass ai_session_id on every call; \
-             execute_code then remembers without session_start. Chats that the host binds with a marker (such as \
-             openai/session) need not call it. Each call makes a new one (up to {}), except a retry with the same session_key \
+             execute_code then remembers without session_start. Not needed if the host marks chats (as with openai/session). Each call makes a new one (up to {}), except a retry with the same session_key \
              and workflow_id within {}; to carry on, reuse the id, not the key. Unused for {} it goes idle but loses nothing; \
              only end_ai_session deletes it.",
             limits.ai_sessions,
@@ -123,8 +122,8 @@ impl Tool for GetAiSessionStatus {
     type Output = Status;
 
     fn description(_: &Limits) -> String {
-        "Show whether the AI session is active, idle (its next call wakes it whole) or ended, with its sessions, memory and disk \
-         use. Creates nothing and does not renew the lease; ai_session_heartbeat does."
+        "Show whether the AI session is active, idle (its next call wakes it whole) or ended, with its sessions, memory and \
+         disk use. Creates nothing and renews no lease."
             .into()
     }
 

@@ -135,8 +135,8 @@ impl Tool for ExecuteCodeStream {
     type Output = Streamed;
 
     fn description(_: &Limits) -> String {
-        "As execute_code, with the same limits and reply, but also sends output as progress notifications while the cell \
-         runs. Use it when a person watches a slow cell; otherwise use execute_code, or run_submit to go on meanwhile."
+        "As execute_code, but also sends output as progress notifications. Use it only when a person watches a slow cell; \
+         to go on meanwhile use run_submit."
             .into()
     }
 
@@ -176,8 +176,8 @@ impl Tool for SessionRun {
     type Output = RanFile;
 
     fn description(_: &Limits) -> String {
-        "Run a file (in the workspace, /tmp or a mount) as a script in a fresh interpreter. It sees and can change the session's files, but neither \
-         sees nor changes its variables. Write the file with session_write_file first. To build on earlier cells use \
+        "Run a file (in the workspace, /tmp or a mount) as a script in a fresh interpreter. It shares the session's files, \
+         but not its variables. Write the file with session_write_file first. To build on earlier cells use \
          execute_code, whose limits apply here."
             .into()
     }

@@ -3,6 +3,7 @@
 mod ai_sessions;
 mod code;
 mod documents;
+mod history;
 mod languages;
 mod listing;
 mod package_errors;
@@ -44,6 +45,7 @@ pub(super) fn all(limits: &Limits) -> Vec<Definition> {
         Definition::of::<writing::SessionDeleteFile>,
         Definition::of::<languages::ListLanguages>,
         Definition::of::<state::SessionInspect>,
+        Definition::of::<history::SessionHistory>,
         Definition::of::<state::SessionFork>,
         Definition::of::<state::SessionSnapshot>,
         Definition::of::<code::ExecuteCodeStream>,
@@ -64,7 +66,7 @@ pub(super) fn all(limits: &Limits) -> Vec<Definition> {
 #[derive(Deserialize, JsonSchema)]
 struct Paging {
     page_size: Option<usize>,
-    /// The last next_cursor
+    /// Last next_cursor
     cursor: Option<String>,
 }
 

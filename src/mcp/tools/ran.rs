@@ -72,11 +72,12 @@ pub(super) fn advise_session(mut result: CellResult) -> CellResult {
 impl Ran {
     /// Also attaches the cell's figures to the call.
     pub(super) fn of(result: CellResult, call: &ToolCall) -> Self {
-        let CellResult { mut report, session, artifacts, more_artifacts } = result;
+        let CellResult { mut report, session, artifacts, more_artifacts, kept_figures } = result;
         report.cut_to(room_for_text(&call.keeper.settings().limits), bytes_in_message);
         let (ok, timed_out) = (report.is_ok(), report.verdict == Verdict::OutOfTime);
         let CellReport { verdict, exit_code, stdout, stderr, result, .. } = report;
-        report.figures.into_iter().for_each(|png| call.attach(png, "image/png"));
+        let mut kept_figures = kept_figures.into_iter();
+        report.figures.into_iter().for_each(|png| call.attach_figure(png, kept_figures.next()));
         let (stdout_bytes, stderr_bytes, result_bytes) =
             (stdout.cut_from, stderr.cut_from, result.as_ref().and_then(|result| result.cut_from));
         let (session_id, session_state) =

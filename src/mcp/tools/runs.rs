@@ -66,7 +66,7 @@ impl Tool for RunSubmit {
 
     fn description(limits: &Limits) -> String {
         format!(
-            "Start a cell in the background and return a run_id at once; then use run_inspect, or run_cancel. For work too \
+            "Start a cell in the background, and get a run_id for run_inspect and run_cancel. For work too \
              long for execute_code: set `timeout` ({} s unless given, up to {}). The session's other cells wait behind it; \
              its files stay usable. It is cancelled if this server exits. Its result is kept {}.",
             limits.timeout_seconds,

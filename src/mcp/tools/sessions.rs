@@ -57,7 +57,7 @@ impl Tool for SessionStart {
 
     fn description(limits: &Limits) -> String {
         format!(
-            "Start a new, empty session: a workspace folder and variables that persist. Pass its session_id to execute_code and \
+            "Start an empty session, whose files and variables persist. Pass its session_id to execute_code and \
              the file tools. Each call makes another (up to {}), so reuse an id to carry on, even after a restart; it never \
              expires until session_stop. Not needed if the conversation has a default session.",
             limits.sessions
@@ -116,8 +116,7 @@ impl Tool for SessionList {
     type Output = Sessions;
 
     fn description(_: &Limits) -> String {
-        "List this conversation's sessions, oldest first, to find a session_id again. Never shows another conversation's. \
-         For a session's files use session_files."
+        "List this conversation's sessions, oldest first, to find a session_id again. For a session's files use session_files."
             .into()
     }
 

@@ -51,7 +51,7 @@ impl Tool for SessionInspect {
     fn description(_: &Limits) -> String {
         format!(
             "List a session's variables (up to {MAX_VARIABLES}), each with its type and a short summary, such as a DataFrame's shape and \
-             columns. Use it to pick up earlier work. For a full value use execute_code; for files, session_files."
+             columns. For a full value use execute_code; for files, session_files."
         )
     }
 
@@ -132,7 +132,7 @@ impl Tool for SessionFork {
     type Output = Forked;
 
     fn description(_: &Limits) -> String {
-        "Copy a session's variables and files to a new session_id; the two then go their own ways. Use it to try alternatives \
+        "Copy a session's variables and files to a new, independent session_id. Use it to try alternatives \
          without loading the data again, and session_stop when done. To come back to a point later use session_snapshot."
             .into()
     }

@@ -6,10 +6,35 @@ mod registry;
 mod spec;
 mod tree;
 
+use std::io;
+
+use cap_std::fs::Dir;
+
+use self::package_json::PackageJson;
 use self::spec::{NpmName, Spec};
 use self::tree::{PackageFolder, Tree};
-use super::{InstallContext, InstallNotice, Installed, Invalid, Result};
+use super::unpack::read_metadata;
+use super::{InstallContext, InstallNotice, Installed, Invalid, Release, Result};
 use crate::bundle::Description;
+use crate::workspace::if_present;
+
+/// The packages at the top of `node_modules`, by name.
+pub(super) fn list(packages: &Dir) -> io::Result<Vec<Release>> {
+    let (mut found, mut folders) = (Vec::new(), vec![String::from("node_modules")]);
+    while let Some(folder) = folders.pop() {
+        for entry in if_present(packages.read_dir(&folder))?.into_iter().flatten() {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            let path = format!("{folder}/{name}");
+            if name.starts_with('@') {
+                folders.push(path);
+            } else if let Ok(text) = packages.open(path + "/package.json").and_then(read_metadata) {
+                found.extend(PackageJson::parse(&text).map(|package| package.release()));
+            }
+        }
+    }
+    found.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(found)
+}
 
 pub(crate) struct NodeRequest {
     spec: Spec,

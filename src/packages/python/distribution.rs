@@ -5,6 +5,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use cap_std::fs::Dir;
 use pep440_rs::Version;
 
 use super::marker::Environment;
@@ -75,9 +76,9 @@ impl Distribution {
     }
 
     /// The packages that earlier installs have put in the session.
-    pub(super) fn installed(context: &InstallContext<'_>) -> Result<BTreeMap<ProjectName, Self>> {
+    pub(super) fn installed(packages: &Dir) -> io::Result<BTreeMap<ProjectName, Self>> {
         let mut found = BTreeMap::new();
-        let Some(folder) = context.packages.open_dir(FOLDER).ok() else { return Ok(found) };
+        let Some(folder) = packages.open_dir(FOLDER).ok() else { return Ok(found) };
         for entry in folder.entries()? {
             let info = entry?.file_name().to_string_lossy().into_owned();
             let path = format!("{info}/METADATA");

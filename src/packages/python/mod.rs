@@ -8,13 +8,22 @@ mod requirement;
 mod resolve;
 mod scripts;
 
+use std::io;
+
+use cap_std::fs::Dir;
 use pep440_rs::VersionSpecifiers;
 
 use self::distribution::{Distribution, Origin};
 pub(crate) use self::guest::GuestPython;
 use self::requirement::{ProjectName, Requirement};
 use self::resolve::Resolver;
-use super::{InstallContext, InstallNotice, Installed, Invalid, MAX_REQUIREMENT_LENGTH, Result};
+use super::{
+    InstallContext, InstallNotice, Installed, Invalid, MAX_REQUIREMENT_LENGTH, Release, Result,
+};
+
+pub(super) fn list(packages: &Dir) -> io::Result<Vec<Release>> {
+    Ok(Distribution::installed(packages)?.values().map(Distribution::release).collect())
+}
 
 pub(crate) struct PythonRequest(Requirement);
 
@@ -63,7 +72,7 @@ impl PythonRequest {
             installed.notices.extend(resolver.passed_over(choice));
         }
         // Earlier versions installed no commands, and a removal may have freed a command's name.
-        for kept in Distribution::installed(context)?.values() {
+        for kept in Distribution::installed(&context.packages)?.values() {
             let is_mended = kept.add_commands(context)? && kept.name == self.0.name;
             if is_mended && installed.added.is_empty() {
                 installed.added.push(kept.release());

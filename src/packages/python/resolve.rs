@@ -89,7 +89,10 @@ impl<'a> Resolver<'a> {
         Ok(Self {
             context,
             python,
-            installed: Distribution::installed(context)?.into_values().map(Rc::new).collect(),
+            installed: Distribution::installed(&context.packages)?
+                .into_values()
+                .map(Rc::new)
+                .collect(),
             index: Index::default(),
             remembered: Vec::new(),
             ruled_out: Vec::new(),

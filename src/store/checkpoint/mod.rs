@@ -295,6 +295,11 @@ impl OpenLog<'_> {
         (&self.log.pages, &self.file)
     }
 
+    /// Cells that have ever started.
+    pub(crate) fn started_cells(&self) -> u64 {
+        self.log.started
+    }
+
     /// Cells that have started since the last checkpoint.
     pub(crate) fn unsettled_cells(&self) -> u64 {
         self.log.started.saturating_sub(self.log.settled)

@@ -152,3 +152,32 @@ fn an_install_that_a_dead_server_had_committed_is_finished() {
     std::fs::write(next.join("late.py"), "print('here')").unwrap();
     assert_eq!(session.on(&mirror.home.serve(&[])).out("import late"), "here");
 }
+
+#[test]
+fn the_history_lists_packages_and_its_notebook_installs_them_where_the_session_did() {
+    let mirror = Mirror::new();
+    mirror.wheel("app", "1.0", &["base"]);
+    mirror.wheel("base", "2.0", &[]);
+    mirror.npm("@scope/tool", "3.0.0", json!({}), &[]);
+    let session = mirror.session("python3", &[]);
+    session.run("import app").verdict("RTE");
+    install(&session, "app").ok();
+    install(&session.speaking("node"), "@scope/tool").ok();
+    session.out("import app");
+    let packages = json!([
+        {"language": "python3", "name": "app", "version": "1.0"},
+        {"language": "python3", "name": "base", "version": "2.0"},
+        {"language": "node", "name": "@scope/tool", "version": "3.0.0"},
+    ]);
+    assert_eq!(session.call("session_history", json!({}))["packages"], packages);
+
+    let export = |path| session.call("session_history", json!({"export": path})).ok();
+    export("a.ipynb").has("notice", "npm install @scope/tool@3.0.0");
+    let notebook: serde_json::Value = serde_json::from_slice(&session.read("a.ipynb")).unwrap();
+    let sources = notebook["cells"].as_array().unwrap()[1..].iter().map(|cell| &cell["source"]);
+    let installing = ["%%capture\n", "%pip install app==1.0 base==2.0"];
+    assert_eq!(json!(Vec::from_iter(sources)), json!([["import app"], installing, ["import app"]]));
+    export("a.py");
+    let script = String::from_utf8(session.read("a.py")).unwrap();
+    assert!(script.contains(r#"# dependencies = ["app==1.0", "base==2.0"]"#));
+}
