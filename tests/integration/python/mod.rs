@@ -13,6 +13,7 @@ mod integers;
 mod magics;
 mod modules;
 mod notebook;
+mod pictures;
 mod processes;
 mod sql;
 mod stopping;

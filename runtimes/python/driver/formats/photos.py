@@ -14,6 +14,8 @@ from ..patching import replace, when_imported
 from . import codec
 
 _DEFAULT_QUALITY = 75
+# Of the table for brightness in the JPEG standard, which is quality 50.
+_STANDARD_TABLE_SUM = 3688
 _WEBP_METADATA = {b"ICCP": "icc_profile", b"EXIF": "exif", b"XMP ": "xmp"}
 _WEBP_FLAGS = {b"ICCP": 0x20, b"EXIF": 0x08, b"XMP ": 0x04}
 _WEBP_ALPHA = 0x10
@@ -87,17 +89,25 @@ class _JpegEncoder(ImageFile.PyEncoder):  # type: ignore[misc]
     _pushes_fd = True
 
     def encode(self, bufsize: int) -> tuple[int, int, bytes]:
-        _, quality, _, _, _, _, _, dpi, _, _, _, _, comment, extra, exif = self.args
+        _, quality, _, _, _, _, _, dpi, _, _, _, tables, comment, extra, exif = self.args
         if self.mode == "CMYK":
             raise OSError("CMYK JPEG is not available in this sandbox: use convert('RGB') first")
         image = Image.Image()._new(self.im).convert("L" if self.mode in ("1", "L") else "RGB")
-        data = _encode(image, "JPEG", _DEFAULT_QUALITY if quality < 0 else min(quality, 100))
+        if quality < 0:
+            quality = _nearest_quality(tables[0]) if tables else _DEFAULT_QUALITY
+        data = _encode(image, "JPEG", min(quality, 100))
         density = struct.pack(">BHH", 1, *dpi) if min(dpi) > 0 else struct.pack(">BHH", 0, 1, 1)
         head = _segment(0xE0, b"JFIF\0\1\1" + density + b"\0\0") + _segment(0xE1, exif)
         head += (extra.encode() if isinstance(extra, str) else extra) + _segment(0xFE, comment)
         # Our JFIF segment takes the place of the encoder's, which comes first.
         data = data[:2] + head + data[4 + int.from_bytes(data[4:6]) :]
         return len(data), 1, data
+
+
+def _nearest_quality(table: list[int]) -> int:
+    """The quality that is as coarse as a table. pypdf saves each JPEG again with its own tables."""
+    percent = 100 * sum(table) / _STANDARD_TABLE_SUM
+    return max(1, round(100 - percent / 2 if percent <= 100 else 5000 / percent))
 
 
 def _segment(marker: int, content: bytes | str | None) -> bytes:
