@@ -26,6 +26,8 @@ CHANGES = [
     ("pdfminer/pdfdocument.py", "pdfminer.arcfour", "cellkeep.documents.for_pdfminer"),
     # The toolbox draws pages.
     ("pdfplumber-*/METADATA", "Requires-Dist: pypdfium2>=5.15.2\n", ""),
+    ("pdfplumber/display.py", "import pypdfium2", "from cellkeep.documents import for_pdfplumber"),
+    ("pdfplumber/display.py", "= get_page_image(", "= for_pdfplumber.get_page_image("),
     # A path cannot go up from a folder that is only in the archive.
     ("docx/parts/*.py", 'split(__file__)[0], "..",', "dirname(os.path.dirname(__file__)),"),
     ("pptx/oxml/__init__.py", 'thisdir, "..",', "os.path.dirname(thisdir),"),

@@ -23,6 +23,7 @@ mod library;
 mod limits;
 mod listings;
 mod packages;
+mod pages;
 mod permissions;
 mod platforms;
 mod protocol;

@@ -20,14 +20,12 @@ def pdf_page_to_png(
     *,
     resolution: float = 100,
     password: str | None = None,
-    antialias: bool = True,
 ) -> bytes:
     """Draw the page, counted from 1, as a viewer shows it. Raises `OSError`."""
-    smooth = "yes" if antialias else "no"
     return toolbox.run(
         "pdftoppm",
         *("-png", "-cropbox", "-singlefile", "-f", str(page), "-r", str(float(resolution))),
-        *("-aa", smooth, "-aaVector", smooth, "-upw", password or ""),
+        *("-upw", password or ""),
         data=pdf,
         doing=f"draw page {page} of the PDF",
     )

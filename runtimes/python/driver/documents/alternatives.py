@@ -56,7 +56,6 @@ COMMANDS = {
     "libreoffice": _CONVERT,
     "ocrmypdf": _OCR,
     "pandoc": _CONVERT,
-    "pdfinfo": _READ_PDF,
     "pdftk": _READ_PDF,
     "qpdf": _READ_PDF,
     "soffice": _CONVERT,

@@ -73,6 +73,29 @@ impl Picture {
         Self { size, colours, samples: rgba, resolution: None }
     }
 
+    /// Drops the colour channels if they are all the same, which halves the PNG of a page of text.
+    pub fn grey_if_colourless(self) -> Self {
+        let (pixels, _) = self.samples.as_chunks();
+        let is_grey = |[red, green, blue]: &[u8; 3]| red == green && green == blue;
+        if self.colours != Colours::Rgb || !pixels.iter().all(is_grey) {
+            return self;
+        }
+        Self {
+            colours: Colours::Grey,
+            samples: pixels.iter().map(|[red, ..]| *red).collect(),
+            ..self
+        }
+    }
+
+    /// Gives a grey picture three channels.
+    pub fn in_colour(self) -> Self {
+        if matches!(self.colours, Colours::Rgb | Colours::Rgba) {
+            return self;
+        }
+        let samples = self.samples.iter().flat_map(|grey| [*grey; 3]).collect();
+        Self { colours: Colours::Rgb, samples, ..self }
+    }
+
     pub fn png(&self) -> Result<Vec<u8>> {
         let (mut bytes, Size { width, height }) = (Vec::new(), self.size);
         let mut encoder = png::Encoder::new(&mut bytes, width.into(), height.into());
@@ -81,9 +104,9 @@ impl Picture {
             Colours::Rgb => png::ColorType::Rgb,
             Colours::Rgba => png::ColorType::Rgba,
         });
-        // Pages are mostly flat colour, for which more effort gains little.
+        // A page of text repeats its letters. Filters hide that, and more effort gains little.
         encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-        encoder.set_filter(png::Filter::Up);
+        encoder.set_filter(png::Filter::NoFilter);
         encoder.set_pixel_dims(self.resolution.map(|resolution| {
             let [xppu, yppu] = resolution.map(|dots| (dots / METRES_PER_INCH) as u32);
             png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }

@@ -53,5 +53,6 @@ pub fn run() -> Result {
         flaws::tell(NAME, &format!("The picture of page {number}"));
         (document.pages().len(), picture)
     };
-    files::print(&format!("{pages}\n{}\n", BASE64_STANDARD.encode(picture.png()?)))
+    let png = picture.grey_if_colourless().png()?;
+    files::print(&format!("{pages}\n{}\n", BASE64_STANDARD.encode(png)))
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use hayro_syntax::Pdf;
-use hayro_syntax::object::DateTime;
+use hayro_syntax::object::{DateTime, Dict};
 
 use super::{refuse, value};
 use crate::{Result, files, flaws, pdf};
@@ -61,6 +61,12 @@ fn describe(document: &Pdf, first: usize, last: Option<usize>) -> String {
     {
         date.iter().for_each(|date| line(name, &iso_8601(date)));
     }
+    let root = document.xref().get::<Dict>(document.xref().root_id());
+    let form = root.and_then(|root| root.get::<Dict>(b"AcroForm"));
+    line(
+        "Form",
+        &form.map_or("none", |form| if form.contains_key(b"XFA") { "XFA" } else { "AcroForm" }),
+    );
     line("Pages", &document.pages().len());
     line("Encrypted", &if document.xref().is_encrypted() { "yes" } else { "no" });
     for (number, page) in (1..=last.unwrap_or(first)).zip(document.pages().iter()).skip(first - 1) {

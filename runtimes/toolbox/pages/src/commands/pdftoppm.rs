@@ -66,15 +66,19 @@ pub fn run() -> Result {
         return Err(format!("the first page, {first}, is after the last, {last}").into());
     }
     let last = if options.is_single_file { first } else { last };
-    for number in (first..=last).filter(|number| options.parity.is_none_or(|odd| number % 2 == odd))
-    {
+    let is_wanted = |number: &usize| options.parity.is_none_or(|odd| number % 2 == odd);
+    if first == last && !is_wanted(&first) {
+        return Err(format!("-o or -e leaves out page {first}, which is the only one").into());
+    }
+    for number in (first..=last).filter(is_wanted) {
         let picture = options.draw(pdf::page(&document, number)?)?;
         if !options.is_quiet {
             flaws::tell("pdftoppm", &format!("The picture of page {number}"));
         }
+        // poppler's PNG and JPEG have three channels, even when they are grey.
         let (bytes, extension) = match (options.format, options.style.colours) {
-            (Format::Png, _) => (picture.png()?, "png"),
-            (Format::Jpeg, _) => (picture.jpeg(&options.jpeg)?, "jpg"),
+            (Format::Png, _) => (picture.in_colour().png()?, "png"),
+            (Format::Jpeg, _) => (picture.in_colour().jpeg(&options.jpeg)?, "jpg"),
             (Format::Netpbm, Colours::BlackAndWhite) => (picture.netpbm(), "pbm"),
             (Format::Netpbm, Colours::Grey) => (picture.netpbm(), "pgm"),
             (Format::Netpbm, _) => (picture.netpbm(), "ppm"),
@@ -142,13 +146,12 @@ impl Options {
         if this.paths.len() > 2 {
             return Err(format!("it takes one PDF and one prefix\n{}", USAGE.trim_end()).into());
         }
-        this.style.is_smooth &= this.style.colours != Colours::BlackAndWhite;
         Ok(Some(this))
     }
 
     fn draw<'a>(&self, page: &'a Page<'a>) -> Result<Picture> {
         let view = View::new(page, self.uses_crop_box);
-        let (points, scale) = ([view.width, view.height], self.scale(&view));
+        let (points, scale) = ([view.width, view.height], self.scale(page, &view));
         let [width, height] = [0, 1].map(|axis| {
             let rest = whole_pixels(points[axis] * scale[axis]) - f64::from(self.crop_start[axis]);
             if self.crop_size[axis] > 0 { rest.min(self.crop_size[axis].into()) } else { rest }
@@ -165,16 +168,22 @@ impl Options {
     }
 
     /// Pixels for each point.
-    fn scale(&self, view: &View) -> [f64; 2] {
+    fn scale(&self, page: &Page, view: &View) -> [f64; 2] {
         if self.longer_side > 0 {
             return [f64::from(self.longer_side) / view.width.max(view.height); 2];
         }
         let points = [view.width, view.height];
-        let fitted = |axis: usize| f64::from(self.sides[axis]) / points[axis];
-        [0, 1].map(|axis| match (self.sides[axis], self.sides[1 - axis]) {
+        // poppler applies these options before it rotates the page.
+        let (mut sides, mut resolution) = (self.sides, self.resolution);
+        if matches!(pdf::degrees(page), 90 | 270) {
+            sides.reverse();
+            resolution.reverse();
+        }
+        let fitted = |axis: usize| f64::from(sides[axis]) / points[axis];
+        [0, 1].map(|axis| match (sides[axis], sides[1 - axis]) {
             (1.., _) => fitted(axis),
             (-1, 1..) => fitted(1 - axis),
-            _ => self.resolution[axis].unwrap_or(150.0) / POINTS_PER_INCH,
+            _ => resolution[axis].unwrap_or(150.0) / POINTS_PER_INCH,
         })
     }
 

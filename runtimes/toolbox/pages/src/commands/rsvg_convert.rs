@@ -75,6 +75,9 @@ pub fn run() -> Result {
     if across != down {
         return Err("-d and -p must be given together, and be the same".into());
     }
+    if sizing.zoom != [None; 2] && sizing.pixels != [None; 2] && !sizing.keeps_shape {
+        return Err("a zoom can be combined with -w or -h only with -a".into());
+    }
     options.dpi = across;
     let input = input.unwrap_or(STANDARD_STREAM.into());
     let folder = input.parent().unwrap_or(Path::new(""));

@@ -115,8 +115,8 @@ pub fn draw<'a>(page: &'a Page<'a>, transform: Affine, size: Size, style: &Style
         render_content,
         ..InterpreterSettings::default()
     };
-    // Any higher, and the thin rules of a table would vanish.
-    let aliasing_threshold = (!style.is_smooth).then_some(64);
+    // A pixel is painted if an eighth of it is covered, so that a table's thin rules remain.
+    let aliasing_threshold = (!style.is_smooth).then_some(32);
     let rendering = RenderSettings { aliasing_threshold, ..RenderSettings::default() };
     let mut context = RenderContext::new(size.width, size.height);
     // With a cache for each page, memory does not grow, and each page's flaws are all told.

@@ -75,7 +75,7 @@ pub fn draw(tree: &Tree, width: f64, height: f64, background: Color) -> Result<P
     let (across, down) = (pixmap.width() as f32, pixmap.height() as f32);
     let scale = Transform::from_scale(across / tree.size().width(), down / tree.size().height());
     resvg::render(tree, scale, &mut pixmap.as_mut());
-    Ok(if background.is_opaque() {
+    Ok(if pixmap.pixels().iter().all(|pixel| pixel.is_opaque()) {
         Picture::new(size, pixmap.take(), Colours::Rgb)
     } else {
         Picture::new(size, pixmap.take_demultiplied(), Colours::Rgba)

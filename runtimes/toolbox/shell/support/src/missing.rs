@@ -20,7 +20,7 @@ const OCR: &str = "There is no OCR. To read a scan, look at it: session_read_fil
 fn alternative(name: &str) -> Option<String> {
     Some(match name {
         "libreoffice" | "pandoc" | "soffice" => format!("{OFFICE} {WRITE_PDF}"),
-        "pdfinfo" | "pdftk" | "qpdf" => READ_PDF.into(),
+        "pdftk" | "qpdf" => READ_PDF.into(),
         "ocrmypdf" | "tesseract" => OCR.into(),
         "wkhtmltopdf" => WRITE_PDF.into(),
         _ => return None,
