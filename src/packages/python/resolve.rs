@@ -24,6 +24,10 @@ const MAX_ATTEMPTS: usize = 100;
 /// How many versions may be ruled out. Each costs a download, and a much older version is rarely
 /// the one that was wanted.
 const MAX_RULED_OUT: usize = 10;
+/// Packages that many others depend on, each with its versions from before it needed native code,
+/// and the name of that code. Without this, none of those others could be installed.
+const CEILINGS: [(&str, &str, &str); 2] =
+    [("ipython", "<9.13", "psutil"), ("jsonschema", "<4.18", "rpds-py")];
 
 /// An edge of the dependency graph.
 #[derive(Clone)]
@@ -31,13 +35,25 @@ struct Edge {
     requirement: Requirement,
     /// The package that has the requirement. Absent if the user asked for it, now or earlier.
     by: Option<Rc<Distribution>>,
+    /// For one of the [`CEILINGS`], the native package that it avoids.
+    avoids: Option<&'static str>,
 }
 
 impl Edge {
+    fn new(requirement: Requirement, by: Option<Rc<Distribution>>) -> Self {
+        Self { requirement, by, avoids: None }
+    }
+
+    fn ceiling((name, versions, native): (&str, &str, &'static str)) -> Option<Self> {
+        let requirement = Requirement::new(ProjectName::parse(name)?, versions.parse().ok()?);
+        Some(Self { requirement, by: None, avoids: Some(native) })
+    }
+
     fn constraint(&self) -> Constraint {
+        let sandbox = self.avoids.map(|native| format!("this sandbox, which cannot run {native},"));
         Constraint {
             requirement: self.requirement.to_string(),
-            required_by: self.by.as_ref().map(ToString::to_string),
+            required_by: self.by.as_ref().map(ToString::to_string).or(sandbox),
         }
     }
 
@@ -79,7 +95,7 @@ pub(super) struct Resolver<'a> {
     python: &'a GuestPython,
     pub(super) installed: Vec<Rc<Distribution>>,
     index: Index,
-    /// Requirements that ended an earlier attempt. Later attempts apply them from the start.
+    /// The ceilings, and requirements that ended an earlier attempt. Each attempt applies them all.
     remembered: Vec<Edge>,
     ruled_out: Vec<(Rc<Distribution>, Conflict)>,
 }
@@ -94,7 +110,7 @@ impl<'a> Resolver<'a> {
                 .map(Rc::new)
                 .collect(),
             index: Index::default(),
-            remembered: Vec::new(),
+            remembered: CEILINGS.into_iter().filter_map(Edge::ceiling).collect(),
             ruled_out: Vec::new(),
         })
     }
@@ -163,7 +179,7 @@ impl<'a> Resolver<'a> {
         &mut self,
         wanted: &Requirement,
     ) -> Result<BTreeMap<ProjectName, Choice>, AttemptError> {
-        let asked = |requirement| Edge { requirement, by: None };
+        let asked = |requirement| Edge::new(requirement, None);
         let any_version = |kept: &Rc<Distribution>| {
             asked(Requirement::new(kept.name.clone(), VersionSpecifiers::empty()))
         };
@@ -290,7 +306,7 @@ impl<'a> Resolver<'a> {
                 let requirements = distribution.requirements(environment)?.into_iter();
                 edges.extend(
                     requirements
-                        .map(|requirement| Edge { requirement, by: Some(distribution.clone()) }),
+                        .map(|requirement| Edge::new(requirement, Some(distribution.clone()))),
                 );
             }
         }

@@ -117,6 +117,21 @@ fn a_newer_version_that_was_passed_over_is_named() {
 }
 
 #[test]
+fn ipython_and_jsonschema_are_taken_from_before_they_needed_native_code() {
+    let mirror = Mirror::new();
+    mirror.wheel("ipython", "9.12", &[]);
+    mirror.wheel("ipython", "9.13", &["psutil"]);
+    mirror.wheel("jsonschema", "4.17", &[]);
+    mirror.wheel("jsonschema", "4.18", &["rpds-py"]);
+    mirror.wheel("charts", "1", &["ipython", "jsonschema"]);
+    mirror.wheel("charts", "2", &["jsonschema>=4.18"]);
+    let session = mirror.session("python3", &[]);
+    let reply = install(&session, "charts").has("notice", "cannot run psutil, needs ipython<9.13");
+    assert_eq!(added(reply), ["charts 1", "ipython 9.12", "jsonschema 4.17"]);
+    install(&session, "ipython 9.13").refused("dependency_missing", "cannot run psutil");
+}
+
+#[test]
 fn versions_are_chosen_to_suit_every_package_old_and_new() {
     let mirror = Mirror::new();
     mirror.wheel("app", "1", &["shared", "strict"]);

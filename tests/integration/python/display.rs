@@ -107,7 +107,7 @@ fn what_needs_a_browser_is_saved_as_one_page_for_the_cell() {
     session.write("display-1.html", "the user's");
     let reply = session.run(
         "import os; os.chdir('/tmp')
-display(HTML('<h1>Café &amp; co</h1><script>unseen()</script>'), Javascript('f(\"</script>\")'))
+display(HTML('<h1>Café &amp; co</h1><style>unseen {}</style>'), Javascript('f(\"</script>\")'))
 index = pd.MultiIndex.from_product([['n'], ['a', 'b']])
 pd.DataFrame([[1, 2], [3, 4]], index, index).style.highlight_max()",
     );

@@ -39,10 +39,12 @@ _SAME_AS_REPR = (
     "prettytable.",
     "sklearn.",
     "statsmodels.",
-    "sympy.core.",
+    "sympy.",
     "xarray.",
 )
-"""Classes, by the start of their full names, whose methods only typeset what `repr` says."""
+"""Classes, by the start of their full names, whose HTML or LaTeX only typesets their `repr`."""
+
+_DRAWING = ("_repr_png_", "_repr_jpeg_", "_repr_svg_", "_ipython_display_")
 
 Types = Collection[str] | None
 
@@ -116,7 +118,7 @@ class Forms:
         with suppress(Exception):
             if owner:
                 is_repr = f"{owner.__module__}.{owner.__name__}".startswith(_SAME_AS_REPR)
-                is_found = bool(self._include) or not is_repr
+                is_found = bool(self._include) or name in _DRAWING or not is_repr
             else:
                 attributes = object.__getattribute__(value, "__dict__")
                 is_found = name in attributes and not isinstance(value, type)

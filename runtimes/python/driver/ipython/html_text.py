@@ -7,12 +7,17 @@ _MOST_CHARACTERS = 4000
 """Enough for a table of the size that pandas prints. The file has the rest."""
 
 _CHUNK = 1 << 16
-_UNSEEN = {"audio", "iframe", "script", "style", "svg", "template", "title", "video"}
+_UNSEEN = {"audio", "style", "svg", "template", "title", "video"}
 _BLOCKS = re.compile("blockquote|br|caption|d[dt]|div|figcaption|h[1-6r]|li|p|pre|section|table|tr")
 
 
 def of(html: str) -> str:
-    """A line for each paragraph or row, with `|` between the cells of a table."""
+    """A line for each paragraph or row, with `|` between the cells of a table.
+
+    A page that a script or a frame fills in has only stand-by words, and so gives none.
+    """
+    if re.search("<(script|iframe)", html, re.IGNORECASE):
+        return ""
     reader = _Reader()
     for start in range(0, len(html), _CHUNK):
         reader.feed(html[start : start + _CHUNK])
