@@ -78,6 +78,7 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
             _send_figures(completion)
             popen.end_cell()
             imports.report_edited()
+            package.report_ignored_setting()
         case "file":
             path, arguments = request["path"], request.get("args", [])
             _attempt(lambda: scripts.run_file(path, arguments), completion)

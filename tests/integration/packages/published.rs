@@ -33,6 +33,29 @@ def test_that_fails():
 }
 
 #[test]
+fn the_real_ipython_takes_over_from_the_stand_in_and_shows_things_too() {
+    let session = Server::start(&["--allow-install"]).session("python3");
+    session.out("import IPython.display");
+    for name in ["ipython", "rich"] {
+        install(&session, name).ok();
+    }
+    let reply = session.run(
+        "import IPython, PIL.Image, rich
+from IPython.display import *
+PIL.Image.new('L', (3, 2)).save('a.png')
+display(Image('a.png'), Markdown('# a'), Pretty('b'), FileLink('a.png'))
+display(HTML('<p>c'), display_id=True).update(Audio([0, 1], rate=8000))
+clear_output(); rich.print('d')
+IPython.InteractiveShell.ast_node_interactivity = 'all'
+IPython.__file__, IPython.get_ipython() is get_ipython()",
+    );
+    assert_eq!(reply.text("stdout"), "# a\nb\n/workspace/a.png\nc\nd\n", "{}", *reply);
+    assert_eq!(reply.text("result"), "('/packages/python/IPython/__init__.py', True)");
+    let reply = reply.has("notice", "display-1.html (Audio)").has("notice", "has no effect");
+    assert_eq!(reply.images().len(), 1);
+}
+
+#[test]
 fn lodash_zod_and_date_fns_work() {
     let session = Server::start(&["--allow-install"]).session("node");
     for name in ["lodash", "zod", "date-fns"] {

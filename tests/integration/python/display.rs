@@ -198,7 +198,7 @@ plt.switch_backend('agg'); plt.ion(); sympy.init_printing()
 pd.set_option('display.html.table_schema', True)
 print(pd.DataFrame({'a': ['x' * 99]}), tqdm.auto.tqdm.__mro__)
 print(list(tqdm.notebook.trange(2, disable=True)))";
-    let without = session.out(&format!("import sys; sys.modules['IPython'] = None{probes}"));
+    let without = session.out(probes);
     let session = python();
     assert_eq!(session.out(&format!("import IPython{probes}")), without);
     session.run("IPython.core.display.HTML, IPython.get_ipython()").has("result", "Shell");

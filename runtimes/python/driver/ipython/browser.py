@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from .. import capturing, current, layout
 from ..held import Held
+from .forms import reporting
 
 _WHOLE_DOCUMENT = re.compile(r"\s*<(!doctype\s+html|html)\b", re.IGNORECASE)
 _START = '<!DOCTYPE html>\n<html>\n<head>\n<meta charset="utf-8">\n<title>Output</title>\n'
@@ -73,10 +74,8 @@ def save(content: bytes, suffix: str, subject: str) -> None:
 def finish() -> None:
     """Save the cell's page, and name all that the cell saved."""
     if page:
-        try:
+        with reporting("Saving the page for a browser"):
             _save_pages(page.take()[0])
-        except MemoryError:
-            current.notify("What needs a browser could not be saved: there is not enough memory.")
     if _saved:
         # First, since the host passes on only the first few notices.
         current.notices.insert(0, f"Saved in the workspace, for a browser: {_listed(_saved)}.")

@@ -11,6 +11,7 @@ def install() -> None:
     when_imported("webbrowser", _adapt_webbrowser)
     when_imported("plotly.io._renderers", _adapt_plotly)
     when_imported("bokeh.io.notebook", _adapt_bokeh)
+    when_imported("rich.console", _adapt_rich)
     when_imported("tqdm.notebook", _adapt_tqdm)
 
 
@@ -61,6 +62,11 @@ def _adapt_bokeh(notebook: Any) -> None:
 
     replace(notebook, "load_notebook", lambda *_, **__: None)
     replace(notebook, "show_doc", show_plot)
+
+
+def _adapt_rich(console: Any) -> None:
+    """Having found the name `get_ipython`, it would count on being able to call it."""
+    console._is_jupyter = lambda: False
 
 
 def _adapt_tqdm(notebook: Any) -> None:

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from .. import layout
+from .. import current, layout
 from ..patching import when_imported
 from . import shell, showing
 
@@ -44,6 +44,17 @@ def yield_to_installed() -> None:
         for name in _MODULES:
             if _is_stand_in(sys.modules.get(name)):
                 del sys.modules[name]
+
+
+def report_ignored_setting() -> None:
+    """After a cell: some notebooks ask the real package to show every expression's value."""
+    if module := sys.modules.get("IPython.core.interactiveshell"):
+        setting = getattr(getattr(module, "InteractiveShell", None), "ast_node_interactivity", None)
+        if isinstance(setting, str) and setting != "last_expr":
+            current.notify(
+                "ast_node_interactivity has no effect: only a cell's last expression is shown. "
+                "Call display() for the others."
+            )
 
 
 def _adapt_display(module: ModuleType) -> None:

@@ -101,7 +101,7 @@ def finish() -> None:
 def _display(value: object, include: Types, exclude: Types, raw: bool, key: object) -> None:
     offered = Forms(None if raw else value, include, exclude)
     if raw:
-        offered.name = "a MIME bundle"
+        offered.name = "output"
         offered.take_bundle(value)
     elif offered.show_itself() or figures.show(value, key):
         return
