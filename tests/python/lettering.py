@@ -1,6 +1,7 @@
 """Checks of text in many scripts. tests/integration/python/fonts.rs runs them in the sandbox."""
 
 import io
+import itertools
 import subprocess
 
 import matplotlib.pyplot as plt
@@ -11,6 +12,7 @@ from matplotlib import font_manager
 from matplotlib.textpath import TextPath
 from PIL import Image, ImageDraw, ImageFont, features
 from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
@@ -64,6 +66,11 @@ def check_han_forms():
     assert np.array_equal(outline("骨", family="Meiryo"), japanese)
 
 
+def check_many_mixtures_leave_files_to_open():
+    for letters in itertools.combinations("हนবதಕខકമ", 4):
+        outline("".join(letters))
+
+
 def check_chart_files():
     figure = plt.figure()
     figure.text(0.1, 0.5, "北京 서울")
@@ -101,9 +108,13 @@ def check_reportlab():
     pdfmetrics.registerFont(TTFont("Bold", "/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf"))
     pdfmetrics.registerFont(TTFont("Noto", CJK, subfontIndex=2))
     pdfmetrics.registerFont(TTFont("Hindi", HINDI))
+    pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
+    # The reader's own Chinese font has no Hangul.
+    assert pdfmetrics.stringWidth("北서", "STSong-Light", 1000) == 1000 + 920
     # More clusters than one font of Type 3 holds.
-    lines = [f"a {text} żł z" for text in SAMPLES] + ["".join(map(chr, range(0x4E00, 0x4F00)))]
+    many = "".join(map(chr, range(0x4E00, 0x4F00)))
     for name in "Helvetica", "Bold", "Noto", "Hindi":
+        lines = [f"a {text} żł z" for text in SAMPLES] + [many] * (name == "Helvetica")
         canvas = Canvas(pdf := io.BytesIO())
         canvas.setFont(name, 10)
         for number, line in enumerate(lines):

@@ -26,6 +26,7 @@ fn matplotlib_draws_every_script_whatever_its_settings() {
         "plt.rcParams['font.sans-serif'] = ['SimHei']; check_chart()",
         "plt.rcdefaults(); plt.style.use('ggplot'); check_chart()",
         "plt.rcdefaults(); check_han_forms()",
+        "check_many_mixtures_leave_files_to_open()",
         "check_chart_files()",
     ] {
         quietly(&session, code);
@@ -35,7 +36,7 @@ fn matplotlib_draws_every_script_whatever_its_settings() {
 #[test]
 fn what_is_missing_or_wrong_is_told_once() {
     let session = lettering();
-    let chart = "plt.rcParams['font.family'] = 'Arial'\nplt.bar(['北京', 'b'], [1, 2]);";
+    let chart = "plt.rcParams['font.family'] = 'Arial'\nplt.bar(['北京', '$b$'], [1, 2]);";
     assert_eq!(session.run(chart).text("stderr"), "findfont: Font family 'Arial' not found.\n");
     quietly(&session, chart);
     for code in [
@@ -54,6 +55,9 @@ fn what_is_missing_or_wrong_is_told_once() {
     session
         .run("drawn('हिन्दी', ImageFont.truetype(HINDI, layout_engine=0))")
         .has("notice", "wrongly");
+    session
+        .run("plt.rc('pdf', use14corefonts=True); plt.title('北'); plt.savefig('a.pdf')")
+        .has("notice", "'?'");
     session.run("Canvas(io.BytesIO()).drawString(0, 0, 'שלום')").has("notice", "right to left");
 }
 
@@ -110,5 +114,5 @@ fn fonts_in_the_workspace_or_a_mount_supply_missing_characters() {
     std::fs::write(home.path("shared/fonts/wedge.ttf"), session.read("wedge.ttf")).unwrap();
     assert_eq!(server.session("python3").run(chart).ok().text("notice"), "");
     session.out("import os; os.remove('wedge.ttf')");
-    session.run(chart).ok().has("notice", "U+13000");
+    quietly(&session, chart);
 }

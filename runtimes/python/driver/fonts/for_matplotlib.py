@@ -4,6 +4,7 @@ Fonts in the workspace and the mounts come first, and then those that are shippe
 every font in a list of fallbacks, so the list has only the shipped fonts that the text needs.
 """
 
+import functools
 import logging
 from typing import Any
 
@@ -28,9 +29,12 @@ _warned: set[str] = set()
 
 def install() -> None:
     """Apply the changes."""
-    # matplotlib has a DejaVu of its own.
+    # Each search for a font scores every one in this list, and matplotlib has a DejaVu of its own.
     fonts = font_manager.fontManager.ttflist
-    fonts[:] = [font for font in fonts if not font.fname.startswith(shipped.DEJAVU.split("{")[0])]
+    fonts[:] = [f for f in fonts if not f.fname.startswith(shipped.FOLDER) or "/noto/" in f.fname]
+    font_manager._get_font = functools.lru_cache(shipped.MOST_KEPT_OPEN)(
+        font_manager._get_font.__wrapped__
+    )
     wrap(Text, "_get_layout", _lay_out)
     wrap(TextToPath, "get_text_path", _outline)
     wrap(font_manager.FontManager, "_find_fonts_by_props", _with_fallbacks)
@@ -78,6 +82,8 @@ def _with_fallbacks(
     own = own_files.paths(manager)
     fonts: list[Any] = original(manager, prop, fontext, *args, **kwargs)
     if fontext != "ttf":
+        if any(character.isalpha() and ord(character) > 0x17F for character in _text):
+            current.notify("With pdf.use14corefonts, letters that are not Latin are drawn as '?'.")
         return fonts
     fonts = fonts + [FontPath(path, 0) for path in own if path not in fonts]
     first = font_manager.get_font(fonts[0])
@@ -122,14 +128,15 @@ def _is_news(record: logging.LogRecord) -> bool:
     """Lets each warning through once, and none for a family that a shipped font stands in for."""
     if record.levelno != logging.WARNING:
         return True
-    message = record.getMessage()
-    if "not found" in message and isinstance(record.args, tuple):
-        # The families are a name, a list, or names with commas between them.
-        names = [name.strip("[]' ") for part in record.args for name in str(part).split(",")]
-        if any(shipped.cjk_face(name) is not None for name in _expand(names)):
+    subjects = [record.getMessage()]
+    if "not found" in str(record.msg) and isinstance(record.args, tuple):
+        # It has several sentences for this, which each begin with a family or a list of them.
+        families: Any = record.args[0]
+        subjects = _expand([families] if isinstance(families, str) else families)
+        if any(shipped.cjk_face(name) is not None for name in subjects):
             return False
-    is_new = message not in _warned
-    _warned.add(message)
+    is_new = not _warned.issuperset(subjects)
+    _warned.update(subjects)
     return is_new
 
 

@@ -28,13 +28,14 @@ def install() -> None:
     )
 
 
-def _is_plain(font: Any, text: str | bytes) -> bool:
+def _is_plain(font: Any, text: str) -> bool:
     """A quick test that passes most text."""
-    if isinstance(text, bytes):
-        return text.isascii()
     if font._dynamicFont:
         is_simple = not (scripts.SHAPED.search(text) or scripts.RIGHT_TO_LEFT.search(text))
         return is_simple and all(map(font.face.charToGlyph.__contains__, map(ord, text)))
+    # A CJK font that is not for Unicode, or that writes downwards, is left alone.
+    if font._multiByte and getattr(font, "vertical", True):
+        return True
     try:
         text.encode("ascii" if font._multiByte else font.encName)
     except UnicodeEncodeError:
@@ -42,9 +43,10 @@ def _is_plain(font: Any, text: str | bytes) -> bool:
     return True
 
 
-def _width(original: Function, font: Any, text: Any, size: float, *args: Any, **kwargs: Any) -> Any:
+def _width(original: Function, font: Any, text: Any, size: float, encoding: Any = "utf8") -> Any:
+    text = text.decode(encoding or "utf8") if isinstance(text, bytes) else text
     if _is_plain(font, text):
-        return original(font, text, size, *args, **kwargs)
+        return original(font, text, size)
     from . import pdf_text
 
     return pdf_text.width(font, text, size, lambda run: original(font, run, size))
@@ -54,7 +56,9 @@ def _format(original: Function, writer: Any, text: Any) -> Any:
     from reportlab.pdfbase.pdfmetrics import getFont
 
     font = getFont(writer._fontname)
-    if _is_plain(font, text):
+    if isinstance(text, bytes) and (font._dynamicFont or not font._multiByte):
+        text = text.decode()
+    if isinstance(text, bytes) or _is_plain(font, text):
         return original(writer, text)
     from . import pdf_text
 

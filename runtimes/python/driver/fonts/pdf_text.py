@@ -21,10 +21,10 @@ _CLUSTER = regex.compile(r"(?:\X(?<=\p{ccc=9}\u200d?)(?=\p{L}))*\X")
 _CODECS = {"chs": "gbk", "cht": "cp950", "jpn": "cp932", "kor": "cp949"}
 
 
-def width(font: Any, text: str | bytes, size: float, native: Callable[[str], float]) -> float:
+def width(font: Any, text: str, size: float, native: Callable[[str], float]) -> float:
     """The width of `text` in points. `native` measures what the font itself draws."""
     # A long word is measured and broken by characters, and must not break before a mark.
-    if isinstance(text, str) and len(text) == 1 and unicodedata.category(text) == "Mn":
+    if len(text) == 1 and unicodedata.category(text) == "Mn":
         return 0
     return sum(
         native(run) if isinstance(run, str) else run.width * size / type3.EM
@@ -32,7 +32,7 @@ def width(font: Any, text: str | bytes, size: float, native: Callable[[str], flo
     )
 
 
-def operators(writer: Any, font: Any, text: str | bytes, native: Callable[[str], str]) -> str:
+def operators(writer: Any, font: Any, text: str, native: Callable[[str], str]) -> str:
     """The operators that show `text`. `native` gives those for what the font itself draws."""
     document, size, parts = writer._canvas._doc, fp_str(writer._fontsize), []
     selected = None
@@ -60,8 +60,7 @@ def operators(writer: Any, font: Any, text: str | bytes, native: Callable[[str],
     return " ".join(parts)
 
 
-def _runs(font: Any, text: str | bytes) -> Iterator[str | type3.Cluster]:
-    text = text.decode() if isinstance(text, bytes) else text
+def _runs(font: Any, text: str) -> Iterator[str | type3.Cluster]:
     plain, language = "", shipped.language_of(text)
     for characters in _CLUSTER.findall(text):
         if cluster := _as_outlines(font, characters, language):

@@ -50,7 +50,7 @@ class Line(NamedTuple):
     advance: int
 
 
-@functools.lru_cache(16)
+@functools.lru_cache(shipped.MOST_KEPT_OPEN)
 def opened(face: Face, fallbacks: tuple[FontPath, ...] = ()) -> FT2Font:
     """The font, which others share: set its size before each use."""
     others = [FT2Font(path.path, face_index=path.face_index) for path in fallbacks]

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from matplotlib.font_manager import FontPath
 from matplotlib.ft2font import FT2Font
@@ -16,6 +16,9 @@ DEJAVU = FOLDER + "/truetype/dejavu/DejaVu{}.ttf"
 CJK = FOLDER + "/opentype/noto/NotoSansCJK-Regular.ttc"
 _NOTO = FOLDER + "/truetype/noto/Noto{}-Regular.ttf"
 _TEX_GYRE = FOLDER + "/opentype/tex-gyre/texgyre{}-{}.otf"
+
+MOST_KEPT_OPEN = 12
+"""Fonts in a cache. Each holds a file open for each of its fallbacks, and a session has few."""
 
 # The faces in `CJK`. Each has every character, in the forms that its readers expect.
 _JAPANESE, _KOREAN, _SIMPLIFIED, _TRADITIONAL = range(4)
@@ -34,7 +37,7 @@ _CJK_NAMES = {
 _SAME_WIDTHS = {
     "heros": r"arial|helvetica|liberationsans",
     "termes": r"times|liberationserif",
-    "cursor": r"cour|liberationmono",
+    "cursor": r"courier|cour(bd|b?i)?$|liberationmono",
 }
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _HANGUL = re.compile("[\u1100-\u11ff\uac00-\ud7a3]")
@@ -123,13 +126,12 @@ def file_name(path: str | bytes | os.PathLike[str]) -> str:
 
 def named(name: str) -> str | None:
     """The font whose file has this name, with or without its extension."""
-    wanted = _plain(name)
-    return next((path for path in _files() if _plain(os.path.basename(path)) == wanted), None)
+    return _by_name().get(_plain(name))
 
 
-def _files() -> Iterator[str]:
-    for folder, _, names in os.walk(FOLDER):
-        yield from (f"{folder}/{name}" for name in names)
+@functools.cache
+def _by_name() -> dict[str, str]:
+    return {_plain(name): f"{at}/{name}" for at, _, names in os.walk(FOLDER) for name in names}
 
 
 def tell_of_stand_in(name: str, used: str) -> None:
