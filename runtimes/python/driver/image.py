@@ -26,6 +26,7 @@ from . import (
     shield,
     slots,
     sources,
+    spreadsheets,
     streams,
 )
 from .ipython import libraries, package, shell
@@ -51,6 +52,7 @@ def boot(slots_address: int) -> None:
     formats.install()
     fonts.install()
     documents.install()
+    spreadsheets.install()
     figures.install()
     _widen_tables()
     _warm_up()

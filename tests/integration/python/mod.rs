@@ -15,6 +15,7 @@ mod modules;
 mod notebook;
 mod pictures;
 mod processes;
+mod spreadsheets;
 mod sql;
 mod stopping;
 mod time;
