@@ -11,7 +11,7 @@ from typing import Any
 
 from . import reserve, shield, sources
 from .compat import event_loop
-from .ipython import showing
+from .ipython import shell, showing
 
 main = ModuleType("__main__")
 namespace = vars(main)
@@ -54,6 +54,8 @@ def run_cell(source: str) -> str | None:
 
 def parse(source: str, name: str) -> ast.Module:
     """Parse a cell. IPython's syntax is looked for only in what is not valid Python."""
+    if "get_ipython" in source:
+        namespace.setdefault("get_ipython", shell.get_ipython)
     flags = _flags | ast.PyCF_ONLY_AST
     try:
         tree: ast.Module = compile(source, name, "exec", flags, dont_inherit=True)

@@ -29,7 +29,7 @@ from . import (
     spreadsheets,
     streams,
 )
-from .ipython import libraries, package, shell
+from .ipython import libraries, package
 from .patching import Function, wrap
 from .request import handle, serve
 
@@ -62,7 +62,6 @@ def boot(slots_address: int) -> None:
     package.install()
     libraries.install()
     cells.install()
-    shell.install()
     os.chdir(layout.WORKSPACE)
     sys.argv = [""]
     # The host looks for it here, where it outlasts a cell that empties `sys.modules`.

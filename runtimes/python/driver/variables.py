@@ -15,6 +15,7 @@ import pandas as pd
 from PIL import Image
 
 from . import current
+from .ipython.shell import get_ipython
 
 _MOST_VARIABLES = 200
 MOST_COLUMNS = 30
@@ -39,6 +40,7 @@ def describe(namespace: dict[str, Any]) -> list[dict[str, str]]:
         if type(name) is str
         and not name.startswith("_")
         and not issubclass(type(value), ModuleType)
+        and value is not get_ipython
     ]
     if len(public) > _MOST_VARIABLES:
         current.notify(f"Only the newest {_MOST_VARIABLES} of {len(public)} variables are listed.")

@@ -131,12 +131,32 @@ fn captured_output_comes_only_when_it_is_asked_for() {
 }
 
 #[test]
+fn a_notebook_is_run_cell_by_cell() {
+    let session = python();
+    let notebook = |first: &str| {
+        let cells = json!([
+            {"cell_type": first, "source": "Some words."},
+            {"cell_type": "code", "source": ["x = 0\n", "!echo {x}"]},
+            {"cell_type": "code", "source": "%%time\n1 / x"},
+        ]);
+        format!("\u{feff}{}", json!({"cells": cells}))
+    };
+    session.write("a.ipynb", notebook("markdown"));
+    session.run("%run a.ipynb").has("stdout", "0\n").has("stderr", "2 of a.ipynb>\", line 2");
+    session.write("a.ipynb", notebook("Code"));
+    each_fails(&session, &[("%run a.ipynb", "a.ipynb is not a notebook")]);
+}
+
+#[test]
 fn only_cells_see_a_shell() {
     let session = python();
     session.write("probe.py", "try: print(bool(get_ipython()))\nexcept NameError: print(False)");
     assert_eq!(session.out("%run probe.py\n!python probe.py"), "True\nFalse");
     session.call("session_run", json!({"entry_file": "probe.py"})).has("stdout", "False");
-    session.out("import sympy; sympy.init_printing()");
+    // Libraries such as rich take the mere name for a sign of Jupyter.
+    session.write("library.py", "get_ipython");
+    each_fails(&session, &[("get_ipython().user_ns\nimport library", "NameError")]);
+    assert!(session.call("session_inspect", json!({})).each("variables", "name").is_empty());
     assert_eq!(session.out("get_ipython = None\n!echo still"), "still");
 }
 

@@ -3,7 +3,6 @@
 The magics load on first use, so a session without them does not hold them.
 """
 
-import builtins
 import sys
 from types import FrameType
 from typing import Any
@@ -46,34 +45,21 @@ class Shell:
 SHELL = Shell()
 
 
-def install() -> None:
-    """Let cells call `get_ipython` without importing it."""
-    vars(builtins)["get_ipython"] = _builtin
-
-
 def leave_notebook() -> None:
     """A script has no IPython, and may test for that."""
     global _is_notebook
     _is_notebook = False
-    vars(builtins).pop("get_ipython", None)
 
 
 def get_ipython() -> Shell | None:
-    """`IPython.get_ipython`: the shell for a notebook's own code, and `None` for other code."""
-    return SHELL if _is_offered_to(sys._getframe(1)) else None
+    """The shell for a notebook's own code, and `None` for other code.
 
-
-def _builtin() -> Shell:
-    """The shell, which runs magics and commands."""
-    if not _is_offered_to(sys._getframe(1)):
-        raise NameError("name 'get_ipython' is not defined", name="get_ipython")
-    return SHELL
-
-
-def _is_offered_to(caller: FrameType) -> bool:
-    """A library that finds a shell goes on to use IPython's internals, which are not here."""
-    file = caller.f_globals.get("__file__")
-    return _is_notebook and not str(file).startswith((layout.LIBRARY, layout.PACKAGES))
+    A library that found a shell would go on to use IPython's internals, which are not here. Some
+    do so on merely finding this name, so it is not a builtin: a cell that mentions it is given it.
+    """
+    file = str(sys._getframe(1).f_globals.get("__file__"))
+    is_library = file.startswith((layout.LIBRARY, layout.PACKAGES))
+    return SHELL if _is_notebook and not is_library else None
 
 
 def _run(name: str, line: str, body: str, caller: FrameType) -> Any:

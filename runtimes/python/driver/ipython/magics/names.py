@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ... import cells, variables
+from ..shell import get_ipython
 from .registry import MAGICS, Call, Takes, UsageError, find, listing, magic
 
 _OF_EVERY_MODULE = {"__builtins__", "__doc__", "__loader__", "__name__", "__package__", "__spec__"}
@@ -18,7 +19,9 @@ def _variable_names(call: Call) -> list[str]:
     return sorted(
         name
         for name, value in cells.namespace.items()
-        if not name.startswith("_") and (not call.words or type(value).__name__ in call.words)
+        if not name.startswith("_")
+        and value is not get_ipython
+        and (not call.words or type(value).__name__ in call.words)
     )
 
 
@@ -49,7 +52,7 @@ def print_variables(call: Call) -> None:
 def reset(call: Call) -> None:
     """Delete all variables, without asking. -s keeps those that begin with an underscore."""
     call.expect_no_words()
-    everything = cells.namespace.keys() - _OF_EVERY_MODULE
+    everything = cells.namespace.keys() - _OF_EVERY_MODULE - {"get_ipython"}
     for name in _variable_names(call) if "-s" in call.options else everything:
         del cells.namespace[name]
     vars(builtins).pop("_", None)

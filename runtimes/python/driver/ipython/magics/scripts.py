@@ -11,8 +11,12 @@ from types import ModuleType
 from typing import Any
 
 from ... import cells
+from ..shell import get_ipython
 from .code import Code
 from .registry import Call, UsageError, magic
+
+_IS_CODE = {"code": True, "markdown": False, "raw": False}
+"""For each type of a notebook's cell."""
 
 
 # The + leaves the options after the file's name to the script.
@@ -31,7 +35,7 @@ def run(call: Call) -> None:
     try:
         if "-m" in call.options:
             _take_variables(runpy.run_module(target, run_name="__main__", alter_sys=True))
-        elif target.endswith((".ipynb", ".ipy")):
+        elif target.lower().endswith((".ipynb", ".ipy")):
             _run_notebook(target)
         else:
             lacks_suffix = not os.path.isfile(target) and os.path.isfile(f"{target}.py")
@@ -53,9 +57,12 @@ def _with_matches(arguments: list[str], call: Call) -> Iterator[str]:
 def _run_script(path: str, call: Call) -> None:
     sys.argv[0], path = path, os.path.abspath(path)
     with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
+        source = file.read()
+    code = compile(source, path, "exec", dont_inherit=True)
     name = os.path.splitext(os.path.basename(path))[0] if "-n" in call.options else "__main__"
     module = cells.main if "-i" in call.options else ModuleType(name)
+    if b"get_ipython" in source:
+        vars(module).setdefault("get_ipython", get_ipython)
     # A script's functions go on using its variables, but the cells get their own back.
     restored = vars(module) if module is cells.main else {}
     folder = os.path.dirname(path)
@@ -73,14 +80,15 @@ def _run_script(path: str, call: Call) -> None:
 def _run_notebook(path: str) -> None:
     with open(path, encoding="utf-8-sig") as file:
         text = file.read()
-    for number, source in enumerate([text] if path.endswith(".ipy") else _cells_of(path, text), 1):
+    sources = [text] if path.lower().endswith(".ipy") else _cells_of(path, text)
+    for number, source in enumerate(sources, 1):
         cells.run_compiled(*Code(source, f"<cell {number} of {path}>", is_in_file=False).compile())
 
 
 def _cells_of(path: str, text: str) -> list[str]:
     try:
         listed = json.loads(text)["cells"]
-        return ["".join(cell["source"]) for cell in listed if cell["cell_type"] == "code"]
+        return ["".join(cell["source"]) for cell in listed if _IS_CODE[cell["cell_type"]]]
     except (ValueError, LookupError, TypeError) as error:
         raise UsageError(f"%run: {path} is not a notebook of format 4 ({error!r}).") from None
 
