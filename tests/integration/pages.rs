@@ -100,6 +100,8 @@ fn what_is_not_drawn_is_told() {
         ("b'0 m 0 0 9 9 re f'".into(), "all that follows"),
         ("packed=zlib.compress(CORNER)[:-9]".into(), "cut short"),
         (with_image("b'no picture'", "/Filter /DCTDecode"), "image cannot be decoded"),
+        (with_image("bytes(81)", "/Filter /Novel"), "unknown encoding Novel"),
+        ("page='/MediaBox [0 0 200 8000]'".into(), "shrunk 5.0 times"),
         (with_image("bytes(30)", ""), "image is cut short"),
         (with_font("/Subtype /TrueType /BaseFont /Wingdings"), "stands in for Wingdings"),
         (

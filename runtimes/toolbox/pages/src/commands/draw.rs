@@ -15,6 +15,8 @@ const USAGE: &str =
     "Usage: cellkeep-draw [--svg] [--page N] [--at-least PIXELS] [--at-most PIXELS] < FILE\n";
 /// Enough to read a footnote.
 const DOTS_PER_INCH: f64 = 150.0;
+/// In pixels for each point of a PDF, or for each unit of an SVG.
+const SMALLEST_LEGIBLE: f64 = 0.6;
 
 pub fn run() -> Result {
     let (mut is_svg, mut number, mut at_least, mut at_most) = (false, 1, 1.0, f64::MAX);
@@ -33,7 +35,11 @@ pub fn run() -> Result {
     // The bounds are on the longer side.
     let fitted = |scale: f64, width: f64, height: f64| {
         let side = width.max(height);
-        (side * scale).max(at_least).min(at_most) / side
+        let fitted = (side * scale).max(at_least).min(at_most) / side;
+        if fitted < SMALLEST_LEGIBLE {
+            log::warn!("it is shrunk {:.1} times to fit, so fine detail is lost", 1.0 / fitted);
+        }
+        fitted
     };
     let bytes = files::read(files::STANDARD_STREAM)?;
     let (pages, picture) = if is_svg {
@@ -46,7 +52,7 @@ pub fn run() -> Result {
     } else {
         let document = pdf::open(bytes, &[])?;
         let page = pdf::page(&document, number)?;
-        let view = pdf::View::new(page, true);
+        let view = pdf::View::new(page, true)?;
         let scale = fitted(DOTS_PER_INCH / pdf::POINTS_PER_INCH, view.width, view.height);
         let size = Size::new(view.width * scale, view.height * scale)?;
         let picture = pdf::draw(page, view.transform.then_scale(scale), size, &Default::default());

@@ -150,7 +150,7 @@ impl Options {
     }
 
     fn draw<'a>(&self, page: &'a Page<'a>) -> Result<Picture> {
-        let view = View::new(page, self.uses_crop_box);
+        let view = View::new(page, self.uses_crop_box)?;
         let (points, scale) = ([view.width, view.height], self.scale(page, &view));
         let [width, height] = [0, 1].map(|axis| {
             let rest = whole_pixels(points[axis] * scale[axis]) - f64::from(self.crop_start[axis]);

@@ -30,7 +30,7 @@ pub fn open(bytes: Vec<u8>, passwords: &[String]) -> Result<Pdf> {
         }
     }
     let cause = match opened {
-        Ok(pdf) if pdf.pages().is_empty() => "the PDF has no pages",
+        Ok(pdf) if pdf.pages().is_empty() => "the PDF has no page that can be read",
         Ok(pdf) => {
             checks::document(&pdf);
             return Ok(pdf);
@@ -73,10 +73,13 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(page: &Page, is_cropped: bool) -> Self {
+    pub fn new(page: &Page, is_cropped: bool) -> Result<Self> {
         let cropped = Some(page.intersected_crop_box())
             .filter(|area| is_cropped && area.width() > 0.0 && area.height() > 0.0);
         let area = cropped.unwrap_or(page.media_box());
+        if area.width() <= 0.0 || area.height() <= 0.0 {
+            return Err("the page has no size".into());
+        }
         let turn = Affine::new(match degrees(page) {
             90 => [0.0, 1.0, 1.0, 0.0, 0.0, 0.0],
             180 => [-1.0, 0.0, 0.0, 1.0, 0.0, 0.0],
@@ -85,7 +88,7 @@ impl View {
         });
         let area = turn.transform_rect_bbox(Rect::new(area.x0, area.y0, area.x1, area.y1));
         let transform = turn.then_translate(-area.origin().to_vec2());
-        Self { width: area.width(), height: area.height(), transform }
+        Ok(Self { width: area.width(), height: area.height(), transform })
     }
 }
 
