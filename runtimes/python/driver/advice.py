@@ -11,6 +11,7 @@ _PARQUET = "pandas.read_parquet and DataFrame.to_parquet work without it."
 _SQL = "Use pandas or sqlite3."
 _LEARNING = "Use scikit-learn or statsmodels."
 _CHARTS = "Draw with matplotlib: open figures come back as images."
+_PICTURES = "Nothing here reads HEIC or AVIF: ask for the picture as JPEG, PNG, WebP or TIFF."
 _NATIVE_PACKAGES = {
     "catboost": _LEARNING,
     "cv2": "Use Pillow or scipy.ndimage.",
@@ -19,8 +20,11 @@ _NATIVE_PACKAGES = {
     "jax": _LEARNING,
     "lightgbm": _LEARNING,
     "numba": "Use numpy.",
+    "pillow_avif": _PICTURES,
+    "pillow_heif": _PICTURES,
     "polars": _SQL,
     "pyarrow": _PARQUET,
+    "pyheif": _PICTURES,
     "tensorflow": _LEARNING,
     "torch": _LEARNING,
     "xgboost": _LEARNING,

@@ -86,6 +86,7 @@ fn what_is_absent_says_so() {
         &[
             (r"opened(b'\0\0\0\x18ftypheic' + bytes(99))", "HEIC, which is not available"),
             (r"opened(b'\0\0\0\x18ftypavif' + bytes(99))", "AVIF, which is not available"),
+            ("import pillow_heif", "Nothing here reads HEIC"),
             ("SCAN.save(Path('a.HEIC'))", "HEIC is not available"),
             ("saved(SCAN, 'avif')", "AVIF is not available"),
             ("plt.savefig('a.avif')", "AVIF is not available"),

@@ -3,6 +3,7 @@
 import io
 import random
 import struct
+import subprocess
 import warnings
 from pathlib import Path
 from typing import Any
@@ -42,11 +43,12 @@ def layouts_give_the_pictures_that_they_hold() -> None:
 
 def a_tiff_saved_again_keeps_its_pixels_and_tags() -> None:
     exif = Image.Exif()
-    exif[315] = "Ada"
+    exif[315] = exif[42112] = "Ada"
     exif[0x8769] = {0x9003: "2026:01:02 03:04:05"}
     image = opened(saved(SCAN, compression="group4", exif=exif.tobytes()))
     assert image.getexif().get_ifd(0x8769) == {0x9003: "2026:01:02 03:04:05"}
-    assert opened(saved(image)).tag_v2[315] == "Ada"
+    tags = opened(saved(image)).tag_v2
+    assert tags[315] == tags[42112] == "Ada"
     for path in Path("data").glob("*.tif"):
         image = Image.open(path)
         for compression in "packbits", "tiff_lzw", *["group3"] * (image.mode == "1"):
@@ -97,6 +99,7 @@ def _first_picture(pdf: io.BytesIO) -> Any:
 
 def scans_come_out_of_pdfs() -> None:
     from pdfminer.high_level import extract_pages
+    from pdfminer.image import ImageWriter
 
     group_4 = _strip(saved(SCAN, compression="group4"))
     for data, parameters in [
@@ -113,6 +116,10 @@ def scans_come_out_of_pdfs() -> None:
             assert image.stream.get_data() == expected.tobytes(), parameters + colours
     found = _first_picture(scanned_pdf(_jbig2(group_4), "JBIG2Decode"))
     assert same(found.image, ImageChops.invert(SCAN))
+    ((figure,),) = extract_pages(scanned_pdf(_jbig2(group_4), "JBIG2Decode"))
+    name = ImageWriter(".").export_image(*figure)
+    subprocess.run(["jbig2dec", "-o", "scan.pbm", name], check=True)
+    assert same(Image.open("scan.pbm"), ImageChops.invert(SCAN))
     try:
         _first_picture(scanned_pdf(_jbig2(group_4)[:-9], "JBIG2Decode"))
     except pypdf.errors.PdfStreamError:

@@ -19,9 +19,10 @@ def install() -> None:
     Image.register_encoder("libtiff", _lazy("tiff_writing", "Encoder"))
     Image.register_decoder("jpeg2k", _lazy("jpeg2000", "Decoder"))
     Image.register_encoder("jpeg2k", _lazy("jpeg2000", "Encoder"))
-    when_imported("pypdf.filters", _lazy("faxes", "adapt_pypdf"))
-    when_imported("pdfminer.pdftypes", _lazy("faxes", "adapt_pdfminer"))
-    when_imported("PIL.PdfImagePlugin", _lazy("faxes", "adapt_pillow"))
+    when_imported("pypdf.filters", _lazy("scans", "adapt_pypdf"))
+    when_imported("pdfminer.pdftypes", _lazy("scans", "adapt_pdfminer"))
+    when_imported("pdfminer.image", _lazy("scans", "adapt_image_writer"))
+    when_imported("PIL.PdfImagePlugin", _lazy("scans", "adapt_pillow"))
     when_imported("PIL.features", _lazy("features", "adapt"))
     absent.install()
 

@@ -49,7 +49,7 @@ class Decoder(ImageFile.PyDecoder):  # type: ignore[misc]
                 unpacker.setimage(self.im, box)
                 if unpacker.decode(pixels) != (-1, 0):
                     raise _damaged("its tags disagree on the size of a pixel")
-        except (TypeError, ValueError, ArithmeticError, struct.error) as error:
+        except (SyntaxError, TypeError, ValueError, ArithmeticError, struct.error) as error:
             # A tag can hold any type and any number of values.
             raise _damaged(f"its tags are not valid: {error}") from None
 

@@ -88,9 +88,12 @@ def _lay_out(strips: list[bytes], tags: dict[int, Any], types: dict[int, int]) -
             continue
         if tag in types and tag not in TiffTags.TAGS_V2_GROUPS:
             directory.tagtype[tag] = types[tag]
-        # Pillow has ended each text for C, and its own writer would do so again.
-        is_text = types.get(tag, TiffTags.lookup(tag).type) == TiffTags.ASCII
-        directory[tag] = value.removesuffix(b"\0") if is_text and type(value) is bytes else value
+        # Pillow has made each text into bytes that end in NUL, also for a tag of no known type.
+        may_be_text = types.get(tag, TiffTags.lookup(tag).type) in (TiffTags.ASCII, None)
+        is_text = may_be_text and isinstance(value, bytes) and value.endswith(b"\0")
+        if is_text:
+            directory.tagtype[tag] = TiffTags.ASCII
+        directory[tag] = value[:-1] if is_text else value
     for tag, values in (tiff.STRIPOFFSETS, offsets), (tiff.STRIPBYTECOUNTS, map(len, strips)):
         directory.tagtype[tag] = TiffTags.LONG
         directory[tag] = tuple(values)

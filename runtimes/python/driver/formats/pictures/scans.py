@@ -1,5 +1,7 @@
-"""The CCITT pictures of scanned PDFs, in pypdf, pdfminer and Pillow."""
+"""The CCITT and JBIG2 pictures of scanned PDFs, in pypdf, pdfminer and Pillow."""
 
+import copy
+from types import SimpleNamespace
 from typing import Any
 
 from PIL import Image, ImageFile
@@ -60,6 +62,22 @@ def adapt_pdfminer(types: Any) -> None:
 
     wrap(types.PDFStream, "get_filters", get_filters)
     replace(types, "ccittfaxdecode", decode)
+
+
+def adapt_image_writer(module: Any) -> None:
+    """pdfminer fails to write a JBIG2 picture that shares no symbols, so give it an empty set."""
+    from pdfminer.pdftypes import PDFStream
+
+    def save(original: Function, writer: Any, image: Any) -> Any:
+        coding, given = image.stream.get_filters()[-1]
+        if not (given or {}).get("JBIG2Globals"):
+            empty = SimpleNamespace(resolve=lambda: PDFStream({}, b""))
+            attributes = {"Filter": coding, "DecodeParms": {"JBIG2Globals": empty}}
+            image = copy.copy(image)
+            image.stream = PDFStream(attributes, image.stream.get_data())
+        return original(writer, image)
+
+    wrap(module.ImageWriter, "_save_jbig2", save)
 
 
 def adapt_pillow(pdf_plugin: Any) -> None:
