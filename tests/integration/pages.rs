@@ -99,6 +99,7 @@ fn what_is_not_drawn_is_told() {
         ("b'BT /G 9 Tf (A) Tj ET'".into(), "font G is not defined"),
         ("b'0 m 0 0 9 9 re f'".into(), "all that follows"),
         ("packed=zlib.compress(CORNER)[:-9]".into(), "cut short"),
+        ("packed=zlib.compress(CORNER, 0).replace(b'40', b'90')".into(), "fails its checksum"),
         (with_image("b'no picture'", "/Filter /DCTDecode"), "image cannot be decoded"),
         (with_image("bytes(81)", "/Filter /Novel"), "unknown encoding Novel"),
         ("page='/MediaBox [0 0 200 8000]'".into(), "shrunk 5.0 times"),
@@ -116,6 +117,7 @@ fn what_is_not_drawn_is_told() {
             ),
             "some characters are boxes",
         ),
+        ("page='/Annots [9 0 R]'".into(), "annotation or a form field is missing"),
         (annotated("/Subtype /FreeText /Contents (Note)"), "FreeText annotation"),
         (annotated("/Subtype /Widget /FT /Tx /V (Ann)"), "form field"),
     ];

@@ -52,8 +52,11 @@ pub fn contents(page: &Page) {
 
 /// An annotation is drawn from its stored appearance. Some programs leave that to the viewer.
 pub fn annotations(page: &Page) {
-    let annotations = page.raw().get::<Array>(b"Annots");
-    for annotation in annotations.iter().flat_map(Array::filter_iter::<Dict>) {
+    let Some(annotations) = page.raw().get::<Array>(b"Annots") else { return };
+    if annotations.filter_iter::<Dict>().count() < annotations.raw_iter().count() {
+        warn!("an annotation or a form field is missing or damaged");
+    }
+    for annotation in annotations.filter_iter::<Dict>() {
         let kind = annotation.get::<Name>(b"Subtype");
         match kind.as_ref().map_or("", Name::as_str) {
             _ if annotation.get::<u32>(b"F").is_some_and(|flags| flags & HIDDEN != 0) => {}
