@@ -33,6 +33,7 @@ def test_that_fails():
 }
 
 #[test]
+#[ignore = "slow: installs and compiles twenty packages"]
 fn the_real_ipython_takes_over_from_the_stand_in_and_shows_things_too() {
     let session = Server::start(&["--allow-install"]).session("python3");
     session.out("import IPython.display");

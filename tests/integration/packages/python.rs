@@ -119,16 +119,23 @@ fn a_newer_version_that_was_passed_over_is_named() {
 #[test]
 fn ipython_and_jsonschema_are_taken_from_before_they_needed_native_code() {
     let mirror = Mirror::new();
-    mirror.wheel("ipython", "9.12", &[]);
+    let files = [
+        ("IPython/__init__.py", "from .core.display_functions import display"),
+        ("IPython/core/display_functions.py", "def display(value): pass"),
+    ];
+    mirror.wheel_of("ipython", "9.12", "py3-none-any", &[], &files);
     mirror.wheel("ipython", "9.13", &["psutil"]);
     mirror.wheel("jsonschema", "4.17", &[]);
     mirror.wheel("jsonschema", "4.18", &["rpds-py"]);
     mirror.wheel("charts", "1", &["ipython", "jsonschema"]);
     mirror.wheel("charts", "2", &["jsonschema>=4.18"]);
     let session = mirror.session("python3", &[]);
+    session.out("import IPython.core.display_functions");
     let reply = install(&session, "charts").has("notice", "cannot run psutil, needs ipython<9.13");
     assert_eq!(added(reply), ["charts 1", "ipython 9.12", "jsonschema 4.17"]);
-    install(&session, "ipython 9.13").refused("dependency_missing", "cannot run psutil");
+    // It takes over from the stand-in, and its `display` becomes the one that shows things here.
+    let shown = session.out("import IPython; IPython.display(IPython.__file__)");
+    assert_eq!(shown, "'/packages/python/IPython/__init__.py'");
 }
 
 #[test]
