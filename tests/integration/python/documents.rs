@@ -68,6 +68,7 @@ compound('locked.xlsx', 'EncryptedPackage')
 docx.Document().save(whole := io.BytesIO())",
     );
     session.write("page.docx", "\u{feff}\r\n<html></html>");
+    session.write("export.xls", "town\tsales\r\nKöln\t12\r\n");
     session.write("empty.pptx", "");
     let password = "protected by a password";
     each_fails(
@@ -81,6 +82,7 @@ docx.Document().save(whole := io.BytesIO())",
             ("pd.read_excel('locked.xlsx')", password),
             ("pd.read_excel('locked.xlsx', engine='pyxlsb')", password),
             ("docx.Document('page.docx')", "HTML or XML"),
+            ("pd.read_excel('export.xls')", "plain text"),
             ("pptx.Presentation('empty.pptx')", "is empty"),
             ("docx.Document(io.BytesIO(whole.getvalue()[:9000]))", "its end is missing"),
             ("docx.Document('absent.docx')", "Package not found at 'absent.docx'\n"),

@@ -4,7 +4,10 @@ _READ_PDF = "pdfplumber reads a PDF's text and tables, and pypdf merges, splits 
 _DRAW_PAGE = "pdfplumber.open(FILE).pages[0].to_image(resolution=150).original is a page's picture."
 _TABLES = "pdfplumber.open(FILE).pages[0].extract_tables() reads a PDF's tables."
 _WRITE_PDF = "Build the PDF with reportlab, or save figures as PDF with matplotlib."
-_OFFICE = "Read and write Office files with python-docx, python-pptx and openpyxl."
+_OFFICE = (
+    "Read and write Office files with python-docx, python-pptx and openpyxl. The command recalc "
+    "computes a workbook's formulas."
+)
 _CONVERT = f"{_OFFICE} {_WRITE_PDF}"
 _OCR = (
     "There is no OCR. To read a scan, look at it: session_read_file with as_image shows a picture "
@@ -48,7 +51,7 @@ _MODULES = {
     "tabula": (_needs("Java"), _TABLES),
     "weasyprint": (_NATIVE, _WRITE_PDF),
     "win32com": (_needs("Windows"), _CONVERT),
-    "xlwings": (_needs("Microsoft Excel"), "Read and write workbooks with openpyxl or pandas."),
+    "xlwings": (_needs("Microsoft Excel"), _OFFICE),
 }
 
 # The shell says the same, in `runtimes/toolbox/shell/support/src/missing.rs`.

@@ -12,7 +12,8 @@ const NEED_HOST: &str = "c++ cargo cc clang cmake docker dpkg g++ gcc git go jav
 const READ_PDF: &str =
     "pdfplumber reads a PDF's text and tables, and pypdf merges, splits and encrypts.";
 const WRITE_PDF: &str = "Build the PDF with reportlab, or save figures as PDF with matplotlib.";
-const OFFICE: &str = "Read and write Office files with python-docx, python-pptx and openpyxl.";
+const OFFICE: &str = "Read and write Office files with python-docx, python-pptx and openpyxl. \
+    The command recalc computes a workbook's formulas.";
 const OCR: &str = "There is no OCR. To read a scan, look at it: session_read_file with as_image \
     shows a picture or a PDF's page.";
 
