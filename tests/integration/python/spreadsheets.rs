@@ -27,6 +27,11 @@ fn read_excel_gives_what_odfpy_and_calamine_give() {
     let session = with_workbooks();
     let native = fs::read_to_string(project("tests/spreadsheets/frames.out")).unwrap();
     assert_eq!(session.run("import frames").ok().text("stdout"), native);
+    assert_eq!(
+        session
+            .out("print(pd.read_excel(repeated(1, 20_000), header=None, usecols=[19_999]).shape)"),
+        "(1, 1)"
+    );
     each_fails(
         &session,
         &[

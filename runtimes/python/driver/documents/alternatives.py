@@ -9,6 +9,8 @@ _OFFICE = (
     "computes a workbook's formulas."
 )
 _CONVERT = f"{_OFFICE} {_WRITE_PDF}"
+_RECALCULATE = "`from cellkeep import recalculate; recalculate(FILE)` computes an xlsx's formulas."
+_READ_ODS = "pd.read_excel reads ods files without it, also with engine='calamine'."
 _OCR = (
     "There is no OCR. To read a scan, look at it: session_read_file with as_image shows a picture "
     "or a PDF's page."
@@ -34,11 +36,14 @@ _MODULES = {
     "docx2txt": (_NOT_BUILT_IN, "docx.Document(FILE) has a Word file's paragraphs and tables."),
     "easyocr": (_NATIVE, _OCR),
     "fitz": (_NATIVE, f"{_READ_PDF} {_DRAW_PAGE}"),
+    "formulas": (_NOT_BUILT_IN, _RECALCULATE),
     "fpdf": (_NOT_BUILT_IN, f"{_WRITE_PDF} Or add fpdf2 with the install_package tool."),
     "msoffcrypto": (_NATIVE, "Ask for a copy of the file that is saved without the password."),
+    "odf": (_NOT_BUILT_IN, _READ_ODS),
     "pdf2image": (_NOT_BUILT_IN, _DRAW_PAGE),
     "pdfkit": (_needs("wkhtmltopdf"), _WRITE_PDF),
     "pikepdf": (_NATIVE, _READ_PDF),
+    "pycel": (_NOT_BUILT_IN, _RECALCULATE),
     "pymupdf": (_NATIVE, f"{_READ_PDF} {_DRAW_PAGE}"),
     "pypandoc": (_needs("pandoc"), _CONVERT),
     "PyPDF2": (
@@ -48,6 +53,7 @@ _MODULES = {
     "pypdfium2": (_NATIVE, f"{_READ_PDF} {_DRAW_PAGE}"),
     "pyreadstat": (_NATIVE, "SPSS files cannot be read: ask for a copy as CSV, Excel or Stata."),
     "pytesseract": (_needs("tesseract"), _OCR),
+    "python_calamine": (_NATIVE, _READ_ODS),
     "tabula": (_needs("Java"), _TABLES),
     "weasyprint": (_NATIVE, _WRITE_PDF),
     "win32com": (_needs("Windows"), _CONVERT),

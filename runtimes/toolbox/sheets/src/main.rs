@@ -13,8 +13,12 @@ fn main() {
     let command = posix::begin();
     // The libraries may panic on a damaged file, which is then the cause to name.
     std::panic::set_hook(Box::new(|panic| {
-        let detail = panic.payload_as_str().unwrap_or_default();
-        eprintln!("the workbook is damaged, or holds something unforeseen ({detail})");
+        match panic.payload_as_str().unwrap_or_default() {
+            "capacity overflow" => eprintln!("the workbook has more cells than memory can hold"),
+            detail => {
+                eprintln!("the workbook is damaged, or holds something unforeseen ({detail})")
+            }
+        }
         std::process::exit(1)
     }));
     let outcome = if command == "recalc" { recalc::run() } else { serve_python().map(|()| 0) };

@@ -59,6 +59,7 @@ impl Model<'_> {
                 self.spread(function, args, cell)
             }
             (Correl | Pearson | Rsq | Slope | Intercept | Steyx, 2)
+            | (CovarCompat | CovarianceP | CovarianceS, 2)
             | (Forecast | ForecastLinear, 3) => self.of_pairs(function, args, cell),
             (Linest | Logest | Trend | Growth, 2..) => self.regression(function, args, cell),
             // They tell of things that the engine is not given.
@@ -96,6 +97,9 @@ impl Model<'_> {
                 self.give_up("the text of its INDIRECT is not an address in this workbook", cell)
             }
             (Irr | Xirr, Error::NUM) if self.changes_sign(&args[0], cell) => {
+                CalcResult::new_error(Error::NIMPL, cell, "it finds no rate".into())
+            }
+            (Rate, Error::NUM) => {
                 CalcResult::new_error(Error::NIMPL, cell, "it finds no rate".into())
             }
             _ => result,

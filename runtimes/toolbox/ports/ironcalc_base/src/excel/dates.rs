@@ -1,4 +1,4 @@
-//! Dates that are text, and those of early 1900, which is where an empty cell lies.
+//! Dates that are text, those of early 1900, which is where an empty cell lies, and `YEARFRAC`.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::corrections::Outcome;
 use super::evaluation::error;
 use crate::Model;
 use crate::calc_result::CalcResult;
-use crate::constants::EXCEL_DATE_BASE;
+use crate::constants::{EXCEL_DATE_BASE, MAXIMUM_DATE_SERIAL_NUMBER};
 use crate::expressions::parser::Node;
 use crate::expressions::token::Error;
 use crate::expressions::types::CellReferenceIndex;
@@ -47,6 +47,36 @@ pub(super) fn date_count(function: &Function) -> usize {
         Days | Days360 | Datedif | Yearfrac | Networkdays | NetworkdaysIntl => 2,
         _ => 0,
     }
+}
+
+/// `YEARFRAC` on the two bases where the engine is wrong around February: 30/360, and actual days.
+fn years_between(first: f64, last: f64, basis: f64) -> Option<f64> {
+    let date = |day: f64| {
+        let day = Some(day as i32).filter(|day| (1..=MAXIMUM_DATE_SERIAL_NUMBER).contains(day))?;
+        NaiveDate::from_num_days_from_ce_opt(day + EXCEL_DATE_BASE)
+    };
+    let (start, end) = (date(first)?, date(last)?);
+    let years = end.year() - start.year();
+    if basis == 0.0 {
+        let ends_february = |date: NaiveDate| {
+            date.month() == 2 && date.succ_opt().is_some_and(|next| next.day() == 1)
+        };
+        let (from, to) = match (start.day().min(30), end.day()) {
+            (30, to) => (30, to.min(30)),
+            (_, to) if ends_february(start) => (30, if ends_february(end) { 30 } else { to }),
+            days => days,
+        };
+        let months = years * 12 + end.month() as i32 - start.month() as i32;
+        return Some(f64::from(months * 30 + to as i32 - from as i32) / 360.0);
+    }
+    let leap_days =
+        (start.year()..=end.year()).filter_map(|year| NaiveDate::from_ymd_opt(year, 2, 29));
+    let year_length = if years == 1 && (start.month(), start.day()) >= (end.month(), end.day()) {
+        365.0 + leap_days.filter(|day| (start..=end).contains(day)).count().min(1) as f64
+    } else {
+        365.0 + leap_days.count() as f64 / f64::from(years + 1)
+    };
+    (basis == 1.0).then(|| (end - start).num_days() as f64 / year_length)
 }
 
 impl Model<'_> {
@@ -115,6 +145,16 @@ impl Model<'_> {
                 }
             }
             *arg = Node::NumberKind(day);
+        }
+        if let (Yearfrac, [Node::NumberKind(a), Node::NumberKind(b), rest @ ..]) =
+            (function, &args[..])
+        {
+            let basis = rest.first().map_or(Ok(0.0), |arg| self.get_number_no_bools(arg, cell))?;
+            if let Some(years) =
+                years_between(a.min(*b), a.max(*b), basis.floor()).filter(|_| rest.len() < 2)
+            {
+                return Ok(CalcResult::Number(years));
+            }
         }
         Ok(self.evaluate_function(function, &args, cell))
     }

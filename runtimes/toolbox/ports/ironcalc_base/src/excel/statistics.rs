@@ -79,8 +79,20 @@ impl Model<'_> {
         args: &[Node],
         cell: CellReferenceIndex,
     ) -> Outcome {
-        let (ys, y_start) = self.centred(&args[args.len() - 2], cell)?;
-        let (xs, x_start) = self.centred(&args[args.len() - 1], cell)?;
+        let ys = self.series(&args[args.len() - 2], cell)?;
+        let xs = self.series(&args[args.len() - 1], cell)?;
+        if ys.len() != xs.len() {
+            return Err(error(Error::NA, cell));
+        }
+        // A pair counts only if both are numbers.
+        let (ys, xs): (Vec<_>, Vec<_>) =
+            ys.into_iter().zip(xs).filter_map(|(y, x)| y.zip(x)).unzip();
+        let (&y_start, &x_start) = ys.first().zip(xs.first()).ok_or(error(Error::DIV, cell))?;
+        let [ys, xs] = [&ys, &xs].map(|numbers| {
+            Node::ArrayKind(vec![
+                numbers.iter().map(|each| ArrayNode::Number(each - numbers[0])).collect(),
+            ])
+        });
         let x = match function {
             Forecast | ForecastLinear => self.get_number(&args[0], cell)?,
             Intercept => 0.0,
@@ -90,19 +102,17 @@ impl Model<'_> {
         Ok(CalcResult::Number(self.cast_to_number(y, cell)? + y_start))
     }
 
-    /// The values less their first number, and that number.
-    fn centred(&mut self, arg: &Node, cell: CellReferenceIndex) -> Result<(Node, f64), CalcResult> {
+    fn series(
+        &mut self,
+        arg: &Node,
+        cell: CellReferenceIndex,
+    ) -> Result<Vec<Option<f64>>, CalcResult> {
         let source = self.argument(arg, cell)?;
-        let mut grid = self.grid(source);
-        let start = grid.iter().flatten().find_map(number).unwrap_or(0.0);
-        for value in grid.iter_mut().flatten() {
-            match value {
-                ArrayNode::Number(number) => *number -= start,
-                ArrayNode::Error(kind) => return Err(error(kind.clone(), cell)),
-                _ => *value = ArrayNode::Empty,
-            }
-        }
-        Ok((Node::ArrayKind(grid), start))
+        let read = |value| match value {
+            ArrayNode::Error(kind) => Err(error(kind, cell)),
+            value => Ok(number(&value)),
+        };
+        self.grid(source).into_iter().flatten().map(read).collect()
     }
 
     /// `LINEST`, `LOGEST`, `TREND` and `GROWTH`.
