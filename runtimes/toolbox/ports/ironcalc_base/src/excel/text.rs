@@ -90,10 +90,8 @@ fn formatted(number: f64, format: &NumberFormat, code: &str) -> Option<String> {
     // ssfmt would cut off the thousands of a whole number, and not round them.
     let is_exact = number.fract() == 0.0 && !(code.contains(',') && number.abs() < 1e14);
     let number = if is_exact { number } else { number * (1.0 + 2.0 * f64::EPSILON) };
-    let text = apply(number)?;
-    if number < 0.0 && format.sections().len() == 1 && apply(-number) == apply(0.0) {
-        return apply(0.0);
-    }
+    let loses_sign = number < 0.0 && format.sections().len() == 1 && apply(-number) == apply(0.0);
+    let text = apply(if loses_sign { 0.0 } else { number })?;
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
     let upper = code.to_uppercase();
     let has_carried = upper.contains("E+") && text.trim_start_matches('-').starts_with("10");
