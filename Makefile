@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build toolbox demo test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
+.PHONY: build toolbox demo report test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -18,6 +18,11 @@ toolbox:
 demo: build
 	$(CELLKEEP) setup python javascript
 	python3 examples/demo.py $(CELLKEEP)
+
+# From a messy workbook and a PDF to a Word report, a deck, a PDF and a notebook, in target/report.
+report: build toolbox
+	$(CELLKEEP) setup python bash
+	python3 examples/report.py target/report $(CELLKEEP)
 
 test: build toolbox $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
 	cargo test --release --locked
