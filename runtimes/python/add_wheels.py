@@ -28,6 +28,14 @@ CHANGES = [
     ("pdfplumber-*/METADATA", "Requires-Dist: pypdfium2>=5.15.2\n", ""),
     ("pdfplumber/display.py", "import pypdfium2", "from cellkeep.documents import for_pdfplumber"),
     ("pdfplumber/display.py", "= get_page_image(", "= for_pdfplumber.get_page_image("),
+    # It would drop what pdftoppm says, and give too few pages if that failed.
+    ("pdf2image/pdf2image.py", "import tempfile\n", "import tempfile\nimport cellkeep.toolbox\n"),
+    (
+        "pdf2image/pdf2image.py",
+        'if b"Syntax Error" in err and strict:',
+        'cellkeep.toolbox.report("pdftoppm", proc.returncode, err, doing="draw the PDF")\n'
+        '            if b"is not exact" in err and strict:',
+    ),
     # A path cannot go up from a folder that is only in the archive.
     ("docx/parts/*.py", 'split(__file__)[0], "..",', "dirname(os.path.dirname(__file__)),"),
     ("pptx/oxml/__init__.py", 'thisdir, "..",', "os.path.dirname(thisdir),"),

@@ -105,7 +105,7 @@ def test_the_packages_carry_a_licence_for_all_that_is_in_them(built):
     }
     with tarfile.open(built.archive) as archive, zipfile.ZipFile(built.wheel) as wheel:
         kinds = [
-            (archive.getnames(), lambda name: archive.extractfile(name).read(), 20),
+            (archive.getnames(), lambda name: archive.extractfile(name).read(), 21),
             (wheel.namelist(), wheel.read, 4),
         ]
         for names, read, package_count in kinds:

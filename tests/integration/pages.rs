@@ -244,3 +244,21 @@ None
     let flawed = "write_pdf('b.pdf', b'/I Do'); _ = pdfplumber.open('b.pdf').pages[0].to_image()";
     session.run(flawed).ok().has("notice", "page 1 is not exact");
 }
+
+#[test]
+fn pdf2image_gives_pages_and_tells_of_flaws() {
+    let session = start();
+    let code = "from pdf2image import convert_from_bytes, convert_from_path
+write_pdf('a.pdf')
+print([ink(page) for page in convert_from_path('a.pdf', dpi=144)])
+print([page.size for page in convert_from_bytes(Path('a.pdf').read_bytes(), 72, fmt='jpeg')])";
+    assert_eq!(
+        session.run(code).ok().text("stdout"),
+        "['(400, 200) (0, 160, 80, 200)']\n[(200, 100)]\n"
+    );
+    let flawed = "write_pdf('b.pdf', b'/I Do'); _ = convert_from_path('b.pdf')";
+    session.run(flawed).ok().has("notice", "page 1 is not exact");
+    session
+        .run("convert_from_path('a.pdf', dpi=1e6)")
+        .has("stderr", "OSError: cannot draw the PDF");
+}

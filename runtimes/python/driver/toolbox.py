@@ -39,12 +39,17 @@ def run(command: str, *arguments: str, data: bytes | memoryview = b"", doing: st
         except BaseException:
             process.kill()
             raise
-    if process.returncode == -SIGKILL:
+    report(command, process.returncode, said, doing=doing)
+    return output
+
+
+def report(command: str, status: int, said: bytes, *, doing: str) -> None:
+    """Raise if a command failed, and otherwise make notices of what it said."""
+    if status == -SIGKILL:
         raise MemoryError(f"cannot {doing}: it needs more memory than the cell may use")
     text = said.decode(errors="replace").strip()
     lines = [line.removeprefix(f"{command}: ") for line in text.splitlines()]
-    if process.returncode:
+    if status:
         raise OSError(f"cannot {doing}: {' '.join(lines)}")
     for line in lines:
         current.notify(line)
-    return output

@@ -27,6 +27,7 @@ pub(super) const PACKAGES: &[&str] = &[
     "pypdf",
     "pdfplumber",
     "pdfminer",
+    "pdf2image",
     "reportlab",
     "lxml",
     "bs4",

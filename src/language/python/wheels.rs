@@ -11,7 +11,8 @@ use crate::bundle::{Assembly, sources};
 use crate::sandbox::Guest;
 
 /// Each package's name in `pins.toml`, and the folder in it whose files its code opens by path.
-const WHEELS: [(&str, Option<&str>); 6] = [
+const WHEELS: [(&str, Option<&str>); 7] = [
+    ("pdf2image", None),
     ("pdfminer.six", Some("pdfminer/cmap")),
     ("pdfplumber", None),
     ("python-docx", Some("docx/templates")),

@@ -40,7 +40,6 @@ _MODULES = {
     "fpdf": (_NOT_BUILT_IN, f"{_WRITE_PDF} Or add fpdf2 with the install_package tool."),
     "msoffcrypto": (_NATIVE, "Ask for a copy of the file that is saved without the password."),
     "odf": (_NOT_BUILT_IN, _READ_ODS),
-    "pdf2image": (_NOT_BUILT_IN, _DRAW_PAGE),
     "pdfkit": (_needs("wkhtmltopdf"), _WRITE_PDF),
     "pikepdf": (_NATIVE, _READ_PDF),
     "pycel": (_NOT_BUILT_IN, _RECALCULATE),
