@@ -9,7 +9,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-LICENCE_NAME = re.compile(r"(un|gust-font-)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+# Anywhere in a name, as in CGATS_LICENSE.txt and THIRD-PARTY-NOTICES.md.
+LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+# Files that hold a licence, though their names do not say so. This one has Adobe's.
+OTHER_LICENCES = {"pdfminer/cmap/README.txt"}
 SOURCE_SUFFIXES = {".rs", ".py", ".js", ".json", ".toml", ".yml"}
 RULE = "=" * 100
 PROGRAM_PREFACE = """\
@@ -22,6 +25,8 @@ Apache-2.0, with parts of musl under MIT and of cloudlibc under BSD-2-Clause) an
 Each crate's source is published on crates.io, under the name and version given here. Those marked
 as changed were adapted by the files in runtimes/toolbox/ports of cellkeep's source. One that offers
 the GPL as a choice is used under its other licence.
+
+This software is based in part on the work of the Independent JPEG Group.
 """
 
 Crate = dict[str, Any]
@@ -33,7 +38,7 @@ class Unlicensed(Exception):
 
 def is_licence(path: PurePosixPath | Path) -> bool:
     """Tell whether a file, by its path within its package, is a licence or a notice."""
-    named = any(LICENCE_NAME.match(part) for part in path.parts)
+    named = LICENCE_NAME.search(path.as_posix()) is not None or path.as_posix() in OTHER_LICENCES
     return named and path.suffix not in SOURCE_SUFFIXES
 
 

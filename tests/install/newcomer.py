@@ -20,8 +20,12 @@ print(json.dumps(server.call("execute_code", language=sys.argv[2], code=sys.argv
 server.close()
 """
 
-# It has a command of each of the toolbox's modules, and Python.
+# It has a command of each of the toolbox's modules, and Python. `fc-list` also needs the fonts.
 PIPELINE = """\
+set -e
+recalc --help >/dev/null
+jbig2dec --help >/dev/null
+fc-list :lang=ja | grep -q CJK
 seq 100 | gzip | zcat | grep 7 | python3 -c 'import sys; print(list(map(int, sys.stdin)))' | jq add
 """
 

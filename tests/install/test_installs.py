@@ -12,6 +12,8 @@ from newcomer import tool
 
 NOBODY = 65534
 ROOT = Path(__file__).parents[2]
+# The terms of what crates embed: fonts, character maps, locale data and a JPEG transform.
+EMBEDDED = ["PDFium Authors", "Adobe", "CLDR", "based in part on the work of the Independent JPEG"]
 
 
 def test_the_archive_with_no_network_no_root_and_then_read_only_runtimes(built, newcomer):
@@ -117,3 +119,5 @@ def test_the_packages_carry_a_licence_for_all_that_is_in_them(built):
             for file, linked in crates.items():
                 (notices,) = (read(name).decode() for name in names if name.endswith(file))
                 assert linked and [crate for crate in linked if f"\n{crate} (" not in notices] == []
+                if file == "toolbox-crates.txt":
+                    assert [words for words in EMBEDDED if words not in notices] == []
