@@ -307,6 +307,25 @@ fn in_a_python_script_each_cell_draws_on_a_figure_of_its_own() {
 }
 
 #[test]
+fn a_python_script_with_magics_runs_in_the_sandbox() {
+    let session = Session::start("python3");
+    session.out("word = 'a'");
+    session.out("lines = !echo {word}\nget_ipython().system('echo b')");
+    session.out("%%capture kept\nprint(lines)");
+    session.run("%env A=1\n1 / 0").verdict("RTE");
+    session.out("import asyncio\ndisplay(await asyncio.sleep(0, kept.stdout))");
+    let script = exported(&session, "work.py");
+    for command in ["!python work.py", "%run work.py"] {
+        let other = session.server.session("python3");
+        other.write("work.py", &script);
+        let ran = other.run(command).ok().has("stderr", "    1 / 0\n");
+        assert_eq!(ran.text("stdout"), "b\nenv: A=1\n\"['a']\\n\"\n");
+        other.out("mine = 1");
+        assert_eq!(other.out("!echo {mine}"), "1");
+    }
+}
+
+#[test]
 fn the_command_exports_what_the_tool_does() {
     let home = Home::new();
     let session = home.serve(&[]).session("python3");

@@ -29,6 +29,14 @@ def install() -> None:
     namespace["__builtins__"] = builtins
     sys.modules["__main__"] = main
     vars(builtins)["display"] = showing.display
+    # Exported scripts look for this name, so it must not change.
+    vars(sys)["_cellkeep_run_cell"] = _run_exported_cell
+
+
+def _run_exported_cell(source: str, variables: dict[str, Any]) -> None:
+    from .ipython import exported
+
+    exported.run_cell(source, variables)
 
 
 def run_cell(source: str) -> str | None:

@@ -19,7 +19,7 @@ const COMMENT_ENDS: [char; 5] = ['\n', '\r', '\u{2028}', '\u{2029}', '\0'];
 pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
     let is_python = plan.language == PYTHON;
     if is_python {
-        plan.note("Needs IPython", |cell, treatment| {
+        plan.note("Needs IPython, except in cellkeep", |cell, treatment| {
             matches!(treatment, Treatment::Code) && needs_ipython(&without_backend(cell))
         });
     } else {
