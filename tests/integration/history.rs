@@ -326,6 +326,14 @@ fn a_python_script_with_magics_runs_in_the_sandbox() {
 }
 
 #[test]
+fn short_lines_of_output_do_not_swell_a_notebook() {
+    let session = Session::start("python3");
+    session.out("print('1\\n' * 10_000)");
+    let size = exported(&session, "lines.ipynb").len();
+    assert!((30_000..32_000).contains(&size), "{size}");
+}
+
+#[test]
 fn the_command_exports_what_the_tool_does() {
     let home = Home::new();
     let session = home.serve(&[]).session("python3");

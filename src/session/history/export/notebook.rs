@@ -81,8 +81,10 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
         "kernelspec": {"name": kernel, "display_name": kernel, "language": language},
         "language_info": {"name": language},
     });
-    let notebook =
-        json!({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5});
+    let mut notebook =
+        json!({"cells": [], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5});
+    // `json!` would copy them.
+    notebook["cells"] = cells.into();
     Ok(format!("{notebook:#}\n"))
 }
 
@@ -146,10 +148,10 @@ fn outputs(cell: &PastCell, treatment: &Treatment, output: &Output<'_>) -> Vec<V
     }
     let streams = [("stdout", &*output.stdout), ("stderr", stderr)];
     let streams = streams.into_iter().filter(|(_, text)| !text.is_empty());
-    let streams = streams
-        .map(|(name, text)| json!({"output_type": "stream", "name": name, "text": lines(text)}));
+    let streams =
+        streams.map(|(name, text)| json!({"output_type": "stream", "name": name, "text": text}));
     let result = output.result.as_deref().map(|text| {
-        json!({"output_type": "execute_result", "data": {"text/plain": lines(text)}, "metadata": {}})
+        json!({"output_type": "execute_result", "data": {"text/plain": text}, "metadata": {}})
     });
     let figures = output.figures.iter().map(|figure| {
         json!({"output_type": "display_data", "data": {"image/png": figure.png}, "metadata": {}})
@@ -192,7 +194,8 @@ fn markdown(source: &str) -> Value {
     json!({"cell_type": "markdown", "metadata": {}, "source": lines(source)})
 }
 
-/// Jupyter stores text as a list of lines, which makes changes easy to compare.
+/// Jupyter stores text as a list of lines, which makes changes easy to compare. Outputs are left
+/// whole, as the format allows, since a list of short lines takes many times their size in memory.
 fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
