@@ -103,8 +103,11 @@ impl StateFolder {
     pub(crate) fn export(&self, id: &str, file: &Path) -> Result<Option<Export>, SessionError> {
         let format = ExportFormat::of_file(&file.to_string_lossy())?;
         let Some(session) = self.0.session_called(id)? else { return Ok(None) };
-        export_history(&self.0, &session.id, format, || self.inventory().is_busy(&session.id))
-            .map(Some)
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        export_history(&self.0, &session.id, format, &name, || {
+            self.inventory().is_busy(&session.id)
+        })
+        .map(Some)
     }
 
     pub(crate) fn remove(&self, items: Vec<StoredItem>) -> Removal {

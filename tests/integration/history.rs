@@ -334,6 +334,20 @@ fn short_lines_of_output_do_not_swell_a_notebook() {
 }
 
 #[test]
+fn an_export_that_was_tried_and_written_again_does_not_run_itself() {
+    let session = Session::start("python3");
+    session.out("print('python network.py', len('work.py'))");
+    exported(&session, "work.py");
+    let run = || session.call("session_run", json!({"entry_file": "./work.py"})).ok();
+    run();
+    session.out("%run work.py");
+    session.speaking("bash").out("python3 /workspace/work.py | wc -l");
+    let reply = session.call("session_history", json!({"export": "/workspace/work.py"})).ok();
+    reply.has("notice", "never end: cells 2, 3, 4.");
+    assert_eq!(run().text("stdout"), "python network.py 7\n");
+}
+
+#[test]
 fn the_command_exports_what_the_tool_does() {
     let home = Home::new();
     let session = home.serve(&[]).session("python3");

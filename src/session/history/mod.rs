@@ -81,7 +81,7 @@ impl Histories {
                 // No other server is running a cell, since this one holds the session's lock.
                 let is_busy = || session.queues.are_kernels_in_use();
                 let Export { text: contents, notices } =
-                    export_history(&store, &id, format, is_busy)?;
+                    export_history(&store, &id, format, &path.to_string(), is_busy)?;
                 let written = files.write(path, contents.as_bytes(), WriteMode::Replace);
                 let size = written.map_err(|error| SessionError::file(text, error))?;
                 let artifact = path.in_workspace().map(|path| Artifact { token, path, size });
@@ -111,16 +111,17 @@ impl Histories {
     }
 }
 
-/// `is_busy` says whether the session is running a cell.
+/// `file` is the export's path in the workspace. `is_busy` says whether the session is running a cell.
 pub(crate) fn export_history(
     store: &Store,
     session: &SessionId,
     format: ExportFormat,
+    file: &str,
     is_busy: impl FnOnce() -> bool,
 ) -> Result<Export> {
     let past = Past::read(store, session, is_busy)?;
     if past.cells.is_empty() {
         return Err(SessionError::EmptyHistory);
     }
-    Ok(format.render(&past, &packages::list(&store.packages(session))?)?)
+    Ok(format.render(&past, &packages::list(&store.packages(session))?, file)?)
 }

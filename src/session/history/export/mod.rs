@@ -47,12 +47,18 @@ impl ExportFormat {
         })
     }
 
-    pub(super) fn render(self, past: &Past, packages: &InstalledPackages) -> io::Result<Export> {
+    /// `file` is the path that the session's code would know the export by.
+    pub(super) fn render(
+        self,
+        past: &Past,
+        packages: &InstalledPackages,
+        file: &str,
+    ) -> io::Result<Export> {
         let language = match self {
             Self::Notebook => notebook::language_of(past),
             Self::Script(language) => language.name,
         };
-        let mut plan = Plan::new(past, packages, language);
+        let mut plan = Plan::new(past, packages, language, file);
         let text = match self {
             Self::Notebook => notebook::render(&mut plan)?,
             Self::Script(_) => script::render(&mut plan)?,

@@ -10,6 +10,9 @@ pub(super) const PYTHON: &str = "python3";
 pub(super) const BASH: &str = "bash";
 /// A notice names no more cells than this.
 const MOST_NAMED: usize = 12;
+/// Words that come before the name of a file that is run, as in `%run` or `sys.executable`.
+const RUNNERS: [&str; 9] =
+    ["%run", "bash", "executable", "node", "python", "python3", "ruby", "sh", "source"];
 
 pub(super) struct Plan<'a> {
     pub(super) past: &'a Past,
@@ -37,17 +40,19 @@ pub(super) enum Reason {
     Unfinished,
     OtherLanguage,
     ScriptChanged,
+    RunsExport,
     /// Only a script in a language other than Python cannot go on after a failure.
     Failed,
 }
 
 impl Reason {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Undone,
         Self::Stopped,
         Self::Unfinished,
         Self::OtherLanguage,
         Self::ScriptChanged,
+        Self::RunsExport,
         Self::Failed,
     ];
 
@@ -60,19 +65,28 @@ impl Reason {
             Self::Unfinished => "still running, or with no recorded end",
             Self::OtherLanguage => "in another language",
             Self::ScriptChanged => "a script that was edited and run again later",
+            Self::RunsExport => "seemingly a run of this very file, which would never end",
             Self::Failed => "failed, and later cells may rely on the part that ran",
         }
     }
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(past: &'a Past, packages: &InstalledPackages, language: &'a str) -> Self {
+    pub(super) fn new(
+        past: &'a Past,
+        packages: &InstalledPackages,
+        language: &'a str,
+        file: &str,
+    ) -> Self {
         let scripts = past.cells.iter().filter_map(|cell| match &cell.start.origin {
             Origin::Script { path, .. } => Some((&**path, &*cell.start.code)),
             Origin::Cell { .. } => None,
         });
         let last_texts: HashMap<_, _> = scripts.collect();
-        let cells = past.cells.iter().map(|cell| (cell, treatment(cell, language, &last_texts)));
+        let cells = past.cells.iter().map(|cell| match runs_file(cell, file) {
+            true => (cell, Treatment::Text(Reason::RunsExport)),
+            false => (cell, treatment(cell, language, &last_texts)),
+        });
         let requirement = |release: &Release| {
             let install = past.installs.iter().rfind(|(_, installed)| installed == release);
             let after = install.map_or(0, |(number, _)| *number);
@@ -147,6 +161,25 @@ impl<'a> Plan<'a> {
 
 pub(super) fn has_failed(cell: &PastCell) -> bool {
     cell.end.is_some_and(|end| end.exit_code != 0)
+}
+
+/// Whether it is that script, or names the file right after a way to run one.
+fn runs_file(cell: &PastCell, file: &str) -> bool {
+    if let Origin::Script { path, .. } = &cell.start.origin {
+        return path == file;
+    }
+    let in_path = |letter: char| letter.is_alphanumeric() || "_-./".contains(letter);
+    cell.start.code.lines().filter(|line| !line.trim_start().starts_with('#')).any(|line| {
+        line.match_indices(file).any(|(at, _)| {
+            let before = line[..at].trim_end_matches("/workspace/").trim_end_matches("./");
+            let words = before.split(|letter: char| !letter.is_alphanumeric() && letter != '%');
+            // A single letter is an option.
+            let runner = words.rev().find(|word| word.len() > 1);
+            !before.ends_with(in_path)
+                && !line[at + file.len()..].starts_with(in_path)
+                && runner.map_or(line.starts_with("./"), |word| RUNNERS.contains(&word))
+        })
+    })
 }
 
 /// `last_texts` has the text that each script had when it last ran.
