@@ -348,6 +348,25 @@ fn an_export_that_was_tried_and_written_again_does_not_run_itself() {
 }
 
 #[test]
+fn a_cell_that_exits_does_not_end_an_export_in_silence() {
+    let session = Session::start("python3");
+    let exits = ["raise SystemExit", "import sys\ndef stop(): sys.exit(0)", "stop()"];
+    for code in exits.into_iter().chain(["print('last')"]) {
+        session.out(code);
+    }
+    assert_eq!(exported(&session, "work.ipynb").matches("raises-exception").count(), exits.len());
+    exported(&session, "work.py");
+    let ran = session.call("session_run", json!({"entry_file": "work.py"})).ok();
+    assert_eq!(ran.text("stdout"), "last\n");
+
+    let shell = session.speaking("bash");
+    shell.out("exit 0");
+    shell.run_with("cat", json!({"stdin": "given"})).ok();
+    let reply = session.call("session_history", json!({"export": "work.sh"})).ok();
+    reply.has("notice", "the whole script: cell 6.").has("notice", "input that it had: cell 7.");
+}
+
+#[test]
 fn the_command_exports_what_the_tool_does() {
     let home = Home::new();
     let session = home.serve(&[]).session("python3");

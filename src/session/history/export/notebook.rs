@@ -36,6 +36,7 @@ pub(super) fn language_of(past: &Past) -> &'static str {
 pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
     plan.note("The output is no longer kept", |cell, _| cell.lacks_output());
     let (mut body, mut is_pretty_printed) = (Vec::new(), false);
+    let exiting = plan.exiting_cells();
     let mut requirements = &plan.requirements[..];
     for (cell, treatment) in &plan.cells {
         let due;
@@ -50,7 +51,7 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
             .result
             .as_deref()
             .is_some_and(|result| result.len() > IPYTHON_WIDTH || result.contains(['{', '<']));
-        body.push(of_cell(cell, treatment, &output));
+        body.push(of_cell(cell, treatment, &output, exiting.contains(&cell.number)));
     }
     body.extend(installing(plan, requirements));
 
@@ -109,7 +110,7 @@ fn installing(plan: &Plan<'_>, requirements: &[(u64, String)]) -> Option<Value> 
         .then(|| code(&format!("%%capture\n%pip install {}", pins.join(" "))))
 }
 
-fn of_cell(cell: &PastCell, treatment: &Treatment, output: &Output<'_>) -> Value {
+fn of_cell(cell: &PastCell, treatment: &Treatment, output: &Output<'_>, may_exit: bool) -> Value {
     let mut made = match treatment {
         Treatment::Text(reason) => return as_text(cell, *reason, output),
         Treatment::Code => code(&cell.start.code),
@@ -122,7 +123,7 @@ fn of_cell(cell: &PastCell, treatment: &Treatment, output: &Output<'_>) -> Value
     made["metadata"] = json!({"cellkeep": {"number": cell.number, "started_at": cell.start.at}});
     // What a cell did before it failed lasts, so it must run. Jupyter takes even `sys.exit(0)` for
     // a failure.
-    if has_failed(cell) || ["exit(", "SystemExit"].iter().any(|end| cell.start.code.contains(end)) {
+    if has_failed(cell) || may_exit {
         made["metadata"]["tags"] = json!(["raises-exception"]);
     }
     made

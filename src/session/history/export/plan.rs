@@ -1,6 +1,6 @@
 //! Decides, for a notebook and a script alike, how each cell can be run again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::kernel::Verdict;
 use crate::packages::{InstalledPackages, Release};
@@ -10,6 +10,7 @@ pub(super) const PYTHON: &str = "python3";
 pub(super) const BASH: &str = "bash";
 /// A notice names no more cells than this.
 const MOST_NAMED: usize = 12;
+const EXITS: [&str; 3] = ["exit", "quit", "SystemExit"];
 /// Words that come before the name of a file that is run, as in `%run` or `sys.executable`.
 const RUNNERS: [&str; 9] =
     ["%run", "bash", "executable", "node", "python", "python3", "ruby", "sh", "source"];
@@ -107,6 +108,11 @@ impl<'a> Plan<'a> {
             let has_path = ["/workspace", "/packages/"].map(|path| cell.start.code.contains(path));
             has_path.contains(&true) && !matches!(treatment, Treatment::Text(_))
         });
+        plan.note("Is not given the standard input that it had", |cell, treatment| {
+            language != PYTHON
+                && matches!(treatment, Treatment::Code)
+                && !cell.start.stdin.is_empty()
+        });
         if !packages.node.is_empty() {
             let pin = |release: &Release| format!("{}@{}", release.name, release.version);
             let pins: Vec<_> = packages.node.iter().map(pin).collect();
@@ -135,6 +141,23 @@ impl<'a> Plan<'a> {
             (_, more) => format!("cells {} and {more} more", named.join(", ")),
         };
         self.notices.push(format!("{what}: {cells}."));
+    }
+
+    /// The numbers of the cells that may have ended by an exit, which with status 0 leaves no trace.
+    /// That includes those which call a function of such a cell.
+    pub(super) fn exiting_cells(&self) -> HashSet<u64> {
+        let (mut exits, mut numbers) = (HashSet::from(EXITS), HashSet::new());
+        for (cell, _) in self.cells.iter().filter(|(_, how)| matches!(how, Treatment::Code)) {
+            let code = &cell.start.code;
+            let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            if words.clone().any(|word| exits.contains(word)) || code.contains("unittest.main(") {
+                numbers.insert(cell.number);
+                let pairs = words.clone().zip(words.skip(1));
+                let defined = pairs.filter(|(first, _)| ["def", "function"].contains(first));
+                exits.extend(defined.map(|(_, name)| name).filter(|name| !name.is_empty()));
+            }
+        }
+        numbers
     }
 
     pub(super) fn uses_pandas(&self) -> bool {

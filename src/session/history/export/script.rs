@@ -30,6 +30,12 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
         }
         plan.note_text(Reason::Failed);
     }
+    let exiting = plan.exiting_cells();
+    if !is_python {
+        plan.note("May exit, which ends the whole script", |cell, _| {
+            exiting.contains(&cell.number)
+        });
+    }
     let sign = match plan.language {
         "node" | "typescript" => "//",
         "sqlite" => "--",
@@ -50,7 +56,9 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
             body += &format!("set_input({})\n", python_string(&cell.start.stdin));
         }
         let text = match treatment {
-            Treatment::Code if is_python => in_python(cell, &mut supports),
+            Treatment::Code if is_python => {
+                in_python(cell, exiting.contains(&cell.number), &mut supports)
+            }
             // A cell's last statement needs no semicolon, but must not run on into the next cell.
             Treatment::Code if sign != "#" && !cell.start.code.trim_end().ends_with(';') => {
                 format!("{}\n;", cell.start.code.trim_end())
@@ -86,11 +94,11 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
 }
 
 /// Adds to `supports` what the cell's text calls.
-fn in_python(cell: &PastCell, supports: &mut BTreeSet<&str>) -> String {
+fn in_python(cell: &PastCell, may_exit: bool, supports: &mut BTreeSet<&str>) -> String {
     let code = without_backend(cell);
     let (function, support) = if needs_ipython(&code) {
         ("run_in_ipython", IPYTHON_SUPPORT)
-    } else if has_failed(cell) || code.contains("exit(") || code.contains("from __future__") {
+    } else if has_failed(cell) || may_exit || code.contains("from __future__") {
         ("run_apart", APART_SUPPORT)
     } else {
         return code;
