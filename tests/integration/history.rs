@@ -367,6 +367,15 @@ fn a_cell_that_exits_does_not_end_an_export_in_silence() {
 }
 
 #[test]
+fn a_notebook_names_the_cells_whose_pages_it_lacks() {
+    let session = Session::start("python3");
+    session.out("1");
+    session.run("%%html\n<script>draw()</script>").ok();
+    let reply = session.call("session_history", json!({"export": "work.ipynb"})).ok();
+    reply.has("notice", "which is not here: cell 2.");
+}
+
+#[test]
 fn the_command_exports_what_the_tool_does() {
     let home = Home::new();
     let session = home.serve(&[]).session("python3");

@@ -19,7 +19,7 @@ use crate::store::{FigureId, HistoryWriter, LineKind, SessionLock, Store};
 /// An output of this size is kept only if it leaves the disk's reserve to the checkpoints. Smaller
 /// ones do not pay for that check.
 const LARGE_OUTPUT: u64 = 16 << 10;
-const SHOWN_AT_CONSOLE: &str = "What it printed went to a terminal, and was not kept.";
+pub(super) const SHOWN_AT_CONSOLE: &str = "What it printed went to a terminal, and was not kept.";
 
 pub(in crate::session) struct Recorder<'a> {
     store: &'a Store,

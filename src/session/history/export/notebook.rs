@@ -1,16 +1,20 @@
 //! Writes a plan as a Jupyter notebook, in nbformat 4.5.
 
+use std::collections::HashSet;
 use std::io;
 
 use serde_json::{Value, json};
 
 use super::plan::{BASH, PYTHON, Plan, Reason, Treatment, has_failed};
 use super::{FRAME_SUPPORT, INPUT_SUPPORT, SHELL_SUPPORT, python_string, traceback};
+use crate::session::history::recorder::SHOWN_AT_CONSOLE;
 use crate::session::history::{Origin, Output, Past, PastCell};
 
 /// Defines `%%shell` with `run_shell`.
 const SHELL_MAGIC: &str = include_str!("support/shell_magic.py");
 const PLAIN_RESULTS: &str = "# Show each value by its repr, as the session did.\n%config PlainTextFormatter.pprint = False\n";
+/// How the Python driver tells of HTML that a cell displayed.
+const SAVED_FOR_BROWSER: &str = "Saved in the workspace, for a browser";
 /// IPython breaks the `repr` of a container that is longer than this into lines.
 const IPYTHON_WIDTH: usize = 79;
 /// The languages other than Python that Jupyter has kernels for: ours, the kernel's and Jupyter's name.
@@ -36,7 +40,7 @@ pub(super) fn language_of(past: &Past) -> &'static str {
 pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
     plan.note("The output is no longer kept", |cell, _| cell.lacks_output());
     let (mut body, mut is_pretty_printed) = (Vec::new(), false);
-    let exiting = plan.exiting_cells();
+    let (exiting, mut shown_elsewhere) = (plan.exiting_cells(), HashSet::new());
     let mut requirements = &plan.requirements[..];
     for (cell, treatment) in &plan.cells {
         let due;
@@ -51,9 +55,14 @@ pub(super) fn render(plan: &mut Plan<'_>) -> io::Result<String> {
             .result
             .as_deref()
             .is_some_and(|result| result.len() > IPYTHON_WIDTH || result.contains(['{', '<']));
+        let tells = |text: &String| text == SHOWN_AT_CONSOLE || text.contains(SAVED_FOR_BROWSER);
+        shown_elsewhere.extend(output.notices.iter().any(tells).then_some(cell.number));
         body.push(of_cell(cell, treatment, &output, exiting.contains(&cell.number)));
     }
     body.extend(installing(plan, requirements));
+    plan.note("Showed something in a file or a terminal, which is not here", |cell, _| {
+        shown_elsewhere.contains(&cell.number)
+    });
 
     let setup = [
         (is_pretty_printed && plan.language == PYTHON, PLAIN_RESULTS),
