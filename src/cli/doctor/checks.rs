@@ -226,7 +226,12 @@ fn try_cells(notebook: &Notebook, language: &str, signals: &Signals) -> Result<(
     let session = notebook.start_session()?;
     session.obey(signals.token());
     let (remember, recall) = match language {
-        "bash" => ("answer=$((6 * 7))", "echo $answer | cat | grep 4 | awk 1 | gzip | gunzip"),
+        // These start every module of the toolbox, and need the fonts.
+        "bash" => (
+            "{ recalc --help && jbig2dec --help && fc-list | grep Noto; } >/dev/null &&
+                answer=$((6 * 7))",
+            "echo $answer | cat | grep 4 | awk 1 | gzip | gunzip",
+        ),
         _ => ("answer = 6 * 7", "answer"),
     };
     let ran = session.run(language, remember).and_then(|first| {
