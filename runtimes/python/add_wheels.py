@@ -33,8 +33,8 @@ CHANGES = [
     (
         "pdf2image/pdf2image.py",
         'if b"Syntax Error" in err and strict:',
-        'cellkeep.toolbox.report("pdftoppm", proc.returncode, err, doing="draw the PDF")\n'
-        '            if b"is not exact" in err and strict:',
+        """cellkeep.toolbox.report("pdftoppm", proc.returncode, err, doing="draw the PDF")
+            if b"is not exact" in err and strict:""",
     ),
     # A path cannot go up from a folder that is only in the archive.
     ("docx/parts/*.py", 'split(__file__)[0], "..",', "dirname(os.path.dirname(__file__)),"),
