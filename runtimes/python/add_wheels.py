@@ -24,6 +24,18 @@ CHANGES = [
         "cellkeep.documents.for_pdfminer",
     ),
     ("pdfminer/pdfdocument.py", "pdfminer.arcfour", "cellkeep.documents.for_pdfminer"),
+    # Its CMaps stay in the archive.
+    (
+        "pdfminer/cmapdb.py",
+        "import gzip\n",
+        "import gzip\nfrom cellkeep.documents.for_pdfminer import open_cmap\n",
+    ),
+    (
+        "pdfminer/cmapdb.py",
+        "os.path.exists(resolved_json_path)",
+        "(packed := open_cmap(resolved_json_path, __spec__.loader))",
+    ),
+    ("pdfminer/cmapdb.py", "gzip.open(resolved_json_path,", "gzip.open(packed,"),
     # The toolbox draws pages.
     ("pdfplumber-*/METADATA", "Requires-Dist: pypdfium2>=5.15.2\n", ""),
     ("pdfplumber/display.py", "import pypdfium2", "from cellkeep.documents import for_pdfplumber"),

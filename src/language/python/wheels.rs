@@ -13,7 +13,7 @@ use crate::sandbox::Guest;
 /// Each package's name in `pins.toml`, and the folder in it whose files its code opens by path.
 const WHEELS: [(&str, Option<&str>); 7] = [
     ("pdf2image", None),
-    ("pdfminer.six", Some("pdfminer/cmap")),
+    ("pdfminer.six", None),
     ("pdfplumber", None),
     ("python-docx", Some("docx/templates")),
     ("python-pptx", Some("pptx/templates")),

@@ -1,16 +1,28 @@
-"""What `pdfminer.pdfdocument` imports in place of `cryptography` and its own slow RC4.
+"""What pdfminer uses in place of `cryptography`, its own slow RC4, and a folder of CMaps.
 
-`add_wheels.py` points its imports here. There is only as much as that one module uses.
+`add_wheels.py` points it here. There is only as much as pdfminer uses.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from io import BytesIO
+from pathlib import Path
 from types import SimpleNamespace
+from zipimport import zipimporter
 
 from . import ciphers
 
 algorithms = SimpleNamespace(AES=bytes)
 modes = SimpleNamespace(CBC=bytes)
+
+
+def open_cmap(path: str, archive: zipimporter) -> BytesIO | None:
+    """A CMap of the user's, or one in the archive. As files, those would slow a server's start."""
+    for read in (Path(path).read_bytes, partial(archive.get_data, path)):
+        with suppress(OSError):
+            return BytesIO(read())
+    return None
 
 
 def default_backend() -> None:
