@@ -37,6 +37,11 @@ pub(crate) struct Pin {
     /// What the client calls the download.
     pub(crate) file: String,
     sha256: String,
+    /// The files, and the folders with a final slash, that a driver loads from an npm package.
+    #[serde(default)]
+    pub(crate) unpack: Vec<String>,
+    /// The npm package's licence file, if that is not `LICENSE`.
+    pub(crate) licence: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -5,6 +5,7 @@ import "./errors/stack.js";
 import { unavailableFunction } from "./errors/codes.js";
 import { Intl } from "./intl/intl.js";
 import { NO_NETWORK } from "./modules/absent.js";
+import { defineLazy, loadDriverFile, rememberGlobals } from "./modules/lazy.js";
 import { Buffer } from "./node/buffer.js";
 import { console } from "./node/console.js";
 import { webcrypto } from "./node/crypto.js";
@@ -40,3 +41,14 @@ defineHidden(globalThis, {
   process,
   structuredClone,
 });
+
+/** @type {Record<string, string>} The globals that are loaded on first use, by the file that exports them. */
+const LAZY = {
+  // Such as "web/blob.js": "Blob File".
+};
+for (const [file, names] of Object.entries(LAZY)) {
+  for (const name of names.split(/\s+/))
+    defineLazy(globalThis, { [name]: () => loadDriverFile(file)[name] }, { enumerable: false });
+}
+
+rememberGlobals();

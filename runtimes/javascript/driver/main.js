@@ -10,6 +10,7 @@ import { host } from "./host.js";
 import { forgetSortKeys } from "./intl/text.js";
 import * as loop from "./loop.js";
 import { loadModule, normalizeModule } from "./modules/esm.js";
+import { resetLazyFiles } from "./modules/lazy.js";
 import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
 import { abandonChildren } from "./node/child/child.js";
@@ -94,6 +95,7 @@ function tidy() {
   endCell();
   resetProcess();
   resetConsole();
+  resetLazyFiles();
   unfinished = false;
 }
 

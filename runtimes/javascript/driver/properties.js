@@ -74,3 +74,16 @@ export function toPrimitive(object, hint) {
   }
   throw new TypeError("Cannot convert object to primitive value");
 }
+
+/**
+ * Makes one constructor extend another. Node's are functions and not classes, and older packages
+ * inherit from them with `call`.
+ * @param {Function} child
+ * @param {Function} parent
+ * @param {ThisType<any> & object} [members] Methods and accessors.
+ */
+export function inherit(child, parent, members = {}) {
+  Object.setPrototypeOf(child, parent);
+  Object.setPrototypeOf(child.prototype, parent.prototype);
+  Object.defineProperties(child.prototype, Object.getOwnPropertyDescriptors(members));
+}

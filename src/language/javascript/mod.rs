@@ -15,7 +15,7 @@ use wasmtime::{Result, format_err};
 use self::quickjs::{Evaluation, Fault, JsResult, QuickJs};
 use crate::bundle::rewrite::{Rewrite, Rewritten};
 use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
-use crate::bundle::{Assembly, Completion, Description, Request, Runtime};
+use crate::bundle::{Assembly, Completion, Description, Request, Runtime, sources};
 use crate::language::{Language, Support};
 use crate::sandbox::{Guest, Launch};
 use crate::services::{Meter, Services, door, well_formed};
@@ -25,25 +25,55 @@ const VERSION: &str = "QuickJS-NG 0.18.0, with Node 20's APIs";
 
 const MODULES: &[&str] = &[
     "assert",
+    "async_hooks",
     "buffer",
     "child_process",
+    "console",
+    "constants",
     "crypto",
+    "diagnostics_channel",
+    "domain",
     "events",
     "fs",
     "fs/promises",
     "module",
+    "node:test",
     "os",
     "path",
     "perf_hooks",
     "process",
+    "punycode",
     "querystring",
     "readline",
     "stream",
+    "stream/web",
     "string_decoder",
     "timers",
+    "tty",
     "url",
     "util",
+    "v8",
+    "vm",
     "zlib",
+];
+
+/// Node's other modules. They are never installed either, but are not offered, since little in them
+/// works without a network or threads.
+const OTHER_MODULES: &[&str] = &[
+    "cluster",
+    "dgram",
+    "dns",
+    "http",
+    "http2",
+    "https",
+    "inspector",
+    "net",
+    "repl",
+    "sys",
+    "tls",
+    "trace_events",
+    "wasi",
+    "worker_threads",
 ];
 
 pub(super) const NODE: Language = Language {
@@ -57,7 +87,7 @@ pub(super) const NODE: Language = Language {
         differences: &[
             "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
             "A cell ends when no timer or promise job is left, so clear intervals.",
-            "child_process starts the sandbox's own commands, which end with the cell. No network, workers, WebAssembly or native addons; crypto has hashes, HMAC and random values but no ciphers.",
+            "child_process starts the sandbox's own commands, which end with the cell. Every module of Node's loads, but using the network, workers or native addons throws, and there is no WebAssembly. crypto has no public keys.",
             "Local time is UTC until process.env.TZ is set, and the default locale is en-US.",
             "There is no JIT, so tight loops are far slower than in Node, and the engine's error messages are worded differently.",
         ],
@@ -78,10 +108,6 @@ pub(super) const TYPESCRIPT: Language = Language {
         ],
     }),
 };
-
-/// The packages that the driver loads, each with what it needs of them.
-const VENDORED: [(&str, &str); 3] =
-    [("events", "events.js"), ("path-browserify", "index.js"), ("readable-stream", "lib/")];
 
 /// What the host keeps for the length of one request.
 #[derive(Default)]
@@ -108,7 +134,7 @@ impl Runtime for JavaScript {
     }
 
     fn describe(&self) -> Description {
-        Description::new(VERSION, "node_modules", MODULES)
+        Description::new(VERSION, "node_modules", &[MODULES, OTHER_MODULES].concat())
     }
 
     fn describe_protocol_1(&self) -> Description {
@@ -130,13 +156,16 @@ impl Runtime for JavaScript {
 
     fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten> {
         let packages = assembly.library(LIBRARY)?.join("node_modules");
-        for (name, code) in VENDORED {
-            let package = assembly.package(name)?;
-            package.unpack(&format!("package/{code}"), &packages.join(name).join(code))?;
-            package.unpack("package/LICENSE", &assembly.licences(name).join("LICENSE"))?;
+        for pin in sources::pins(self)? {
+            let package = assembly.package(&pin.name)?;
+            for code in &pin.unpack {
+                package.unpack(&format!("package/{code}"), &packages.join(&pin.name).join(code))?;
+            }
+            let licence = pin.licence.as_deref().unwrap_or("LICENSE");
+            let kept = assembly.licences(&pin.name).join(licence);
+            package.unpack(&format!("package/{licence}"), &kept)?;
         }
         let package = assembly.package("quickjs-wasi")?;
-        package.unpack("package/LICENSE", &assembly.licences("quickjs-wasi").join("LICENSE"))?;
         Ok(Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish())
     }
 

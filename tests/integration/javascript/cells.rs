@@ -121,8 +121,8 @@ fn input_listeners_and_groups_last_for_one_cell() {
 fn what_is_absent_or_unsupported_says_so_by_name() {
     let session = Session::start("node");
     for (code, words) in [
-        ("require('worker_threads')", "'worker_threads' is not available"),
-        ("import https from 'node:https'", "no network"),
+        ("require('cluster').fork()", "cluster.fork is not available"),
+        ("import { get } from 'node:https'; get()", "no network"),
         ("await fetch('data:,')", "fetch is not available"),
         ("import { watch } from 'fs'; watch('.')", "fs.watch is not available"),
         ("require('crypto').createHash('sha3-256')", "sha3-256"),

@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript.
 
+mod builtins;
 mod cells;
 mod dates;
 mod differential;

@@ -8,6 +8,7 @@ import * as loop from "../loop.js";
 import { builtinModules, loadBuiltin } from "../modules/builtins.js";
 import { Module, compile, compileText } from "../modules/commonjs.js";
 import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
+import { defineLazy } from "../modules/lazy.js";
 import { awaitTopLevel, runMain } from "../modules/program.js";
 import { globalFolders, readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
@@ -35,11 +36,10 @@ function checkFile(file) {
 
 /** Code that is not in a file has each built-in module as a global. */
 function addModuleGlobals() {
-  /** @type {Record<string, unknown>} */
-  const globals = {};
-  for (const name of builtinModules)
-    if (!name.includes("/") && !(name in globalThis)) globals[name] = loadBuiltin(name);
-  defineHidden(globalThis, globals);
+  for (const name of builtinModules) {
+    if (/^_|\//.test(name) || name in globalThis) continue;
+    defineLazy(globalThis, { [name]: () => loadBuiltin(name) }, { enumerable: false });
+  }
 }
 
 /** @param {string} text @param {string} name @param {Options} options */

@@ -117,7 +117,22 @@ export function unavailable(what, why) {
  * @param {string} [why]
  */
 export function unavailableFunction(name, why) {
-  return function absent() {
+  function absent() {
     throw unavailable(name, why);
-  };
+  }
+  return Object.defineProperty(absent, "name", { value: name.slice(name.lastIndexOf(".") + 1) });
+}
+
+/**
+ * A stand-in for each of several functions or classes, by its name.
+ * @param {string} owner The module or the class that has them.
+ * @param {string} names Separated by white space.
+ * @param {string} [why]
+ * @returns {Record<string, any>}
+ */
+export function unavailableFunctions(owner, names, why) {
+  const each = names.trim().split(/\s+/);
+  return Object.fromEntries(
+    each.map((name) => [name, unavailableFunction(`${owner}.${name}`, why)]),
+  );
 }

@@ -9,6 +9,8 @@ import { formatFrames, recordedFrames } from "./stack.js";
 
 const EXCERPT_WIDTH = 160;
 const OUT_OF_MEMORY = "out of memory";
+/** Once a cell is interrupted, the host refuses every call as if the stack were full. */
+const INTERRUPTED = ["interrupted", "Maximum call stack size exceeded"];
 
 /** @param {SyntaxProblem} problem @param {string} file @returns {never} */
 export function throwSyntaxError({ message, line, column }, file) {
@@ -67,7 +69,7 @@ export function describeUncaught(error) {
 export function describeInterruption(cause) {
   const message = cause === null ? OUT_OF_MEMORY : ownMessage(cause);
   const heading =
-    typeof message === "string" && message !== "interrupted"
+    typeof message === "string" && !INTERRUPTED.includes(message)
       ? `InternalError: ${message}`
       : "Interrupted";
   const frames = formatFrames(recordedFrames(cause));

@@ -1,24 +1,14 @@
 // What Node has and this runtime has not, so that using it fails by name.
 
 export const NO_NETWORK = "there is no network. Put the data in the workspace";
-const NO_THREADS = "there are no threads or shared servers. Use child_process";
+export const NO_THREADS = "there are no threads or shared servers. Use child_process";
+export const NOT_V8 = "the engine is QuickJS, not V8";
 
-/** @param {string} names @param {string} [why] @returns {[string, string | undefined][]} */
-const because = (names, why) => names.split(/\s+/).map((name) => [name, why]);
-
-/** Each with what to do instead, where there is something to say. */
-export const ABSENT_MODULES = new Map([
-  ...because("dgram dns dns/promises http http2 https net tls", NO_NETWORK),
-  ...because("cluster worker_threads", NO_THREADS),
-  ...because("node:test node:test/reporters", "use node:assert"),
-  ...because("node:sqlite", "use the language sqlite"),
-  ...because(`async_hooks constants diagnostics_channel domain inspector inspector/promises path/win32
-    punycode repl stream/web sys trace_events vm wasi`),
-]);
-
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
   assert: `CallTracker`,
+  async_hooks: `AsyncLocalStorage AsyncResource createHook executionAsyncId executionAsyncResource
+    triggerAsyncId`,
   buffer: `Blob File SlowBuffer resolveObjectURL transcode`,
   console: `context createTask profile profileEnd timeStamp`,
   crypto: `Certificate Cipher Cipheriv Decipher Decipheriv DiffieHellman DiffieHellmanGroup
@@ -37,9 +27,12 @@ export const ABSENT_FUNCTIONS = {
     statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
   "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
   module: `SourceMap findSourceMap register syncBuiltinESMExports`,
+  "node:test": `after afterEach before beforeEach describe it only run skip suite test todo`,
+  "node:test/reporters": `dot junit spec tap`,
   os: `getPriority setPriority`,
   path: `matchesGlob`,
-
+  "path/win32": `basename dirname extname format isAbsolute join matchesGlob normalize parse relative
+    resolve toNamespacedPath`,
   perf_hooks: `Performance PerformanceEntry PerformanceMark PerformanceMeasure
     PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming
     createHistogram monitorEventLoopDelay`,
@@ -48,22 +41,29 @@ export const ABSENT_FUNCTIONS = {
     hasUncaughtExceptionCaptureCallback initgroups loadEnvFile openStdin
     reallyExit resourceUsage setSourceMapsEnabled
     setUncaughtExceptionCaptureCallback setegid seteuid setgid setgroups setuid`,
+  punycode: `decode encode toASCII toUnicode`,
   querystring: `unescapeBuffer`,
   readline: `clearScreenDown emitKeypressEvents moveCursor`,
   "readline/promises": `Readline`,
   stream: `duplexPair`,
   "stream/consumers": `blob`,
+  "stream/web": `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy DecompressionStream
+    ReadableByteStreamController ReadableStream ReadableStreamBYOBReader ReadableStreamBYOBRequest
+    ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream
+    TransformStream TransformStreamDefaultController WritableStream WritableStreamDefaultController
+    WritableStreamDefaultWriter`,
   timers: `active enroll unenroll`,
-  tty: `ReadStream WriteStream`,
   url: `Url domainToUnicode format parse resolve resolveObject urlToHttpOptions`,
   util: `MIMEParams MIMEType aborted getSystemErrorMap getSystemErrorName isBoolean
     isBuffer isDate isError isFunction isNull isNullOrUndefined isNumber isObject
     isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
     transferableAbortController transferableAbortSignal`,
   "util/types": `isCryptoKey isExternal isKeyObject isModuleNamespaceObject`,
-  v8: `DefaultDeserializer DefaultSerializer Deserializer Serializer cachedDataVersionTag
-    deserialize getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics getHeapStatistics
-    serialize setFlagsFromString writeHeapSnapshot`,
+  vm: `Script compileFunction createContext createScript isContext measureMemory runInContext
+    runInNewContext runInThisContext`,
+  worker_threads: `BroadcastChannel MessageChannel MessagePort Worker getEnvironmentData
+    markAsUntransferable moveMessagePortToContext postMessageToThread receiveMessageOnPort
+    setEnvironmentData`,
   zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
     InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
     brotliDecompressSync createBrotliCompress createBrotliDecompress`,

@@ -1,6 +1,6 @@
-// Node's built-in modules: those that are here, and the names of those that are not.
+// Node's built-in modules: those that are in the image, and those that are loaded on first use.
 
-import { codedError, unavailable, unavailableFunction } from "../errors/codes.js";
+import { codedError, expectType, unavailable, unavailableFunctions } from "../errors/codes.js";
 import { assert, strict } from "../node/assert.js";
 import { bufferModule } from "../node/buffer.js";
 import { childProcess } from "../node/child/child_process.js";
@@ -20,25 +20,10 @@ import { timerPromises, timers } from "../node/timers.js";
 import { url } from "../node/url.js";
 import { util } from "../node/util.js";
 import { zlib } from "../node/zlib.js";
-import { defineHidden } from "../properties.js";
-import { ABSENT_FUNCTIONS, ABSENT_MODULES } from "./absent.js";
+import { ABSENT_FUNCTIONS } from "./absent.js";
+import { loadDriverFile } from "./lazy.js";
 
-/** @type {Map<string, any>} */
-const modules = new Map();
-
-/** @type {string[]} */
-export const builtinModules = [];
-
-/** @param {string} name @param {any} exports */
-export function addBuiltin(name, exports) {
-  for (const absent of ABSENT_FUNCTIONS[name]?.split(/\s+/) ?? []) {
-    defineHidden(exports, { [absent]: unavailableFunction(`${name}.${absent}`) });
-  }
-  modules.set(name, exports);
-  builtinModules.push(name);
-}
-
-const provided = {
+const IN_IMAGE = {
   assert,
   "assert/strict": strict,
   buffer: bufferModule,
@@ -60,32 +45,111 @@ const provided = {
   "stream/consumers": consumers,
   "stream/promises": stream.promises,
   string_decoder: { StringDecoder },
+  sys: util,
   timers: { ...timers, promises: timerPromises },
   "timers/promises": timerPromises,
-  tty: { isatty: () => false },
   url,
   util,
   "util/types": util.types,
-  // Commands such as prettier import it, and ask no more than this.
-  v8: { startupSnapshot: { isBuildingSnapshot: () => false } },
   zlib,
 };
-for (const [name, exports] of Object.entries(provided)) addBuiltin(name, exports);
 
-/** @param {string} specifier */
-export function isBuiltin(specifier) {
-  return specifier.startsWith("node:") || modules.has(specifier) || ABSENT_MODULES.has(specifier);
+/** @param {string} file @param {string} name What that file exports the module as. */
+const from = (file, name) => () => loadDriverFile(file)[name];
+
+/** @type {Record<string, () => any>} A name with `node:` is a built-in only when written so. */
+const ON_FIRST_USE = {
+  _http_agent: from("node/network/internal.js", "httpAgent"),
+  _http_client: from("node/network/internal.js", "httpClient"),
+  _http_common: from("node/network/internal.js", "httpCommon"),
+  _http_incoming: from("node/network/internal.js", "httpIncoming"),
+  _http_outgoing: from("node/network/internal.js", "httpOutgoing"),
+  _http_server: from("node/network/internal.js", "httpServer"),
+  _stream_duplex: () => stream.Duplex,
+  _stream_passthrough: () => stream.PassThrough,
+  _stream_readable: () => stream.Readable,
+  _stream_transform: () => stream.Transform,
+  _stream_wrap: from("node/network/internal.js", "streamWrap"),
+  _stream_writable: () => stream.Writable,
+  _tls_common: from("node/network/internal.js", "tlsCommon"),
+  _tls_wrap: from("node/network/internal.js", "tlsWrap"),
+  async_hooks: () => ({}),
+
+  cluster: from("node/cluster.js", "cluster"),
+  constants: from("node/constants.js", "constants"),
+  dgram: from("node/network/dgram.js", "dgram"),
+  diagnostics_channel: from("node/diagnostics_channel.js", "diagnosticsChannel"),
+  dns: from("node/network/dns.js", "dns"),
+  "dns/promises": from("node/network/dns.js", "promises"),
+  domain: from("node/domain.js", "domain"),
+  http: from("node/network/http.js", "http"),
+  http2: from("node/network/http2.js", "http2"),
+  https: from("node/network/tls.js", "https"),
+  inspector: from("node/tooling.js", "inspector"),
+  "inspector/promises": from("node/tooling.js", "inspector"),
+  net: from("node/network/net.js", "net"),
+  "node:sea": from("node/tooling.js", "sea"),
+
+  "node:test": () => ({}),
+  "node:test/reporters": () => ({}),
+
+  "path/win32": () => ({}),
+  punycode: () => ({}),
+
+  repl: from("node/tooling.js", "repl"),
+
+  "stream/web": () => ({}),
+
+  tls: from("node/network/tls.js", "tls"),
+  trace_events: from("node/tooling.js", "traceEvents"),
+  tty: from("node/tty.js", "tty"),
+  v8: from("node/v8.js", "v8"),
+
+  vm: () => ({}),
+
+  wasi: from("node/tooling.js", "wasi"),
+
+  worker_threads: () => ({ isMainThread: true, parentPort: null, threadId: 0, workerData: null }),
+};
+
+/** @type {Map<string, any>} */
+const modules = new Map();
+const names = new Set(["module", ...Object.keys(IN_IMAGE), ...Object.keys(ON_FIRST_USE)]);
+
+export const builtinModules = [...names].filter((name) => !name.startsWith("node:")).toSorted();
+
+/** @param {string} name @param {any} exports */
+export function addBuiltin(name, exports) {
+  const absent = ABSENT_FUNCTIONS[name] ? unavailableFunctions(name, ABSENT_FUNCTIONS[name]) : {};
+  for (const key of Object.keys(absent)) if (!(key in exports)) exports[key] = absent[key];
+  modules.set(name, exports);
 }
+for (const [name, exports] of Object.entries(IN_IMAGE)) addBuiltin(name, exports);
+
+/** @param {string} specifier @returns {string | undefined} The built-in module that it names. */
+export function builtinNamed(specifier) {
+  if (names.has(specifier)) return specifier;
+  const bare = specifier.replace(/^node:(?!node:)/, "");
+  return names.has(bare) ? bare : undefined;
+}
+
+/** @param {string} specifier Whether it can be nothing but a built-in, even an unknown one. */
+export const isBuiltin = (specifier) => specifier.startsWith("node:") || names.has(specifier);
 
 /** @param {string} specifier */
 export function loadBuiltin(specifier) {
-  const name = specifier.replace(/^node:/, "");
-  if (modules.has(name)) return modules.get(name);
-  const known = ABSENT_MODULES.has(name) ? name : specifier;
-  if (ABSENT_MODULES.has(known))
-    throw unavailable(`The module '${specifier}'`, ABSENT_MODULES.get(known));
-  throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
+  const name = builtinNamed(specifier);
+  if (name === undefined) {
+    if (specifier === "node:sqlite")
+      throw unavailable("The module 'node:sqlite'", "use the language sqlite");
+    throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
+  }
+  if (!modules.has(name)) addBuiltin(name, ON_FIRST_USE[name]());
+  return modules.get(name);
 }
 
 /** @param {string} specifier */
-process.getBuiltinModule = (specifier) => modules.get(specifier.replace(/^node:/, ""));
+process.getBuiltinModule = (specifier) => {
+  expectType(specifier, "id", "string");
+  return builtinNamed(specifier) && loadBuiltin(specifier);
+};

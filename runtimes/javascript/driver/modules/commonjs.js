@@ -6,7 +6,7 @@ import { host } from "../host.js";
 import { path } from "../node/path.js";
 import { fileURLToPath } from "../node/url.js";
 import { defineHidden } from "../properties.js";
-import { addBuiltin, builtinModules, isBuiltin, loadBuiltin } from "./builtins.js";
+import { addBuiltin, builtinModules, builtinNamed, isBuiltin, loadBuiltin } from "./builtins.js";
 import { requireEsModule } from "./esm.js";
 import { commonjsModules, readModule, resolve } from "./registry.js";
 
@@ -19,7 +19,8 @@ let main;
 
 export class Module {
   static builtinModules = builtinModules;
-  static isBuiltin = isBuiltin;
+  /** @param {unknown} name */
+  static isBuiltin = (name) => typeof name === "string" && builtinNamed(name) !== undefined;
   static Module = Module;
 
   /** @param {any} file A path or a `file:` URL. */

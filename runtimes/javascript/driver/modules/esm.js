@@ -7,13 +7,13 @@ import { path } from "../node/path.js";
 import { pathToFileURL } from "../node/url.js";
 import { isBuiltin, loadBuiltin } from "./builtins.js";
 import { loadCommonjs } from "./commonjs.js";
+import { DRIVER, driverFileName, driverFileSource } from "./lazy.js";
 import { esModules, readModule, resolve } from "./registry.js";
 
 /** The file that a cell counts as, for what it imports. */
 export const CELL_PATH = "/workspace/[cell]";
 /** The same for any code that is in no file, which `node -e` runs from another folder. */
 export const inlineCode = { path: CELL_PATH };
-const DRIVER = "/usr/local/lib/cellkeep/";
 const LINK_KEY = "cellkeep.modules";
 const LINK = `globalThis[globalThis.Symbol.for("${LINK_KEY}")]`;
 
@@ -99,7 +99,7 @@ function foreignNamespace(name) {
 
 /** @param {string} parent @param {string} specifier @returns {string} The engine's name for it. */
 export function normalizeModule(parent, specifier) {
-  if (parent.startsWith(DRIVER)) return specifier;
+  if (parent.startsWith(DRIVER)) return driverFileName(parent, specifier);
   if (isBuiltin(specifier)) return builtinName(specifier);
   const from = parent.startsWith("/") ? pathOf(parent) : inlineCode.path;
   return entryOf(resolve(specifier, from, "import").path).name;
@@ -111,6 +111,7 @@ const openingOf = (code, name) =>
 
 /** @param {string} name @returns {string} */
 export function loadModule(name) {
+  if (name.startsWith(DRIVER)) return driverFileSource(name);
   const file = pathOf(name);
   const ending = `\n;${LINK}.evaluated(${quoted(name)});`;
   const foreign = foreignNamespace(file);

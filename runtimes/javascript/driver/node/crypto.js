@@ -190,6 +190,7 @@ export const webcrypto = {
 export const crypto = {
   ...webcrypto,
   webcrypto,
+  constants: {},
   Hash,
   getHashes: () => [...BLOCKS.keys()],
   /** @param {string} algorithm */

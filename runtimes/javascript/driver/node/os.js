@@ -1,13 +1,12 @@
 // `os`. It describes the sandbox, never the host.
 
+import { defineLazy, loadDriverFile } from "../modules/lazy.js";
 import { process } from "./process.js";
-import { SIGNALS } from "./signals.js";
 
 const ADDRESS_SPACE = 2 ** 32;
 
 export const os = {
   EOL: "\n",
-  constants: { signals: SIGNALS },
   devNull: "/dev/null",
   arch: () => process.arch,
   machine: () => process.arch,
@@ -36,3 +35,4 @@ export const os = {
     shell: null,
   }),
 };
+defineLazy(os, { constants: () => loadDriverFile("node/constants.js").osConstants });

@@ -15,6 +15,7 @@ import { dropListeners, resetStdio, stderr, stdin, stdout } from "./stdio.js";
 import { nextTick } from "./stream.js";
 
 const NODE_VERSION = "20.20.2";
+const LACKING = "debug inspector ipv6 tls tls_alpn tls_ocsp tls_sni";
 const EXECUTABLE = "/usr/bin/node";
 const PATH = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
 
@@ -57,8 +58,28 @@ const env = new Proxy(
 export const process = Object.assign(new EventEmitter(), {
   title: "node",
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION },
-  release: { name: "node" },
+  // Packages choose an API by these, so they are those of the Node whose APIs are here.
+  versions: {
+    node: NODE_VERSION,
+    icu: "78.2",
+    modules: "115",
+    openssl: "3.0.19",
+    unicode: "17.0",
+    uv: "1.46.0",
+    v8: "11.3.244.8-node.38",
+    zlib: "1.3.1",
+  },
+  release: { name: "node", lts: "Iron" },
+  config: {
+    target_defaults: { default_configuration: "Release" },
+    variables: { v8_enable_i18n_support: 1 },
+  },
+  features: {
+    ...Object.fromEntries(LACKING.split(" ").map((name) => [name, false])),
+    cached_builtins: true,
+    require_module: true,
+    uv: true,
+  },
   platform: "linux",
   arch: "wasm32",
   pid: 1,

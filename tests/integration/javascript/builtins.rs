@@ -1,0 +1,52 @@
+//! Node's built-in modules: loading on first use, and what cannot work.
+
+use serde_json::json;
+
+use super::{echo, fails};
+use crate::support::Session;
+
+#[test]
+fn a_module_loads_after_a_cell_has_taken_the_names_of_globals() {
+    let session = Session::start("node");
+    session
+        .out("function Map() {} var Promise = 1, Object = 2; const process = 3; class Symbol {}");
+    let code =
+        "for (const name of require('module').builtinModules) require(name); [process, Object]";
+    assert_eq!(echo(&session, code), "[ 3, 2 ]");
+    assert_eq!(echo(&session, "import { isIP } from 'node:net'; isIP('::1')"), "6");
+}
+
+#[test]
+fn a_load_that_was_cut_short_starts_afresh() {
+    let session = Session::start("node");
+    // The list of HTTP's methods is split as it loads.
+    let obstruct = |obstacle| {
+        format!(
+            "var split = String.prototype.split;
+            String.prototype.split = function (by) {{
+              if (this.startsWith('ACL')) {{ String.prototype.split = split; {obstacle} }}
+              return split.call(this, by);
+            }};
+            require('https')"
+        )
+    };
+    let reply = session.run_with(&obstruct("for (;;);"), json!({"timeout": 0.5})).verdict("TLE");
+    assert_eq!(reply["session_state"], "kept");
+    fails(&session, &obstruct("throw new Error('in the way')"), "in the way");
+    let code = "new (require('https').Agent)() instanceof require('http').Agent";
+    assert_eq!(echo(&session, code), "true");
+}
+
+#[test]
+fn what_cannot_work_says_why_when_it_is_used() {
+    let session = Session::start("node");
+    for (code, words) in [
+        ("require('http').createServer(() => {}).listen(0)", "no network"),
+        ("new (require('net').Socket)().connect()", "no network"),
+        ("await require('dns/promises').lookup()", "no network"),
+        ("new (require('inspector').Session)().connect()", "not V8"),
+        ("class W extends require('wasi').WASI {}; new W()", "cannot run WebAssembly"),
+    ] {
+        fails(&session, code, words);
+    }
+}
