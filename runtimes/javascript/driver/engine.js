@@ -4,9 +4,17 @@
 
 import { host } from "./host.js";
 
-const GLOBAL_OBJECT = host.contextAddress() + 256;
+const MAIN_REALM = host.contextAddress();
+
+/** @param {number} realm Its address. @returns {number} Where it keeps its global object. */
+export const globalObjectAt = (realm) => realm + 256;
+
+const GLOBAL_OBJECT = globalObjectAt(MAIN_REALM);
 const GLOBAL_LEXICALS = GLOBAL_OBJECT + 8;
-const RANDOM_STATE = GLOBAL_OBJECT + 24;
+const REALM_RANDOM_STATE = 280;
+const REALM_RUNTIME = 8;
+const RUNTIME_BINDER_WORD = 676;
+const BUFFER_BYTES = 12;
 
 const ITERATOR_KIND = 8;
 const ITERATOR_RECORD = 12;
@@ -19,6 +27,8 @@ const SHAPE_FIRST_ATOM = 48;
 const FIRST_INDEX_ATOM = 2 ** 31;
 /** Up to this length it is quicker to list a list's indices than to ask the host. */
 const SHORT_LIST = 32;
+
+const MOVED = "this QuickJS build is not laid out as engine.js expects";
 
 /**
  * The object that holds top-level `let`, `const` and `class` bindings. Deleting a property lets
@@ -39,11 +49,20 @@ export function evaluateFunctions(source, name) {
   return declared;
 }
 
-/** @param {string} seed At least sixteen hexadecimal digits. */
-export function seedRandom(seed) {
+/** @param {string} seed At least sixteen hexadecimal digits. @param {number} [realm] */
+export function seedRandom(seed, realm = MAIN_REALM) {
   // The generator is a xorshift, which never leaves the state zero.
-  host.writeWord(RANDOM_STATE, parseInt(seed.slice(0, 8), 16) || 1);
-  host.writeWord(RANDOM_STATE + 4, parseInt(seed.slice(8, 16), 16));
+  host.writeWord(realm + REALM_RANDOM_STATE, parseInt(seed.slice(0, 8), 16) || 1);
+  host.writeWord(realm + REALM_RANDOM_STATE + 4, parseInt(seed.slice(8, 16), 16));
+}
+
+/** Tells the engine where async_context.js keeps its binder's address. @param {Uint32Array} word */
+export function watchBinderWord(word) {
+  const address = host.readWord(host.opaqueAddress(word.buffer) + BUFFER_BYTES);
+  word[0] = address;
+  if (host.readWord(address) !== address) throw new Error(MOVED);
+  word[0] = 0;
+  host.writeWord(host.readWord(MAIN_REALM + REALM_RUNTIME) + RUNTIME_BINDER_WORD, address);
 }
 
 /**
@@ -113,5 +132,5 @@ export function verifyLayout() {
     new Set([draw(), draw()]).size === 1 &&
     previewIterator(iterator).items.join() === "2" &&
     namedKeys(Object.assign(new Uint8Array(99), { a: 1, b: 2 })).join() === "a,b";
-  if (!matches) throw new Error("this QuickJS build is not laid out as engine.js expects");
+  if (!matches) throw new Error(MOVED);
 }

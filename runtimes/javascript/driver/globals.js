@@ -44,6 +44,8 @@ defineHidden(globalThis, {
 
 /** @type {Record<string, string>} The globals that are loaded on first use, by the file that exports them. */
 const LAZY = {
+  "atomics.js": "Atomics",
+  "web/messages.js": "BroadcastChannel MessageChannel MessageEvent MessagePort",
   // Such as "web/blob.js": "Blob File".
 };
 for (const [file, names] of Object.entries(LAZY)) {

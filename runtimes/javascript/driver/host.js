@@ -28,6 +28,17 @@
  */
 
 /**
+ * @typedef {object} Realms A realm is known by its address.
+ * @property {() => number} createRealm
+ * @property {(realm: number) => void} releaseRealm It then lives as long as any of its functions.
+ * @property {(address: number, value: unknown) => unknown} replaceValueAt Gives the old value.
+ * @property {(source: string, name: string, realm: number, run: boolean) => any} evaluateIn
+ *   Without `run` it only checks the script.
+ * @property {(work: () => any, milliseconds: number) => any} callWithin Interrupts the work after
+ *   that time, and throws.
+ */
+
+/**
  * @typedef {object} Bytes
  * @property {(left: Uint8Array, right: Uint8Array) => number} compareBytes
  * @property {(text: string) => Uint8Array} encodeUtf8
@@ -85,6 +96,6 @@ export const PENDING = 0;
 export const FULFILLED = 1;
 export const REJECTED = 2;
 
-/** @type {Engine & Bytes & Files & Door} */
+/** @type {Engine & Realms & Bytes & Files & Door} */
 export const host = Reflect.get(globalThis, "cellkeepHost");
 Reflect.deleteProperty(globalThis, "cellkeepHost");

@@ -2,6 +2,7 @@
 // processes, immediates. It runs only while a request is being served, and `clear` empties it in
 // between.
 
+import { bind, enterContext, leaveContext } from "./async_context.js";
 import { host } from "./host.js";
 import { anyReferenced, clearWatchers, isWatching, waitForWatchers } from "./watchers.js";
 
@@ -38,7 +39,7 @@ let timers = [];
 let immediates = [];
 /** @type {Map<number, () => void>} What to run when a submitted call is answered, by its id. */
 const submitted = new Map();
-/** @type {Map<Promise<unknown>, unknown>} */
+/** @type {Map<Promise<unknown>, () => void>} What reports each, if nothing handles it. */
 const rejections = new Map();
 let referenced = 0;
 let serial = 0;
@@ -97,7 +98,15 @@ function firstTimer() {
  * @returns {Scheduled}
  */
 export function schedule(run, delay) {
-  const entry = { run, rank: 0, due: 0, serial: serial++, live: true, referenced: true, epoch };
+  const entry = {
+    run: bind(run),
+    rank: 0,
+    due: 0,
+    serial: serial++,
+    live: true,
+    referenced: true,
+    epoch,
+  };
   referenced++;
   if (delay === undefined) {
     immediates.push(entry);
@@ -127,7 +136,7 @@ export function cancel(entry) {
 
 /** @param {() => void} callback */
 export function nextTick(callback) {
-  ticks.push(callback);
+  ticks.push(bind(callback));
 }
 
 /**
@@ -140,23 +149,30 @@ export function afterIo(callback) {
 
 /** @param {number} id A call that has been submitted. @param {() => void} callback */
 export function whenAnswered(id, callback) {
-  submitted.set(id, callback);
+  submitted.set(id, bind(callback));
 }
 
 /** @param {Promise<unknown>} promise @param {unknown} reason @param {boolean} handled */
 export function trackRejection(promise, reason, handled) {
   if (handled) rejections.delete(promise);
-  else rejections.set(promise, reason);
+  else
+    rejections.set(
+      promise,
+      bind(() => handlers.rejection(reason, promise)),
+    );
 }
 
 /** @param {() => void} callback @returns {boolean} Whether it returned. */
 function guarded(callback) {
+  leaveContext();
   try {
     callback();
     return true;
   } catch (error) {
     handlers.exception(error);
     return false;
+  } finally {
+    leaveContext();
   }
 }
 
@@ -168,9 +184,9 @@ function runMicrotasks() {
     }
     runJobs();
     if (ticks.length > 0 || rejections.size === 0) continue;
-    const [[promise, reason]] = rejections;
+    const [[promise, report]] = rejections;
     rejections.delete(promise);
-    handlers.rejection(reason, promise);
+    report();
     nextTick(() => {});
   } while (ticks.length > 0);
 }
@@ -248,6 +264,7 @@ export function clear() {
   submitted.clear();
   clearWatchers();
   rejections.clear();
+  enterContext(undefined);
   nextTickIndex = referenced = 0;
   turnStart = -Infinity;
   firstTurn = true;

@@ -1,6 +1,7 @@
 // What the event loop waits for besides time: descriptors that are ready, children that have
 // ended, and signals. One call to the host waits for all of them.
 
+import { bind } from "./async_context.js";
 import { host } from "./host.js";
 
 /**
@@ -46,7 +47,7 @@ export function poll(targets, milliseconds) {
 
 /** @param {Watcher["kind"]} kind @param {number} target @param {() => void} run @returns {Watcher} */
 export function watch(kind, target, run, referenced = true) {
-  const watcher = { kind, target, run, referenced, passedOver: 0 };
+  const watcher = { kind, target, run: bind(run), referenced, passedOver: 0 };
   watchers.add(watcher);
   return watcher;
 }

@@ -25,7 +25,7 @@ pub(super) fn link(linker: &mut Linker<Host>, services: &'static [calls::Functio
     linker.func_wrap("env", "host_get_timezone_offset", |_: i32, _: i32| 0_i32)?;
     linker.func_wrap("env", "host_interrupt", |mut caller: Called<'_>| {
         serve(&mut caller, |js| {
-            let stopping = js.guest.cell()?.interrupted.is_some();
+            let stopping = js.guest.cell()?.interrupted.is_some() || calls::enforce_time_limit(js)?;
             if stopping {
                 js.refuse_calls()?;
             } else {

@@ -4,6 +4,7 @@
 //! slow or impossible inside: see [`calls`].
 
 mod calls;
+mod hooks;
 mod imports;
 mod memory;
 mod patch;
@@ -114,6 +115,7 @@ pub(super) const TYPESCRIPT: Language = Language {
 struct Scratch {
     resolvers: Option<calls::Resolvers>,
     pressure: memory::Pressure,
+    time_limit: calls::TimeLimit,
     /// Counts the copy of a large completion.
     completion: Option<Meter>,
 }
@@ -126,7 +128,7 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn protocol(&self) -> u32 {

@@ -1,4 +1,4 @@
-//! Two changes to the engine's compiled code, which its API gives no way to make.
+//! Changes to the engine's compiled code, which its API gives no way to make.
 //!
 //! QuickJS looks for garbage cycles only when its heap has grown by half, and never when memory is
 //! refused. So calls to its allocators go through wrappers, which ask the host to
@@ -6,6 +6,8 @@
 //!
 //! `JSON.stringify` searches all of a value's ancestors for a cycle, and takes so little stack that
 //! it would search for many seconds before it overflowed. So each level takes more stack.
+//!
+//! Some calls go through the [hooks](super::hooks) that `async_hooks` and `vm` need.
 //!
 //! The module names only its exports. The numbers below were read from a disassembly of the pinned
 //! build, beside QuickJS's source, and any other build is refused.
@@ -18,11 +20,12 @@ use wasm_encoder::{
 use wasmparser::{FunctionBody, Operator, Parser};
 use wasmtime::ensure;
 
+use super::hooks::HOOKS;
 use super::memory::{MAKE_ROOM, Site, USED_BYTES};
 
 const PINNED_CRC32: u32 = 0xC262_CD0F;
 const IMPORTED_FUNCTIONS: u32 = 12;
-const STACK_POINTER: u32 = 0;
+pub(super) const STACK_POINTER: u32 = 0;
 
 // Types.
 const THREE_WORDS_TO_ONE: u32 = 0;
@@ -33,7 +36,7 @@ const JS_CALLOC_RT: u32 = 17;
 const JS_MALLOC_RT: u32 = 21;
 const JS_REALLOC_RT: u32 = 26;
 const JS_MALLOC: u32 = 64;
-const ADD_PROPERTY: u32 = 159;
+pub(super) const ADD_PROPERTY: u32 = 159;
 const EXPAND_FAST_ARRAY: u32 = 215;
 const JS_REALLOC: u32 = 222;
 const JS_MALLOCZ: u32 = 231;
@@ -54,7 +57,7 @@ const QJS_CALL: u32 = 1532;
 const NEW_HANDLE: u32 = 1533;
 const CALL_HOST_FUNCTION: u32 = 1616;
 const QJS_GET_RUNTIME_PTR: u32 = 1572;
-const QJS_GET_CONTEXT_PTR: u32 = 1555;
+pub(super) const QJS_GET_CONTEXT_PTR: u32 = 1555;
 const DLMALLOC: u32 = 1666;
 
 // Fields of `JSRuntime` and `JSContext`.
@@ -160,17 +163,25 @@ pub(super) fn apply(wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
 }
 
 /// A function's index once [`MAKE_ROOM`] has been added to the imports.
-fn moved(function: u32) -> u32 {
+pub(super) fn moved(function: u32) -> u32 {
     function + u32::from(function >= IMPORTED_FUNCTIONS)
 }
 
 #[derive(Default)]
 struct Patcher {
-    /// The index of the function behind [`USED_BYTES`]. The wrappers follow it.
+    /// The index of the function behind [`USED_BYTES`]. The wrappers follow it, and then the hooks.
     first_added: u32,
 }
 
 impl Patcher {
+    /// The hook that takes a call, if one does. `is_computed` is about the call's last argument.
+    fn hook(&self, caller: u32, callee: u32, is_computed: bool) -> Option<u32> {
+        let indices = (self.first_added + 1..).skip(WRAPPERS.len());
+        let (index, _) =
+            indices.zip(HOOKS).find(|(_, hook)| hook.takes(caller, callee, is_computed))?;
+        Some(index)
+    }
+
     /// The function that `caller` now calls in place of `callee`.
     fn redirect(&self, caller: u32, callee: u32) -> u32 {
         match (caller, callee) {
@@ -244,8 +255,9 @@ impl Reencode for Patcher {
         self.first_added = moved(IMPORTED_FUNCTIONS + section.count());
         utils::parse_function_section(self, functions, section)?;
         functions.function(NOTHING_TO_WORD);
-        for wrapper in WRAPPERS {
-            functions.function(types[(wrapper.function - IMPORTED_FUNCTIONS) as usize]);
+        let wrapped = WRAPPERS.iter().map(|wrapper| wrapper.function);
+        for function in wrapped.chain(HOOKS.iter().map(|hook| hook.function)) {
+            functions.function(types[(function - IMPORTED_FUNCTIONS) as usize]);
         }
         Ok(())
     }
@@ -272,26 +284,36 @@ impl Reencode for Patcher {
         for wrapper in WRAPPERS {
             code.function(&wrapper.code());
         }
+        for hook in HOOKS {
+            code.function(&(hook.code)(self.redirect(self.first_added, hook.function)));
+        }
         Ok(())
     }
 
     fn parse_function_body(&mut self, code: &mut CodeSection, body: FunctionBody<'_>) -> Result {
         let caller = IMPORTED_FUNCTIONS + code.len();
         let mut function = self.new_function_with_parsed_locals(&body)?;
+        let mut is_computed = false;
         for operator in body.get_operators_reader()? {
-            match operator? {
+            let operator = operator?;
+            let is_constant = matches!(operator, Operator::I32Const { .. });
+            match operator {
                 Operator::Call { function_index: JS_JSON_TO_STR } => {
                     move_stack(&mut function, -JSON_LEVEL_BYTES);
                     function.instructions().call(moved(JS_JSON_TO_STR));
                     move_stack(&mut function, JSON_LEVEL_BYTES);
                 }
                 Operator::Call { function_index } => {
-                    function.instructions().call(self.redirect(caller, function_index));
+                    let hook = self.hook(caller, function_index, is_computed);
+                    function
+                        .instructions()
+                        .call(hook.unwrap_or_else(|| self.redirect(caller, function_index)));
                 }
                 other => {
                     function.instruction(&self.instruction(other)?);
                 }
             }
+            is_computed = !is_constant;
         }
         code.function(&function);
         Ok(())

@@ -46,6 +46,7 @@ impl From<wasmtime::Error> for Fault {
 pub(super) enum Evaluation {
     Script = 0,
     Module = 1,
+    CompileScript = 32,
     /// A script that may use `await`, compiled but not run. When run it gives a promise of `{ value }`.
     CompileCell = 128 | 32,
 }

@@ -9,6 +9,7 @@ import { builtinModules, loadBuiltin } from "../modules/builtins.js";
 import { Module, compile, compileText } from "../modules/commonjs.js";
 import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
 import { defineLazy } from "../modules/lazy.js";
+import { loadDriverFile } from "../modules/lazy.js";
 import { awaitTopLevel, runMain } from "../modules/program.js";
 import { globalFolders, readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
@@ -100,7 +101,8 @@ export function node(args) {
 
   for (const each of options.requires) new Module(inlineCode.path).require(each);
   for (const each of options.imports) importNamespace(each, inlineCode.path, awaitTopLevel);
-  if (!file) runText(code ?? encodingOf().decode(readAll(0)), name, options);
+  if (flags.has("--test")) loadDriverFile("node/test/run.js").runCommandLine(rest);
+  else if (!file) runText(code ?? encodingOf().decode(readAll(0)), name, options);
   else if (flags.has("--check")) checkFile(file);
   else runMain(file);
   runUntilExit();

@@ -23,7 +23,16 @@ const LONG_NAMES = {
   "-r": "--require",
   "-v": "--version",
 };
-const FLAGS = ["--check", "--help", "--no-deprecation", "--no-warnings", "--version"];
+const FLAGS = ["--check", "--help", "--no-deprecation", "--no-warnings", "--test", "--version"];
+const TEST_FLAGS = ["--test-force-exit", "--test-only"];
+const TEST_OPTION =
+  /^--test-(concurrency|name-pattern|reporter|reporter-destination|shard|timeout)$/;
+/** @type {Record<string, string | undefined>} Options that a project's script may well have. */
+const IMPOSSIBLE = {
+  "--experimental-test-coverage": "the engine cannot measure coverage. Run the tests without it",
+  "--experimental-test-module-mocks": "modules cannot be mocked. Use mock.method",
+  "--watch": "no process outlives its cell. Run the command again instead",
+};
 /** These ask for what is so here in any case. The heap's only limit is the cell's memory. */
 const ALWAYS_MET =
   /^--(experimental-(detect-module|json-modules|modules|require-module|strip-types|transform-types)|max-old-space-size=\d+|unhandled-rejections=throw)$/;
@@ -38,8 +47,21 @@ export const USAGE = `Usage: node [options] [script | -e code | -] [arguments]
   --input-type TYPE      take code that is not a file as "module" or "commonjs"
   --no-deprecation       print no warnings of deprecation
   --no-warnings          print no warnings
+  --test [PATH...]       run the test files in those paths, or in this folder
+  --test-name-pattern RE run the tests whose names match
+  --test-only            run the tests marked "only"
+  --test-reporter NAME   tap, spec, dot, junit or a module
+  --test-reporter-destination FILE, --test-concurrency N, --test-shard I/N,
+  --test-timeout MS, --test-force-exit
   -v, --version          print the version
 `;
+
+/** @type {Map<string, string[]>} This process's options for `node:test`, each with its values. */
+export const testOptions = new Map();
+
+/** @param {string[]} words Options of `node`. @returns {string[]} Those that a test file inherits. */
+export const withoutTestOptions = (words) =>
+  words.filter((word, at) => !/^--test($|[-_])/.test(word) && !TEST_OPTION.test(words[at - 1]));
 
 /** @param {string} message */
 export const misuse = (message) => new Refusal(`node: ${message}`, INVALID_ARGUMENT);
@@ -71,6 +93,12 @@ function takeOption(options, rest) {
     if (type !== "module" && type !== "commonjs")
       throw misuse('--input-type must be "module" or "commonjs"');
     options.inputType = type;
+  } else if (TEST_OPTION.test(name)) {
+    testOptions.set(name, [...(testOptions.get(name) ?? []), value()]);
+  } else if (TEST_FLAGS.includes(name) && attached === undefined) {
+    testOptions.set(name, []);
+  } else if (IMPOSSIBLE[name]) {
+    throw misuse(`${name} is not available in this sandbox: ${IMPOSSIBLE[name]}`);
   } else if (FLAGS.includes(name) && attached === undefined) {
     options.flags.add(name);
   } else if (!ALWAYS_MET.test(word.replaceAll("_", "-"))) {
@@ -85,10 +113,14 @@ export function parseOptions(args, setting = "") {
   const preset = (setting.match(/(?:"[^"]*"|\S)+/g) ?? []).map((word) => word.replaceAll('"', ""));
   while (preset.length > 0) takeOption(options, preset);
   if (options.code !== undefined) throw misuse("--eval is not allowed in NODE_OPTIONS");
+  if (options.flags.has("--test")) throw misuse("--test is not allowed in NODE_OPTIONS");
   const { rest } = options;
   while (/^-./s.test(rest[0] ?? "") && rest[0] !== "--") takeOption(options, rest);
   if (rest[0] === "--") rest.shift();
   if (options.code !== undefined && options.flags.has("--check"))
     throw misuse("either --check or --eval can be used, not both");
+  const other = options.code === undefined ? options.flags.has("--check") && "--check" : "--eval";
+  if (other && options.flags.has("--test"))
+    throw misuse(`either --test or ${other} can be used, not both`);
   return options;
 }

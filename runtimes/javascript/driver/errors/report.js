@@ -42,13 +42,18 @@ function textOf(file) {
  * The line that a stack begins at, with a mark under the place.
  * @param {unknown} stack
  */
-function excerpt(stack) {
+function excerptAt(stack) {
   const place = typeof stack === "string" && /^ {4}at (?:.*? \()?(.*):(\d+):(\d+)\)?$/m.exec(stack);
   if (!place) return "";
   const [, file, line, column] = place;
-  const text = textOf(file)?.split("\n")[Number(line) - 1]?.trimEnd();
+  return excerpt({ file, line: +line, column: +column }, textOf(file)?.split("\n")[+line - 1]);
+}
+
+/** @param {import("./sources.js").Place} place @param {string} [whole] The text of its line. */
+export function excerpt({ file, line, column }, whole) {
+  const text = whole?.trimEnd();
   if (!text) return "";
-  const offset = Math.min(Number(column) - 1, text.length);
+  const offset = Math.min(column - 1, text.length);
   const start = text.length > EXCERPT_WIDTH ? Math.max(offset - EXCERPT_WIDTH / 2, 0) : 0;
   const indent = text.slice(start, offset).replace(/[^\t]/g, " ");
   return `${file}:${line}\n${text.slice(start, start + EXCERPT_WIDTH)}\n${indent}^\n\n`;
@@ -58,8 +63,8 @@ function excerpt(stack) {
 export function describeUncaught(error) {
   if (error === null) return "Uncaught null, which the engine throws when it is out of memory\n";
   try {
-    if (!(error instanceof Error)) return `Uncaught ${inspect(error)}\n`;
-    return `${excerpt(error.stack)}${inspect(error, { depth: 5 })}\n`;
+    if (!(error instanceof Error || Error.isError(error))) return `Uncaught ${inspect(error)}\n`;
+    return `${excerptAt(error.stack)}${inspect(error, { depth: 5 })}\n`;
   } catch {
     return `Uncaught exception that could not be printed${formatFrames(recordedFrames(error))}\n`;
   }
@@ -73,5 +78,5 @@ export function describeInterruption(cause) {
       ? `InternalError: ${message}`
       : "Interrupted";
   const frames = formatFrames(recordedFrames(cause));
-  return `${excerpt(frames)}${heading}${frames}\n`;
+  return `${excerptAt(frames)}${heading}${frames}\n`;
 }

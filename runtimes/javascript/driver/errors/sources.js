@@ -4,6 +4,8 @@
  * @typedef {object} Source
  * @property {string} [text] A cell's text. A file's is read when it is needed.
  * @property {number} [shift] How many columns a wrapper added to the first line.
+ * @property {number} [lineOffset] How many lines come before it in its file.
+ * @property {{ code: string, message: string }} [refusal] Why it may not use `import()`.
  * @property {number[]} [map] For TypeScript, runs of four numbers counted from 1: a line and a
  *   column of the generated code, then of the original.
  */
@@ -57,11 +59,18 @@ export const pathOf = (name) => name.replace(/\?v\d+$/, "");
 /** @param {string} name */
 export const cellText = (name) => cells.get(name)?.text;
 
+/** @param {string} name */
+export const importRefusal = (name) => files.get(name)?.refusal;
+
 /** @param {string} name @param {number} line @param {number} column @returns {Place} */
 export function originalPlace(name, line, column) {
   const file = pathOf(name);
-  const { shift = 0, map } = cells.get(file) ?? files.get(file) ?? {};
-  const place = { file, line, column: line === 1 ? Math.max(column - shift, 1) : column };
+  const { shift = 0, lineOffset = 0, map } = cells.get(file) ?? files.get(file) ?? {};
+  const place = {
+    file,
+    line: line + lineOffset,
+    column: line === 1 ? Math.max(column - shift, 1) : column,
+  };
   if (!map) return place;
   let found = 0;
   for (let at = 0; at < map.length && map[at] <= line; at += 4) {

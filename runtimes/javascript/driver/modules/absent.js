@@ -7,8 +7,6 @@ export const NOT_V8 = "the engine is QuickJS, not V8";
 /** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
   assert: `CallTracker`,
-  async_hooks: `AsyncLocalStorage AsyncResource createHook executionAsyncId executionAsyncResource
-    triggerAsyncId`,
   buffer: `Blob File SlowBuffer resolveObjectURL transcode`,
   console: `context createTask profile profileEnd timeStamp`,
   crypto: `Certificate Cipher Cipheriv Decipher Decipheriv DiffieHellman DiffieHellmanGroup
@@ -27,8 +25,6 @@ export const ABSENT_FUNCTIONS = {
     statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
   "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
   module: `SourceMap findSourceMap register syncBuiltinESMExports`,
-  "node:test": `after afterEach before beforeEach describe it only run skip suite test todo`,
-  "node:test/reporters": `dot junit spec tap`,
   os: `getPriority setPriority`,
   path: `matchesGlob`,
   "path/win32": `basename dirname extname format isAbsolute join matchesGlob normalize parse relative
@@ -59,11 +55,6 @@ export const ABSENT_FUNCTIONS = {
     isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
     transferableAbortController transferableAbortSignal`,
   "util/types": `isCryptoKey isExternal isKeyObject isModuleNamespaceObject`,
-  vm: `Script compileFunction createContext createScript isContext measureMemory runInContext
-    runInNewContext runInThisContext`,
-  worker_threads: `BroadcastChannel MessageChannel MessagePort Worker getEnvironmentData
-    markAsUntransferable moveMessagePortToContext postMessageToThread receiveMessageOnPort
-    setEnvironmentData`,
   zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
     InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
     brotliDecompressSync createBrotliCompress createBrotliDecompress`,

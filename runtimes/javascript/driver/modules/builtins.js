@@ -73,7 +73,7 @@ const ON_FIRST_USE = {
   _stream_writable: () => stream.Writable,
   _tls_common: from("node/network/internal.js", "tlsCommon"),
   _tls_wrap: from("node/network/internal.js", "tlsWrap"),
-  async_hooks: () => ({}),
+  async_hooks: from("node/async_hooks.js", "asyncHooks"),
 
   cluster: from("node/cluster.js", "cluster"),
   constants: from("node/constants.js", "constants"),
@@ -90,8 +90,8 @@ const ON_FIRST_USE = {
   net: from("node/network/net.js", "net"),
   "node:sea": from("node/tooling.js", "sea"),
 
-  "node:test": () => ({}),
-  "node:test/reporters": () => ({}),
+  "node:test": from("node/test/test.js", "test"),
+  "node:test/reporters": from("node/test/reporters.js", "reporters"),
 
   "path/win32": () => ({}),
   punycode: () => ({}),
@@ -105,11 +105,11 @@ const ON_FIRST_USE = {
   tty: from("node/tty.js", "tty"),
   v8: from("node/v8.js", "v8"),
 
-  vm: () => ({}),
+  vm: from("node/vm/vm.js", "vm"),
 
   wasi: from("node/tooling.js", "wasi"),
 
-  worker_threads: () => ({ isMainThread: true, parentPort: null, threadId: 0, workerData: null }),
+  worker_threads: from("node/worker_threads.js", "workerThreads"),
 };
 
 /** @type {Map<string, any>} */

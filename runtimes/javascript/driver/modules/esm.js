@@ -1,7 +1,8 @@
 // `import`. The engine links and evaluates ES modules itself and asks here for names and text. It
 // never forgets a name, so a module that has to be loaded again gets a new version in its name.
 
-import { addFile, pathOf } from "../errors/sources.js";
+import { codedError } from "../errors/codes.js";
+import { addFile, importRefusal, pathOf } from "../errors/sources.js";
 import { FULFILLED, REJECTED, host } from "../host.js";
 import { path } from "../node/path.js";
 import { pathToFileURL } from "../node/url.js";
@@ -100,6 +101,8 @@ function foreignNamespace(name) {
 /** @param {string} parent @param {string} specifier @returns {string} The engine's name for it. */
 export function normalizeModule(parent, specifier) {
   if (parent.startsWith(DRIVER)) return driverFileName(parent, specifier);
+  const refusal = importRefusal(parent);
+  if (refusal) throw codedError(TypeError, refusal.code, refusal.message);
   if (isBuiltin(specifier)) return builtinName(specifier);
   const from = parent.startsWith("/") ? pathOf(parent) : inlineCode.path;
   return entryOf(resolve(specifier, from, "import").path).name;

@@ -1,5 +1,6 @@
 // `setTimeout` and its relatives, and `timers/promises`.
 
+import { currentContext, enterContext } from "../async_context.js";
 import {
   abortError,
   expectFunction,
@@ -29,7 +30,10 @@ class Timer {
   constructor(callback, args, delay, repeats) {
     expectFunction(callback, "callback");
     this.#delay = delay;
+    // It stays in this context, whichever task refreshes it.
+    const context = currentContext();
     this.#run = () => {
+      enterContext(context);
       this.#running = delay !== undefined;
       try {
         Reflect.apply(callback, this, args);

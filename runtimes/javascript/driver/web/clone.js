@@ -58,6 +58,14 @@ function shellOf(value, brand, clone) {
 
 /** @param {unknown} root @param {{ transfer?: ArrayBuffer[] }} [options] */
 export function structuredClone(root, options) {
+  return cloneValue(root, options);
+}
+
+/**
+ * @param {unknown} root @param {{ transfer?: ArrayBuffer[] }} [options]
+ * @param {(object: object) => object | undefined} [standIn] What to take in place of a copy.
+ */
+export function cloneValue(root, options, standIn) {
   /** @type {Map<unknown, unknown>} */
   const copies = new Map();
 
@@ -66,6 +74,8 @@ export function structuredClone(root, options) {
     if (typeof value === "symbol") throw refusal(value);
     if (Object(value) !== value) return value;
     if (copies.has(value)) return copies.get(value);
+    const other = standIn?.(value);
+    if (other) return other;
     const brand = brandOf(value);
     const copy = shellOf(value, brand, clone);
     copies.set(value, copy);

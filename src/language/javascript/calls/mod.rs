@@ -7,12 +7,14 @@ mod bytes;
 mod engine;
 mod files;
 pub(super) mod protocol_1;
+mod realms;
 mod resolve;
 pub(super) mod services;
 
 use serde::Serialize;
 
 pub(super) use self::files::{close_borrowed, read_file};
+pub(super) use self::realms::{TimeLimit, enforce_time_limit};
 pub(super) use self::resolve::Resolvers;
 use super::memory;
 use super::quickjs::{Fault, Handle, JsResult, QuickJs};
@@ -22,8 +24,8 @@ use crate::services::{Meter, STEP, check_length, well_formed};
 pub(super) type Function = (&'static str, fn(&mut HostCall<'_, '_, '_>) -> JsResult<Returned>);
 
 /// The functions of every protocol.
-const COMMON: [&[Function]; 4] =
-    [files::FUNCTIONS, engine::FUNCTIONS, bytes::FUNCTIONS, resolve::FUNCTIONS];
+const COMMON: [&[Function]; 5] =
+    [files::FUNCTIONS, engine::FUNCTIONS, realms::FUNCTIONS, bytes::FUNCTIONS, resolve::FUNCTIONS];
 const MAX_ARGUMENTS: usize = 4;
 
 pub(super) enum Returned {
@@ -162,7 +164,8 @@ pub(super) fn dispatch(
         .collect::<wasmtime::Result<_>>()?;
     let mut call = HostCall { js, arguments, meter: None };
     // The engine's functions run guest code, which a panic leaves half done: that must roll back.
-    let returned = if engine::FUNCTIONS.iter().any(|(known, _)| known == name) {
+    let mut of_the_engine = engine::FUNCTIONS.iter().chain(realms::FUNCTIONS);
+    let returned = if of_the_engine.any(|(known, _)| known == name) {
         function(&mut call)
     } else {
         catch_panic(|| function(&mut call)).unwrap_or_else(|cause| {

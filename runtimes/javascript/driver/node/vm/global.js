@@ -1,0 +1,61 @@
+// The global object of a context: a proxy that puts the user's object in front of the realm's own
+// globals. What a script assigns goes to the user's object.
+
+const { defineProperty, deleteProperty, get, getOwnPropertyDescriptor, has, ownKeys, set } =
+  Reflect;
+
+/** @param {PropertyDescriptor} descriptor Whether it is what a function declaration defines. */
+const declaresFunction = ({ value, writable, enumerable, configurable }) =>
+  typeof value === "function" && writable && enumerable && configurable === false;
+
+/**
+ * @param {object} builtIns The realm's own global object.
+ * @param {object} sandbox
+ * @returns {any}
+ */
+export function createGlobal(builtIns, sandbox) {
+  /** @param {PropertyKey} key */
+  const isFixed = (key) => getOwnPropertyDescriptor(builtIns, key)?.configurable === false;
+
+  /** A proxy may show a property as not configurable only if its target has it so. @param {PropertyKey} key */
+  function describe(key) {
+    const own = getOwnPropertyDescriptor(sandbox, key);
+    if (own?.configurable && !isFixed(key)) return own;
+    if (own) defineProperty(builtIns, key, { ...own, configurable: false });
+    return getOwnPropertyDescriptor(builtIns, key);
+  }
+
+  /** @type {object} */
+  const global = new Proxy(builtIns, {
+    has: (_, key) => has(sandbox, key) || has(builtIns, key),
+    get(_, key) {
+      if (!has(sandbox, key)) return get(builtIns, key, global);
+      const value = get(sandbox, key);
+      return value === sandbox ? global : value;
+    },
+    set(_, key, value, receiver) {
+      if (receiver !== global)
+        return set(has(sandbox, key) ? sandbox : builtIns, key, value, receiver);
+      if (getOwnPropertyDescriptor(builtIns, key)?.writable === false) return false;
+      return set(sandbox, key, value);
+    },
+    defineProperty(_, key, descriptor) {
+      if (declaresFunction(descriptor))
+        return defineProperty(builtIns, key, descriptor) && set(sandbox, key, descriptor.value);
+      const builtIn = Object.hasOwn(sandbox, key)
+        ? undefined
+        : getOwnPropertyDescriptor(builtIns, key);
+      if (builtIn && !defineProperty(builtIns, key, descriptor)) return false;
+      const whole = (builtIn && getOwnPropertyDescriptor(builtIns, key)) ?? descriptor;
+      if (!defineProperty(sandbox, key, whole)) return false;
+      describe(key);
+      return true;
+    },
+    deleteProperty: (_, key) =>
+      !isFixed(key) && deleteProperty(sandbox, key) && deleteProperty(builtIns, key),
+    getOwnPropertyDescriptor: (_, key) => describe(key),
+    ownKeys: () => [...new Set([...ownKeys(sandbox), ...ownKeys(builtIns)])],
+    preventExtensions: () => false,
+  });
+  return global;
+}
