@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -89,6 +89,29 @@ enum AgeLimit {
     Lift,
 }
 
+/// What a client is started for.
+#[derive(Clone, Copy)]
+enum Work<'a> {
+    Arguments(&'a [&'a str]),
+    Script(&'a PipScript),
+}
+
+/// A script that pip's Python runs in place of pip, with the settings that pip would get.
+pub(crate) struct PipScript {
+    pub(crate) path: PathBuf,
+    pub(crate) input: PipeReader,
+    pub(crate) output: PipeWriter,
+}
+
+impl PipScript {
+    pub(crate) fn run(&self, folder: &Path, running: &Running) -> Result<()> {
+        Client::Pip.run_with(AgeLimit::Obey, Work::Script(self), folder, running)
+    }
+}
+
+/// The arguments by which a Python runs pip.
+const MODULE: &[&str] = &["-m", "pip"];
+
 impl Client {
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -107,7 +130,6 @@ impl Client {
 
     /// The ways to start it, in the order that they are tried: a program and its first arguments.
     fn commands(self) -> Vec<(OsString, &'static [&'static str])> {
-        const MODULE: &[&str] = &["-m", "pip"];
         // The `pip` script that uv makes needs `realpath` and `dirname`, which PATH may lack.
         const TOOL: &[&str] = &["tool", "run", "--from", "pip", "python", "-m", "pip"];
         let named = |name: &str, leading: &'static [&'static str]| Some((name.into(), leading));
@@ -131,20 +153,20 @@ impl Client {
 
     /// Runs the client in `folder`. It never gets our standard streams, which may carry MCP.
     pub(crate) fn run(self, arguments: &[&str], folder: &Path, running: &Running) -> Result<()> {
-        self.run_with(AgeLimit::Obey, arguments, folder, running)
+        self.run_with(AgeLimit::Obey, Work::Arguments(arguments), folder, running)
     }
 
     fn run_with(
         self,
         age_limit: AgeLimit,
-        arguments: &[&str],
+        work: Work<'_>,
         folder: &Path,
         running: &Running,
     ) -> Result<()> {
         let (log, folder) = (folder.join(CLIENT_LOG), &std::path::absolute(folder)?);
         for (program, leading) in self.commands() {
-            let new_command = || {
-                let mut command = Command::new(&program);
+            let prepared = |program: &OsString, leading: &[&str]| {
+                let mut command = Command::new(program);
                 command.args(leading).current_dir(folder).stdin(Stdio::null());
                 if self == Self::Pip {
                     client_settings::override_for_pip(&mut command);
@@ -153,9 +175,26 @@ impl Client {
                 }
                 command
             };
+            let new_command = || prepared(&program, leading);
             let output = File::create(&log)?;
-            let mut command = new_command();
-            command.args(arguments).stdout(output.try_clone()?).stderr(output);
+            let mut command;
+            match work {
+                Work::Arguments(arguments) => {
+                    command = new_command();
+                    command.args(arguments).stdout(output.try_clone()?);
+                }
+                Work::Script(PipScript { path, input, output }) => {
+                    command = match leading.strip_suffix(MODULE) {
+                        Some(leading) => prepared(&program, leading),
+                        None => match python_of(new_command(), folder, running)? {
+                            Some(python) => prepared(&python, &[]),
+                            None => continue,
+                        },
+                    };
+                    command.arg(path).stdin(input.try_clone()?).stdout(output.try_clone()?);
+                }
+            }
+            command.stderr(output);
             let adjusted = match self {
                 Self::Pip => read_pip_config(new_command(), folder, running).map(|config| {
                     config.share_install_mirror(&mut command);
@@ -192,12 +231,25 @@ impl Client {
 
 /// Asks `pip` for its settings. One that fails lists none, and says why when it is next run.
 fn read_pip_config(mut pip: Command, folder: &Path, running: &Running) -> io::Result<PipConfig> {
-    // The list can hold passwords, so its file has no name.
-    let (mut file, mut listing) = (tempfile::tempfile_in(folder)?, Vec::new());
-    running.run(pip.args(["config", "list"]).stdout(file.try_clone()?).stderr(Stdio::null()))?;
+    Ok(PipConfig::parse(&printed_by(pip.args(["config", "list"]), folder, running)?))
+}
+
+/// The Python that a `pip` program belongs to, if there is such a program and it works.
+fn python_of(mut pip: Command, folder: &Path, running: &Running) -> io::Result<Option<OsString>> {
+    let said = match printed_by(pip.arg("debug"), folder, running) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        said => said?,
+    };
+    Ok(said.lines().find_map(|line| line.strip_prefix("sys.executable: ")).map(Into::into))
+}
+
+fn printed_by(command: &mut Command, folder: &Path, running: &Running) -> io::Result<String> {
+    // pip's settings can hold passwords, so the file has no name.
+    let (mut file, mut printed) = (tempfile::tempfile_in(folder)?, Vec::new());
+    running.run(command.stdout(file.try_clone()?).stderr(Stdio::null()))?;
     file.rewind()?;
-    file.read_to_end(&mut listing)?;
-    Ok(PipConfig::parse(&String::from_utf8_lossy(&listing)))
+    file.read_to_end(&mut printed)?;
+    Ok(String::from_utf8_lossy(&printed).into_owned())
 }
 
 /// Whether a command failed only because there is no client behind it: it is a Python without pip,
@@ -262,6 +314,6 @@ impl Pin {
             ],
             Client::Npm => [&["pack", "--ignore-scripts", &for_npm][..], &NPM_FLAGS].concat(),
         };
-        self.client.run_with(AgeLimit::Lift, &arguments, folder, running)
+        self.client.run_with(AgeLimit::Lift, Work::Arguments(&arguments), folder, running)
     }
 }

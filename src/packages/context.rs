@@ -17,7 +17,7 @@ use crate::workspace::{Exceeded, FileLimits, Usage, measure};
 
 /// How often the limits are checked while pip or npm runs. A cancel waits this long, but each
 /// check walks the downloads.
-const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+pub(super) const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
 pub(crate) struct InstallLimits {
@@ -81,6 +81,32 @@ impl<'a> InstallContext<'a> {
         })
     }
 
+    /// The same install, but writing into a throwaway folder that is outside the session's quota.
+    pub(super) fn aside<'b>(&'b self, folder: &'b Path) -> io::Result<InstallContext<'b>> {
+        let FileLimits { bytes, files, .. } = self.limits.files;
+        Ok(InstallContext {
+            packages: Dir::open_ambient_dir(folder, ambient_authority())?,
+            packages_path: folder,
+            room: Cell::new(Usage { bytes, files }),
+            ..*self
+        })
+    }
+
+    /// A new, empty folder, which is removed when the install ends.
+    pub(super) fn scratch(&self) -> io::Result<PathBuf> {
+        std::path::absolute(TempDir::new_in(self.downloads)?.keep())
+    }
+
+    /// Tells a client that has asked for progress.
+    pub(super) fn report(&self, step: String) {
+        (self.report_progress)(step);
+    }
+
+    /// Fails if the install must stop, or if its downloads outgrow all that a session may hold.
+    pub(super) fn check_downloads(&self) -> Result<()> {
+        check_downloads(self.downloads, self.limits, self.stop)
+    }
+
     /// Fails if the install has been cancelled or has run out of time.
     pub(super) fn check_stop(&self) -> Result<()> {
         check_stop(self.stop, self.limits.time)
@@ -114,20 +140,14 @@ impl<'a> InstallContext<'a> {
         packages: &[String],
     ) -> Result<Download> {
         self.check_stop()?;
-        (self.report_progress)(format!("Fetching {}", packages.join(", ")));
-        let folder = TempDir::new_in(self.downloads)?.keep();
+        self.report(format!("Fetching {}", packages.join(", ")));
+        let folder = self.scratch()?;
         let arguments: Vec<&str> =
             options.iter().copied().chain(packages.iter().map(String::as_str)).collect();
         let running = &Running::default();
         let (client_alive, client_ended) = mpsc::channel::<()>();
         let Self { downloads, limits, stop, .. } = *self;
-        let check_limits = move || -> Result<()> {
-            check_stop(stop, limits.time)?;
-            if measure(downloads)?.bytes > limits.files.bytes {
-                return Err(Exceeded::Bytes(limits.files.bytes).into());
-            }
-            Ok(limits.files.check_disk(downloads, 0)?)
-        };
+        let check_limits = move || check_downloads(downloads, limits, stop);
         let (ran, within_limits) = thread::scope(|scope| {
             let watcher = thread::Builder::new().spawn_scoped(scope, move || {
                 let mut within_limits = Ok(());
@@ -152,6 +172,14 @@ impl<'a> InstallContext<'a> {
             Err(error) => Ok(Download { folder, error_output: Some(format!("{error:#}")) }),
         }
     }
+}
+
+fn check_downloads(downloads: &Path, limits: InstallLimits, stop: &Stop) -> Result<()> {
+    check_stop(stop, limits.time)?;
+    if measure(downloads)?.bytes > limits.files.bytes {
+        return Err(Exceeded::Bytes(limits.files.bytes).into());
+    }
+    Ok(limits.files.check_disk(downloads, 0)?)
 }
 
 fn check_stop(stop: &Stop, time_limit: Duration) -> Result<()> {

@@ -4,6 +4,7 @@
 //! shows it must bound its length.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Release;
@@ -20,14 +21,10 @@ pub(crate) enum InstallError {
     /// The request was valid, but it could not be carried out.
     Failed {
         package: String,
+        /// Whether the request narrowed the versions, so that others have not been tried.
+        names_version: bool,
         cause: Box<Cause>,
     },
-}
-
-impl InstallError {
-    pub(crate) fn failed(package: &str, cause: Cause) -> Self {
-        Self::Failed { package: package.into(), cause: Box::new(cause) }
-    }
 }
 
 /// Why a valid request failed. A field named `package` is the package at fault, which may be a
@@ -48,19 +45,40 @@ pub(crate) enum Cause {
         package: String,
         dependency: String,
     },
-    /// The newest release that meets the constraint has no wheel that the guest can use.
-    NoUsableWheel {
-        constraint: Constraint,
+    /// Its wheels are all for some platform, and its source does not build without a compiler.
+    NativeRelease(Release),
+    /// A source release gave no wheel.
+    NotBuilt {
         release: Release,
-        published_as: FileKind,
+        why: String,
     },
-    /// No release in pip's index meets the constraint.
-    NotInIndex(Constraint),
+    /// The release is for other versions of Python, which `wanted` gives if they are known.
+    OtherPython {
+        release: Release,
+        wanted: Option<String>,
+        python: String,
+    },
+    /// The release would install, and then give wrong results.
+    Misbehaves {
+        release: Release,
+        python: String,
+        how: &'static str,
+    },
+    /// The release was yanked, and was not asked for by its number.
+    Withdrawn(Release),
+    /// No release in pip's index meets the constraint. `newest` is the newest version there.
+    NotInIndex {
+        constraint: Constraint,
+        newest: Option<String>,
+    },
+    /// The newest release leads to a package that cannot be had, and no older one can stand in.
+    Blocked {
+        chain: Chain,
+        older: OlderReleases,
+    },
     /// npm's registry lacks at least one of these, each a name and a range.
     NotInRegistry(Vec<String>),
     Conflict(Conflict),
-    /// The resolver used up its attempts.
-    NoSolution,
     /// Packages that depend on each other need another copy of this one at every depth.
     EndlessNesting {
         package: String,
@@ -73,7 +91,7 @@ pub(crate) enum Cause {
         package: String,
         line: String,
     },
-    /// The wheel that pip downloaded does not meet the requirement that pip was given.
+    /// A wheel's metadata gives another name or version than the index does.
     WrongWheel {
         requirement: String,
     },
@@ -100,6 +118,29 @@ pub(crate) enum Cause {
 impl Cause {
     pub(super) fn malformed(package: &str, defect: Defect) -> Self {
         Self::Malformed { package: package.into(), defect }
+    }
+
+    /// What is wrong at the end of the chain of dependencies, if there is one.
+    pub(crate) fn root(&self) -> &Self {
+        match self {
+            Self::Blocked { chain, .. } => chain.cause.root(),
+            other => other,
+        }
+    }
+
+    /// Whether this ends the install. Otherwise it is one release's fault, and another may do.
+    pub(super) fn is_fatal(&self) -> bool {
+        matches!(
+            self,
+            Self::TooManyPackages { .. }
+                | Self::ClientMissing(_)
+                | Self::ClientFailed(_)
+                | Self::IndexUnreachable(_)
+                | Self::TimedOut { .. }
+                | Self::Cancelled
+                | Self::Quota(_)
+                | Self::Io(_)
+        )
     }
 }
 
@@ -142,7 +183,7 @@ pub(crate) enum Defect {
     NoNameAndVersion,
 }
 
-/// A Python requirement, and where it came from.
+/// A requirement, and where it came from.
 #[derive(Debug, Clone)]
 pub(crate) struct Constraint {
     pub(crate) requirement: String,
@@ -150,19 +191,46 @@ pub(crate) struct Constraint {
     pub(crate) required_by: Option<String>,
 }
 
+/// Why a release cannot be used: the dependencies that lead from it to the fault, and the fault.
+#[derive(Debug, Clone)]
+pub(crate) struct Chain {
+    /// Empty if the fault is the release's own.
+    pub(crate) needs: Vec<Constraint>,
+    pub(crate) cause: Arc<Cause>,
+}
+
+impl Chain {
+    /// The same chain, begun one step earlier.
+    pub(super) fn after(mut self, first: Constraint) -> Self {
+        self.needs.insert(0, first);
+        self
+    }
+}
+
+impl From<Cause> for Chain {
+    fn from(cause: Cause) -> Self {
+        Self { needs: Vec::new(), cause: Arc::new(cause) }
+    }
+}
+
+/// What became of the releases before the newest one that was asked for.
+#[derive(Debug, Default)]
+pub(crate) struct OlderReleases {
+    /// The oldest version that was ruled out too, if any was.
+    pub(crate) tried_back_to: Option<String>,
+    /// Whether there are still older ones, which are too old to be taken unasked.
+    pub(crate) has_ancient: bool,
+}
+
 /// Why no version of a Python package can be chosen.
 #[derive(Debug, Clone)]
 pub(crate) enum Conflict {
-    /// No release meets all of these.
-    Between(Vec<Constraint>),
+    /// No release meets both.
+    Between(Constraint, Constraint),
+    /// No two of these exclude each other, but no usable releases meet them all.
+    Among(Vec<Constraint>),
     /// The release that is built in does not meet the constraint.
     WithBuiltIn { constraint: Constraint, built_in: Release },
-}
-
-/// The most usable kind of file that a Python release is published as. The least usable sorts first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum FileKind {
-    Source,
-    NativeWheel,
-    PureWheel,
+    /// A release that was installed, or was chosen first, does not meet the constraint.
+    WithChosen { constraint: Constraint, chosen: Release },
 }

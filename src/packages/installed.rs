@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Conflict, Constraint, FileKind};
+use super::{Chain, Constraint};
 
 #[derive(Default)]
 pub(crate) struct Installed {
@@ -50,6 +50,10 @@ pub(crate) enum InstallNotice {
         chosen: String,
         obstacle: Obstacle,
     },
+    UnknownExtra {
+        package: Release,
+        extra: String,
+    },
     ScriptNotRun(Release),
     WrongPeer {
         package: Release,
@@ -62,11 +66,11 @@ pub(crate) enum InstallNotice {
     },
 }
 
-/// Why the newest release of a Python package was not chosen.
+/// Why the newest release of a package was not chosen.
 #[derive(Debug)]
 pub(crate) enum Obstacle {
-    /// Its dependencies could not all be met.
-    Conflict(Conflict),
+    Unusable(Chain),
     ExcludedBy(Constraint),
-    PublishedAs(FileKind),
+    /// No one requirement is to blame.
+    DoesNotFit,
 }

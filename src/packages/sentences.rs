@@ -2,9 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Cause, Conflict, Constraint, FileKind, InstallNotice, Obstacle};
+use super::{Cause, Chain, Conflict, Constraint, InstallNotice, Obstacle, OlderReleases};
 
 const NATIVE: &str = "which cannot run in this sandbox";
+
+impl std::error::Error for Cause {}
 
 /// A clause that follows "was not installed:".
 impl Display for Cause {
@@ -20,22 +22,27 @@ impl Display for Cause {
             Self::NativeDependency { package, dependency } => {
                 write!(f, "{package} has native code (in {dependency} and its like), {NATIVE}")
             }
-            Self::NoUsableWheel { constraint, release, published_as } => {
-                write!(f, "{}{release} {}", lead_in(constraint), why_unusable(*published_as))?;
-                if *published_as == FileKind::NativeWheel {
-                    write!(f, ", {NATIVE}")
-                } else {
-                    Ok(())
-                }
+            Self::NativeRelease(release) => write!(f, "{release} has native code, {NATIVE}"),
+            Self::NotBuilt { release, why } => {
+                write!(f, "{release} is published only as source, and was not built: {why}")
             }
-            Self::NotInIndex(constraint) => {
-                write!(f, "{}pip found no {}", lead_in(constraint), constraint.requirement)
+            Self::OtherPython { release, wanted: Some(wanted), python } => {
+                write!(f, "{release} needs Python {wanted}, but this is Python {python}")
             }
+            Self::OtherPython { release, wanted: None, python } => {
+                write!(f, "{release} has wheels only for other versions of Python than {python}")
+            }
+            Self::Misbehaves { release, python, how } => {
+                write!(f, "{release} gives wrong results on Python {python}: {how}")
+            }
+            Self::Withdrawn(release) => write!(f, "{release} was withdrawn by its publisher"),
+            Self::NotInIndex { constraint, newest } => {
+                write!(f, "{}pip found no {}", lead_in(constraint), constraint.requirement)?;
+                newest.iter().try_for_each(|newest| write!(f, " (the newest release is {newest})"))
+            }
+            Self::Blocked { chain, older } => write!(f, "{chain}{older}"),
             Self::NotInRegistry(specs) => write!(f, "npm found no {}", specs.join(" or no ")),
             Self::Conflict(conflict) => conflict.fmt(f),
-            Self::NoSolution => {
-                f.write_str("no versions of its dependencies were found that fit together")
-            }
             Self::EndlessNesting { package } => {
                 write!(f, "its dependencies need ever more versions of {package}")
             }
@@ -80,11 +87,16 @@ impl Display for InstallNotice {
             ),
             Self::PassedOver { newest, chosen, obstacle } => {
                 let why = match obstacle {
-                    Obstacle::Conflict(conflict) => conflict.to_string(),
+                    Obstacle::Unusable(chain) => chain.to_string(),
                     Obstacle::ExcludedBy(constraint) => constraint.to_string(),
-                    Obstacle::PublishedAs(kind) => format!("it {}", why_unusable(*kind)),
+                    Obstacle::DoesNotFit => "it does not fit with the other packages".into(),
                 };
+                let own = why.strip_prefix(&format!("{newest} has "));
+                let why = own.map_or_else(|| why.clone(), |rest| format!("it has {rest}"));
                 write!(f, "{newest} was passed over for {chosen}: {why}.")
+            }
+            Self::UnknownExtra { package, extra } => {
+                write!(f, "{package} does not provide the extra '{extra}'.")
             }
             Self::ScriptNotRun(release) => {
                 write!(f, "{release} has an install script, which was not run.")
@@ -113,9 +125,13 @@ impl Display for Constraint {
 impl Display for Conflict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Between(constraints) => {
+            Self::Between(one, other) => write!(f, "{one}, but {other}"),
+            Self::Among(constraints) => {
                 let each: Vec<_> = constraints.iter().map(ToString::to_string).collect();
-                f.write_str(&each.join(", but "))
+                write!(f, "no releases that can run here meet all of this: {}", each.join("; "))
+            }
+            Self::WithChosen { constraint, chosen } => {
+                write!(f, "{constraint}, which would have displaced {chosen}")
             }
             Self::WithBuiltIn { constraint, built_in } => {
                 write!(f, "{constraint}, but {built_in} is built in and cannot be replaced")
@@ -124,16 +140,30 @@ impl Display for Conflict {
     }
 }
 
+impl Display for Chain {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.needs.iter().try_for_each(|constraint| write!(f, "{constraint}, "))?;
+        write!(f, "{}{}", if self.needs.is_empty() { "" } else { "and " }, self.cause)
+    }
+}
+
+/// A further sentence, with the full stop that ends the one before. Empty if there are none.
+impl Display for OlderReleases {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const TOO_OLD: &str = "too old to stand in for it";
+        match (&self.tried_back_to, self.has_ancient) {
+            (None, false) => Ok(()),
+            (None, true) => write!(f, ". Its earlier releases are {TOO_OLD}"),
+            (Some(_), false) => f.write_str(". No earlier release can be used either"),
+            (Some(oldest), true) => write!(
+                f,
+                ". No release back to {oldest} can be used either, and earlier ones are {TOO_OLD}"
+            ),
+        }
+    }
+}
+
 /// The start of a sentence about a dependency. It is empty for the package that was asked for.
 fn lead_in(constraint: &Constraint) -> String {
     constraint.required_by.as_ref().map(|_| format!("{constraint}, and ")).unwrap_or_default()
-}
-
-/// Why pip would not take a release. It follows the release's name in a sentence.
-fn why_unusable(published_as: FileKind) -> &'static str {
-    match published_as {
-        FileKind::Source => "is published only as source, which would have to be built",
-        FileKind::NativeWheel => "has native code",
-        FileKind::PureWheel => "was withdrawn or is not for this version of Python",
-    }
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::open::OpenSession;
 use super::packages::PackageInstaller;
 use super::{SessionError, language_named, quoted};
-use crate::packages::InstallError;
+use crate::packages::{InstallError, Wanted};
 use crate::process::Installer;
 use crate::sandbox::{Captured, Stop};
 use crate::services::{Answer, ServiceError};
@@ -19,15 +19,9 @@ use crate::store::SessionLock;
 const LONGEST_SENTENCE: usize = 1500;
 
 #[derive(Deserialize)]
-struct Wanted {
+struct Request {
     language: String,
-    packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    version: Option<String>,
+    packages: Vec<Wanted>,
 }
 
 impl PackageInstaller {
@@ -41,22 +35,16 @@ impl PackageInstaller {
         // Each install replaces the whole folder, so two at once would lose one.
         let turn = Mutex::new(());
         Arc::new(move |call| {
-            let Wanted { language, packages } = call.header()?;
+            let Request { language, packages } = call.header()?;
             let language = language_named(&language).map_err(refusal)?;
-            let prepare = |one: &Package| this.prepare(language, &one.name, one.version.as_deref());
-            let installs: Result<Vec<_>, _> = packages.iter().map(prepare).collect();
+            let install = this.prepare(language, &packages).map_err(refusal)?;
             let (_turn, lock) = (turn.lock(), lock.upgrade().ok_or(ServiceError::Stopped)?);
-            let (mut added, mut notices) = (Vec::new(), Vec::new());
-            for install in installs.map_err(refusal)? {
-                call.check_stop()?;
-                let done =
-                    this.install_locked(&session, &lock, &install, &Stop::within(call.stop()));
-                call.check_stop()?;
-                let done = done.map_err(refusal)?;
-                added.extend(done.added);
-                notices.extend(done.notices.iter().map(bounded));
-            }
-            Answer::header(&json!({ "added": added, "notices": notices }))
+            call.check_stop()?;
+            let done = this.install_locked(&session, &lock, &install, &Stop::within(call.stop()));
+            call.check_stop()?;
+            let done = done.map_err(refusal)?;
+            let notices: Vec<String> = done.notices.iter().map(bounded).collect();
+            Answer::header(&json!({ "added": done.added, "notices": notices }))
         })
     }
 }
@@ -66,7 +54,7 @@ fn refusal(error: SessionError) -> ServiceError {
         SessionError::InstallNotAllowed(_) => {
             format!("{error} Ask the operator to start it with `--allow-install`.")
         }
-        SessionError::Install(InstallError::Failed { package, cause }) => {
+        SessionError::Install(InstallError::Failed { package, cause, .. }) => {
             format!("{} was not installed: {cause}", quoted(package))
         }
         SessionError::Install(InstallError::InvalidName(name)) => format!(

@@ -16,15 +16,18 @@ use crate::bundle::Task;
 use crate::kernel::{Environment, Job, Progress};
 use crate::language::Language;
 use crate::packages::{
-    GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest,
+    GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest, Wanted,
+    install_node, install_python,
 };
 use crate::sandbox::Stop;
 use crate::store::{SessionId, SessionLock, Store};
 use crate::workspace::{copy_tree, measure};
 
-/// A request to install a package, checked.
+/// A request to install packages, checked.
 pub(crate) struct Install {
+    /// Their names, for a refusal.
     name: String,
+    names_version: bool,
     request: PackageRequest,
     /// Never run. It names the runtime to load, and carries the install's progress.
     job: Job,
@@ -51,15 +54,16 @@ impl PackageInstaller {
     pub(crate) fn prepare(
         &self,
         language: &'static Language,
-        name: &str,
-        version: Option<&str>,
+        wanted: &[Wanted],
     ) -> Result<Install> {
+        let name = Vec::from_iter(wanted.iter().map(|one| &*one.name)).join(", ");
         if !self.is_allowed {
-            return Err(SessionError::InstallNotAllowed(name.into()));
+            return Err(SessionError::InstallNotAllowed(name));
         }
-        let request = PackageRequest::new(language, name, version)?;
+        let request = PackageRequest::new(language, wanted)?;
         Ok(Install {
-            name: name.into(),
+            name,
+            names_version: wanted.iter().any(|one| one.version().is_some_and(|it| it != "latest")),
             request,
             job: self.jobs.create(language, Task::Inspect, JobOptions::default())?,
         })
@@ -94,17 +98,17 @@ impl PackageInstaller {
         install: &Install,
         stop: &Arc<Stop>,
     ) -> Result<Installed> {
-        let Install { name, request, job } = install;
+        let Install { name, names_version, request, job } = install;
         let (limits, workspace) = (&self.limits, &session.workspace);
         let work: Box<dyn FnOnce(&InstallContext<'_>) -> _> = match request {
             PackageRequest::Python(request) => {
                 let bundle = self.environment.session_bundle(job, lock, stop)?;
                 let python = GuestPython::of(&bundle)?;
-                Box::new(move |context| request.install(context, &python))
+                Box::new(move |context| install_python(context, &python, request))
             }
             PackageRequest::Node(request) => {
                 let node = self.environment.session_description(job, lock);
-                Box::new(move |context| request.install(context, &node))
+                Box::new(move |context| install_node(context, &node, request))
             }
         };
         let time = Duration::from_secs(limits.install_seconds);
@@ -119,7 +123,11 @@ impl PackageInstaller {
         let report = |step| *job.progress.setup.lock() = Some(step);
         let limits = InstallLimits { files: limits.files(), room: workspace.room()?, time };
         let context = InstallContext::new(draft.path(), downloads.path(), limits, stop, &report)?;
-        let installed = work(&context).map_err(|cause| InstallError::failed(name, cause))?;
+        let installed = work(&context).map_err(|cause| InstallError::Failed {
+            package: name.clone(),
+            names_version: *names_version,
+            cause: Box::new(cause),
+        })?;
         // Windows cannot rename a folder that is open.
         drop(context);
         if !installed.added.is_empty() {

@@ -7,7 +7,7 @@ use super::{notice, period};
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
 use crate::mcp::tool::{Effect, Group, Tool};
-use crate::packages::Release;
+use crate::packages::{Release, Wanted};
 use crate::sandbox::Captured;
 use crate::session::{Limits, language_named};
 
@@ -19,7 +19,7 @@ pub(super) struct InstallPackage {
     language: String,
     /// A name only
     package: String,
-    /// Default: the newest
+    /// Or a range: "<2". Default: the newest that runs
     version: Option<String>,
     session_id: Option<String>,
 }
@@ -42,16 +42,17 @@ impl Tool for InstallPackage {
 
     fn description(limits: &Limits) -> String {
         format!(
-            "Install a pure Python or JavaScript package and its dependencies into one session, if the operator allows it. Use it \
-             when an import fails; list_languages shows what is built in. No native code, URLs or paths. Replaces other \
-             versions, uses quota, and may take {}.",
+            "Install a pure Python or JavaScript package and its dependencies into one session, if allowed. Use it \
+             when an import fails; list_languages shows what is built in. No native code or URLs. Replaces other \
+             versions, uses quota, may take {}.",
             period(limits.install_seconds)
         )
     }
 
     async fn call(self, call: &ToolCall) -> Result<Installed> {
         let (keeper, language) = (&call.keeper, language_named(&self.language)?);
-        let install = keeper.packages.prepare(language, &self.package, self.version.as_deref())?;
+        let wanted = Wanted { name: self.package, version: self.version, ..Wanted::default() };
+        let install = keeper.packages.prepare(language, &[wanted])?;
         let (caller, progress) = (call.caller().await?, install.progress());
         let work = keeper.packages.install(&caller, self.session_id.as_deref(), install);
         let (session_id, done) = call.reporting(&progress, work).await?;

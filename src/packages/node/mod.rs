@@ -36,6 +36,22 @@ pub(super) fn list(packages: &Dir) -> io::Result<Vec<Release>> {
     Ok(found)
 }
 
+/// Installs each in turn. `node` describes the session's own interpreter.
+pub(crate) fn install(
+    context: &InstallContext<'_>,
+    node: &Description,
+    requests: &[NodeRequest],
+) -> Result<Installed> {
+    let mut all = Installed::default();
+    for request in requests {
+        let Installed { version, added, notices } = request.install(context, node)?;
+        all.version = all.version.or(version);
+        all.added.extend(added);
+        all.notices.extend(notices);
+    }
+    Ok(all)
+}
+
 pub(crate) struct NodeRequest {
     spec: Spec,
     /// Whether the request named no version, so that any installed one will do.
@@ -50,12 +66,8 @@ impl NodeRequest {
         Ok(Self { spec, accepts_any_version: version.is_none() })
     }
 
-    /// `node` describes the session's own interpreter, whose built-in modules are never installed.
-    pub(crate) fn install(
-        &self,
-        context: &InstallContext<'_>,
-        node: &Description,
-    ) -> Result<Installed> {
+    /// The interpreter's built-in modules are never installed.
+    fn install(&self, context: &InstallContext<'_>, node: &Description) -> Result<Installed> {
         let (spec, name) = (&self.spec, &self.spec.name);
         if node.packages.iter().any(|module| module == name.as_str()) {
             return Ok(Installed {

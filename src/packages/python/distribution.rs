@@ -9,7 +9,7 @@ use cap_std::fs::Dir;
 use pep440_rs::Version;
 
 use super::marker::Environment;
-use super::requirement::{ProjectName, Requirement};
+use super::requirement::{ProjectName, Requirement, normalise};
 use super::scripts;
 use crate::packages::unpack::{read_metadata, visit_wheel};
 use crate::packages::{Cause, Defect, InstallContext, Release, Result, commands};
@@ -25,6 +25,9 @@ pub(super) struct Distribution {
     pub(super) name: ProjectName,
     pub(super) version: Version,
     requires: Vec<String>,
+    pub(super) requires_python: Option<String>,
+    /// Their names, in normal form.
+    pub(super) extras: Vec<String>,
     pub(super) origin: Origin,
 }
 
@@ -33,6 +36,8 @@ pub(super) enum Origin {
     BuiltIn,
     /// The name of its `.dist-info` folder.
     Installed(String),
+    /// Only its metadata has been fetched.
+    Index,
     Wheel(PathBuf),
 }
 
@@ -56,23 +61,24 @@ impl Distribution {
             name: ProjectName::parse(values("name").next()?)?,
             version: values("version").next()?.parse().ok()?,
             requires: values("requires-dist").cloned().collect(),
+            requires_python: values("requires-python").next().cloned(),
+            extras: values("provides-extra").map(|extra| normalise(extra)).collect(),
             origin,
         })
     }
 
     /// Reads a download, and refuses one with native code.
-    pub(super) fn of_wheel(context: &InstallContext<'_>, file: &Path) -> Result<Self> {
-        let label = file.file_name().unwrap_or_default().to_string_lossy();
+    pub(super) fn of_wheel(context: &InstallContext<'_>, file: &Path, label: &str) -> Result<Self> {
         let mut metadata = None;
-        visit_wheel(context, file, &label, &mut |member| {
+        visit_wheel(context, file, label, &mut |member| {
             member.refuse_native()?;
             if is_metadata(member.path) && metadata.replace(member.text()?).is_some() {
-                return Err(Cause::malformed(&label, Defect::TwoDistInfoFolders));
+                return Err(Cause::malformed(label, Defect::TwoDistInfoFolders));
             }
             Ok(())
         })?;
         let read = metadata.and_then(|metadata| Self::read(&metadata, Origin::Wheel(file.into())));
-        read.ok_or_else(|| Cause::malformed(&label, Defect::NoNameAndVersion))
+        read.ok_or_else(|| Cause::malformed(label, Defect::NoNameAndVersion))
     }
 
     /// The packages that earlier installs have put in the session.

@@ -15,6 +15,12 @@ pub(crate) struct GuestPython {
 }
 
 impl GuestPython {
+    /// One with no built-in packages.
+    #[cfg(test)]
+    pub(super) fn bare(version: &str) -> Self {
+        Self { version: version.into(), built_in: Vec::new() }
+    }
+
     /// `bundle` is the session's own, which may be older than the one that new sessions get.
     pub(crate) fn of(bundle: &Loaded) -> io::Result<Self> {
         // The description names what can be imported, but only the metadata has versions and extras.

@@ -2,17 +2,18 @@
 
 use std::fmt;
 
-use pep440_rs::VersionSpecifiers;
+use pep440_rs::{Operator, Version, VersionSpecifier, VersionSpecifiers};
+use pubgrub::Ranges;
 
 use super::marker::Environment;
-use crate::packages::{Cause, MAX_REQUIREMENT_LENGTH, Result};
+use crate::packages::{Cause, Constraint, MAX_REQUIREMENT_LENGTH, Result};
 
 /// A wheel's file name holds this and more, and most disks allow 255 bytes.
 const MAX_NAME_LENGTH: usize = 200;
 
 /// A project's name in its one normal form: lower-case letters, digits and inner hyphens. pip
 /// cannot take it for an option, a file or a URL.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ProjectName(String);
 
 impl ProjectName {
@@ -25,8 +26,12 @@ impl ProjectName {
         is_valid.then(|| Self(normalise(text)))
     }
 
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// The name that `text` begins with, and the rest.
-    pub(super) fn leading(text: &str) -> Option<(Self, &str)> {
+    fn leading(text: &str) -> Option<(Self, &str)> {
         let (name, rest) =
             text.split_at(text.find(|letter| !is_in_name(letter)).unwrap_or(text.len()));
         Some((Self::parse(name)?, rest))
@@ -59,6 +64,17 @@ pub(super) struct Requirement {
 impl Requirement {
     pub(super) fn new(name: ProjectName, versions: VersionSpecifiers) -> Self {
         Self { name, extras: Vec::new(), versions }
+    }
+
+    /// The versions that meet it, in the form that the resolver reasons with.
+    pub(super) fn range(&self) -> Ranges<Version> {
+        let each = self.versions.iter().map(range_of);
+        each.fold(Ranges::full(), |all, one| all.intersection(&one))
+    }
+
+    /// How it is told of. `required_by` is absent if the user asked for it.
+    pub(super) fn constraint(&self, required_by: Option<String>) -> Constraint {
+        Constraint { requirement: self.to_string(), required_by }
     }
 
     /// Parses a `Requires-Dist` line of `package`. Gives `None` if the line does not apply in the
@@ -107,10 +123,31 @@ impl Requirement {
     }
 }
 
-/// The form that pip is given. It omits the extras, since pip follows no dependencies.
+/// pep440_rs's own ranges forget that `1.0` in a specifier also stands for `1.0+local`.
+fn range_of(specifier: &VersionSpecifier) -> Ranges<Version> {
+    let (range, version) = (Ranges::from(specifier.clone()), specifier.version());
+    let next = match (version.dev(), version.post()) {
+        _ if version.is_local() => return range,
+        (Some(dev), _) => version.clone().with_dev(Some(dev.saturating_add(1))),
+        (None, post) => {
+            let post = post.map_or(0, |post| post.saturating_add(1));
+            version.clone().with_post(Some(post)).with_dev(Some(0))
+        }
+    };
+    let with_locals = Ranges::from_range_bounds(version.clone()..next);
+    match specifier.operator() {
+        Operator::Equal | Operator::LessThanEqual => range.union(&with_locals),
+        Operator::NotEqual | Operator::GreaterThan => range.intersection(&with_locals.complement()),
+        _ => range,
+    }
+}
+
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let versions: Vec<String> = self.versions.iter().map(ToString::to_string).collect();
-        write!(f, "{}{}", self.name, versions.join(","))
+        match self.extras.join(",") {
+            extras if extras.is_empty() => write!(f, "{}{}", self.name, versions.join(",")),
+            extras => write!(f, "{}[{extras}]{}", self.name, versions.join(",")),
+        }
     }
 }

@@ -1,315 +1,316 @@
 //! Chooses one version of each Python package, so that every requirement is met.
 //!
-//! Each attempt walks the dependencies from the top, and takes what is built in, else what is
-//! installed, else the newest wheel. A requirement that an earlier choice breaks is remembered for
-//! the next attempt. One that cannot be met rules out the version that has it.
+//! PubGrub does the search. This tells it which versions there are, which to try first, and what
+//! each needs. A release that cannot run in the guest is simply unavailable, so whatever depends on
+//! it gives way to an older release too.
 
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::rc::Rc;
 
-use pep440_rs::{VersionSpecifier, VersionSpecifiers};
-
-use super::GuestPython;
-use super::distribution::{Distribution, Origin};
-use super::index::Index;
-use super::marker::Environment;
-use super::requirement::{ProjectName, Requirement};
-use crate::packages::{
-    Cause, Conflict, Constraint, InstallContext, InstallNotice, MAX_PACKAGES, Obstacle, Release,
-    Result,
+use pep440_rs::{Version, VersionSpecifiers};
+use pubgrub::{
+    Dependencies, DependencyProvider, PackageResolutionStatistics, PubGrubError, Ranges,
 };
 
-/// How many times the walk may start again. Requirements that undo each other would never settle.
-const MAX_ATTEMPTS: usize = 100;
-/// How many versions may be ruled out. Each costs a download, and a much older version is rarely
-/// the one that was wanted.
-const MAX_RULED_OUT: usize = 10;
-/// Packages that many others depend on, each with its versions from before it needed native code,
-/// and the name of that code. Without this, none of those others could be installed.
-const CEILINGS: [(&str, &str, &str); 2] =
-    [("ipython", "<9.13", "psutil"), ("jsonschema", "<4.18", "rpds-py")];
+use super::distribution::{Distribution, Origin};
+use super::explain::Explainer;
+use super::marker::Environment;
+use super::project::Project;
+use super::requirement::{ProjectName, Requirement};
+use super::{GuestPython, PythonRequest, misbehaving};
+use crate::packages::{Cause, Chain, Result};
 
-/// An edge of the dependency graph.
-#[derive(Clone)]
-struct Edge {
-    requirement: Requirement,
-    /// The package that has the requirement. Absent if the user asked for it, now or earlier.
-    by: Option<Rc<Distribution>>,
-    /// For one of the [`CEILINGS`], the native package that it avoids.
-    avoids: Option<&'static str>,
+/// A release, or why it cannot be used.
+pub(super) type Verdict = Result<Rc<Distribution>, Chain>;
+pub(super) type Solution = BTreeMap<ProjectName, Rc<Distribution>>;
+
+/// Where releases come from. An error of any method ends the install.
+pub(super) trait Catalog {
+    fn check_stop(&self) -> Result<()>;
+    fn project(&self, name: &ProjectName) -> Result<Rc<Project>>;
+    /// May give only the release's metadata.
+    fn describe(&self, name: &ProjectName, version: &Version) -> Result<Verdict>;
+    /// Gets the release's wheel. From then on `describe` gives this verdict.
+    fn fetch(&self, name: &ProjectName, version: &Version) -> Result<Verdict>;
 }
 
-impl Edge {
-    fn new(requirement: Requirement, by: Option<Rc<Distribution>>) -> Self {
-        Self { requirement, by, avoids: None }
-    }
+/// What PubGrub chooses a version of.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Node {
+    /// It has one version, which needs what was asked for and what is installed.
+    Request,
+    /// With an extra, it needs the plain package at the same version. The empty string is none.
+    Package { name: ProjectName, extra: String },
+}
 
-    fn ceiling((name, versions, native): (&str, &str, &'static str)) -> Option<Self> {
-        let requirement = Requirement::new(ProjectName::parse(name)?, versions.parse().ok()?);
-        Some(Self { requirement, by: None, avoids: Some(native) })
+impl Node {
+    /// The package that `requirement` names, and then each of its extras.
+    pub(super) fn all_of(requirement: &Requirement) -> impl Iterator<Item = Self> {
+        let extras = [String::new()].into_iter().chain(requirement.extras.iter().cloned());
+        extras.map(|extra| Self::Package { name: requirement.name.clone(), extra })
     }
+}
 
-    fn constraint(&self) -> Constraint {
-        let sandbox = self.avoids.map(|native| format!("this sandbox, which cannot run {native},"));
-        Constraint {
-            requirement: self.requirement.to_string(),
-            required_by: self.by.as_ref().map(ToString::to_string).or(sandbox),
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Request => f.write_str("the request"),
+            Self::Package { name, extra } if extra.is_empty() => name.fmt(f),
+            Self::Package { name, extra } => write!(f, "{name}[{extra}]"),
         }
     }
+}
 
-    /// The downloaded wheel that has this requirement. Ruling it out would remove the requirement.
-    fn culprit(&self) -> Option<Rc<Distribution>> {
-        self.by.clone().filter(|by| matches!(by.origin, Origin::Wheel(_)))
+/// What is known of one project from the requirements that have named it so far.
+struct Demand {
+    /// How many projects were named before it.
+    rank: usize,
+    /// Those whose candidates are not in `candidates` yet, since the project has not been listed.
+    requirements: Vec<Requirement>,
+    project: Option<Rc<Project>>,
+    /// Whether a release is too old, or a pre-release will do, depends on who asks. These are the
+    /// releases that any requirement would take.
+    candidates: BTreeSet<Version>,
+}
+
+impl Demand {
+    /// Gives whether there are new candidates.
+    fn update_candidates(&mut self) -> bool {
+        let Some(project) = &self.project else { return false };
+        let before = self.candidates.len();
+        for requirement in self.requirements.drain(..) {
+            self.candidates.extend(project.candidates(&requirement).versions.into_iter().cloned());
+        }
+        self.candidates.len() > before
     }
 }
 
-/// The version that an attempt has chosen for one package.
-pub(super) struct Choice {
-    pub(super) distribution: Rc<Distribution>,
-    /// The first requirement that named it.
-    wanted: Requirement,
-    /// The extras whose dependencies have been followed. The empty string is the package itself.
-    extras: BTreeSet<String>,
-}
-
-/// Why one attempt ended without a solution.
-enum AttemptError {
-    /// A version that was chosen earlier in the attempt does not meet this requirement.
-    ChosenTooSoon(Edge),
-    Conflict {
-        culprit: Option<Rc<Distribution>>,
-        conflict: Conflict,
-    },
-    /// Another attempt would not help.
-    Fatal(Cause),
-}
-
-impl From<Cause> for AttemptError {
-    fn from(cause: Cause) -> Self {
-        Self::Fatal(cause)
-    }
-}
+/// What each release that has been tried needs, or why it cannot be used.
+pub(super) type Tried = BTreeMap<Node, BTreeMap<Version, Result<Vec<Requirement>, Chain>>>;
 
 pub(super) struct Resolver<'a> {
-    context: &'a InstallContext<'a>,
+    catalog: &'a dyn Catalog,
     python: &'a GuestPython,
-    pub(super) installed: Vec<Rc<Distribution>>,
-    index: Index,
-    /// The ceilings, and requirements that ended an earlier attempt. Each attempt applies them all.
-    remembered: Vec<Edge>,
-    ruled_out: Vec<(Rc<Distribution>, Conflict)>,
+    installed: &'a [Rc<Distribution>],
+    pub(super) requests: &'a [PythonRequest],
+    demands: RefCell<BTreeMap<ProjectName, Demand>>,
+    /// Whether a project has gained candidates since the search began, which may have missed them.
+    has_new_candidates: Cell<bool>,
+    pub(super) tried: RefCell<Tried>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn new(context: &'a InstallContext<'a>, python: &'a GuestPython) -> Result<Self> {
-        Ok(Self {
-            context,
-            python,
-            installed: Distribution::installed(&context.packages)?
-                .into_values()
-                .map(Rc::new)
-                .collect(),
-            index: Index::default(),
-            remembered: CEILINGS.into_iter().filter_map(Edge::ceiling).collect(),
-            ruled_out: Vec::new(),
-        })
+    pub(super) fn new(
+        catalog: &'a dyn Catalog,
+        python: &'a GuestPython,
+        installed: &'a [Rc<Distribution>],
+        requests: &'a [PythonRequest],
+    ) -> Self {
+        let (demands, has_new_candidates, tried) = Default::default();
+        Self { catalog, python, installed, requests, demands, has_new_candidates, tried }
     }
 
-    pub(super) fn resolve(
-        &mut self,
-        wanted: &Requirement,
-    ) -> Result<BTreeMap<ProjectName, Choice>> {
-        for _ in 0..MAX_ATTEMPTS {
-            match self.attempt(wanted) {
-                Ok(chosen) => return Ok(chosen),
-                Err(AttemptError::Fatal(cause)) => return Err(cause),
-                Err(AttemptError::ChosenTooSoon(edge)) => {
-                    let Requirement { name, versions, .. } = &edge.requirement;
-                    self.forget_edges_from(|by| {
-                        by.name == *name && !versions.contains(&by.version)
-                    });
-                    self.remembered.push(edge);
+    /// Each package of the solution is built in, installed, or a wheel that has been checked.
+    pub(super) fn resolve(&self) -> Result<Solution> {
+        loop {
+            self.has_new_candidates.set(false);
+            let chosen = match pubgrub::resolve(self, Node::Request, Version::new([0])) {
+                Ok(chosen) => chosen,
+                Err(PubGrubError::NoSolution(_)) if self.has_new_candidates.get() => continue,
+                Err(PubGrubError::NoSolution(proof)) => {
+                    return Err(Explainer::new(self).refusal(&proof));
                 }
-                Err(AttemptError::Conflict { culprit: Some(culprit), conflict })
-                    if self.ruled_out.len() < MAX_RULED_OUT =>
-                {
-                    self.forget_edges_from(|by| std::ptr::eq(by, &*culprit));
-                    self.ruled_out.push((culprit, conflict));
-                }
-                Err(AttemptError::Conflict { conflict, .. }) => {
-                    return Err(Cause::Conflict(
-                        self.ruled_out.first().map_or(conflict, |(_, first)| first.clone()),
-                    ));
+                Err(
+                    PubGrubError::ErrorRetrievingDependencies { source, .. }
+                    | PubGrubError::ErrorChoosingVersion { source, .. }
+                    | PubGrubError::ErrorInShouldCancel(source),
+                ) => return Err(source),
+            };
+            let (mut solution, mut is_final) = (Solution::new(), true);
+            for (node, version) in chosen {
+                let Node::Package { name, .. } = node else { continue };
+                match self.describe(&name, &version)? {
+                    Ok(found) if found.origin != Origin::Index => {
+                        drop(solution.insert(name, found))
+                    }
+                    // The wheel may hold what its metadata did not tell, such as native code.
+                    _ => {
+                        is_final = false;
+                        self.catalog.fetch(&name, &version).map(drop)?;
+                    }
                 }
             }
-        }
-        Err(Cause::NoSolution)
-    }
-
-    /// If a newer version than `choice` exists, a notice of why it was not chosen.
-    pub(super) fn passed_over(&self, choice: &Choice) -> Option<InstallNotice> {
-        let Distribution { name, version, .. } = &*choice.distribution;
-        let (newest, published_as) =
-            self.index.newest(&choice.wanted).filter(|(newest, _)| *newest > version)?;
-        let ruled_out =
-            self.ruled_out.iter().find(|(out, _)| out.name == *name && out.version == *newest);
-        let excluding =
-            self.remembered_for(name).find(|edge| !edge.requirement.versions.contains(newest));
-        let obstacle = match (ruled_out, excluding) {
-            (Some((_, conflict)), _) => Obstacle::Conflict(conflict.clone()),
-            (None, Some(edge)) => Obstacle::ExcludedBy(edge.constraint()),
-            (None, None) => Obstacle::PublishedAs(published_as),
-        };
-        Some(InstallNotice::PassedOver {
-            newest: Release::new(name, newest),
-            chosen: version.to_string(),
-            obstacle,
-        })
-    }
-
-    fn forget_edges_from(&mut self, is_gone: impl Fn(&Distribution) -> bool) {
-        self.remembered.retain(|edge| !edge.by.as_deref().is_some_and(&is_gone));
-    }
-
-    fn remembered_for(&self, name: &ProjectName) -> impl Iterator<Item = &Edge> {
-        self.remembered.iter().filter(move |edge| edge.requirement.name == *name)
-    }
-
-    fn attempt(
-        &mut self,
-        wanted: &Requirement,
-    ) -> Result<BTreeMap<ProjectName, Choice>, AttemptError> {
-        let asked = |requirement| Edge::new(requirement, None);
-        let any_version = |kept: &Rc<Distribution>| {
-            asked(Requirement::new(kept.name.clone(), VersionSpecifiers::empty()))
-        };
-        let mut chosen = BTreeMap::new();
-        // Installed packages are walked second, so that the new request can replace them.
-        for mut level in
-            [vec![asked(wanted.clone())], self.installed.iter().map(any_version).collect()]
-        {
-            while !level.is_empty() {
-                self.fetch(&level, &chosen)?;
-                let mut next = Vec::new();
-                for edge in level {
-                    self.context.check_stop()?;
-                    next.extend(self.meet(edge, &mut chosen)?);
-                }
-                level = next;
+            if is_final {
+                return Ok(solution);
             }
         }
-        Ok(chosen)
     }
 
-    /// `requirement` without the versions that earlier attempts have excluded.
-    fn narrowed(&self, requirement: &Requirement) -> Requirement {
-        let name = &requirement.name;
-        let remembered =
-            self.remembered_for(name).flat_map(|edge| edge.requirement.versions.iter());
-        let ruled_out = self.ruled_out.iter().filter(|(out, _)| out.name == *name);
-        let excluded =
-            ruled_out.map(|(out, _)| VersionSpecifier::not_equals_version(out.version.clone()));
-        Requirement::new(
-            name.clone(),
-            requirement.versions.iter().chain(remembered).cloned().chain(excluded).collect(),
-        )
+    pub(super) fn built_in(&self, name: &ProjectName) -> Option<&Rc<Distribution>> {
+        self.python.built_in.iter().find(|known| known.name == *name)
     }
 
-    /// The best version that needs no new download. A built-in one is taken whether or not it fits.
-    fn available_locally(&self, requirement: &Requirement) -> Option<Rc<Distribution>> {
-        let Requirement { name, versions, .. } = self.narrowed(requirement);
-        let fits =
-            |known: &&Rc<Distribution>| known.name == name && versions.contains(&known.version);
-        let built_in = self.python.built_in.iter().find(|known| known.name == name);
-        let downloaded =
-            || self.index.wheels.iter().filter(fits).max_by_key(|wheel| &wheel.version);
-        built_in.or_else(|| self.installed.iter().find(fits)).or_else(downloaded).cloned()
+    pub(super) fn installed(&self, name: &ProjectName) -> Option<&Rc<Distribution>> {
+        self.installed.iter().find(|known| known.name == *name)
     }
 
-    /// Downloads the wheels that one level of the walk lacks, in as few runs of pip as possible.
-    fn fetch(
-        &mut self,
-        level: &[Edge],
-        chosen: &BTreeMap<ProjectName, Choice>,
-    ) -> Result<(), AttemptError> {
-        let mut first = BTreeMap::new();
-        for edge in level.iter().filter(|edge| !chosen.contains_key(&edge.requirement.name)) {
-            first.entry(&edge.requirement.name).or_insert(edge);
+    /// The project's listing, if the search has needed it.
+    pub(super) fn listed(&self, name: &ProjectName) -> Option<Rc<Project>> {
+        self.demands.borrow().get(name)?.project.clone()
+    }
+
+    fn requests_for(&self, name: &ProjectName) -> impl Iterator<Item = &PythonRequest> {
+        self.requests.iter().filter(move |request| request.requirement.name == *name)
+    }
+
+    fn describe(&self, name: &ProjectName, version: &Version) -> Result<Verdict> {
+        if let Err(cause) = misbehaving::check(name, version, &self.python.version) {
+            return Ok(Err(cause.into()));
         }
-        first.retain(|_, edge| self.available_locally(&edge.requirement).is_none());
-        if self.index.wheels.len() + first.len() > MAX_PACKAGES {
-            return Err(Cause::TooManyPackages { limit: MAX_PACKAGES }.into());
-        }
-        let wanted: Vec<_> = first.values().map(|edge| self.narrowed(&edge.requirement)).collect();
-        let Some(name) = self.index.fetch(self.context, &self.python.version, &wanted)? else {
-            return Ok(());
-        };
-        Err(match first.get(&name) {
-            Some(edge) => self.explain_missing(edge),
-            None => {
-                Cause::NotInIndex(Constraint { requirement: name.to_string(), required_by: None })
-                    .into()
-            }
-        })
-    }
-
-    fn explain_missing(&self, edge: &Edge) -> AttemptError {
-        let (name, constraint) = (&edge.requirement.name, edge.constraint());
-        let Some((version, published_as)) = self.index.newest(&edge.requirement) else {
-            return Cause::NotInIndex(constraint).into();
-        };
-        let rivals: Vec<&Edge> = self.remembered_for(name).collect();
-        if rivals.is_empty() && self.ruled_out.iter().all(|(out, _)| out.name != *name) {
-            let release = Release::new(name, version);
-            return Cause::NoUsableWheel { constraint, release, published_as }.into();
-        }
-        let all = || rivals.iter().copied().chain([edge]);
-        AttemptError::Conflict {
-            culprit: all().find_map(Edge::culprit),
-            conflict: Conflict::Between(all().map(Edge::constraint).collect()),
+        let present = self.built_in(name).or(self.installed(name));
+        match present.filter(|present| present.version == *version) {
+            Some(present) => Ok(Ok(present.clone())),
+            None => self.catalog.describe(name, version),
         }
     }
 
-    /// Chooses a version for one requirement, and gives the dependencies that this adds.
-    fn meet(
+    fn requirements(
         &self,
-        edge: Edge,
-        chosen: &mut BTreeMap<ProjectName, Choice>,
-    ) -> Result<Vec<Edge>, AttemptError> {
-        let Requirement { name, extras, versions } = &edge.requirement;
-        let known = chosen.get(name).map(|choice| choice.distribution.clone());
-        let distribution = known
-            .or_else(|| self.available_locally(&edge.requirement))
-            .ok_or_else(|| Cause::WrongWheel { requirement: edge.requirement.to_string() })?;
-        let is_built_in = distribution.origin == Origin::BuiltIn;
-        if !versions.contains(&distribution.version) {
-            return Err(if is_built_in {
-                let conflict = Conflict::WithBuiltIn {
-                    constraint: edge.constraint(),
-                    built_in: distribution.release(),
-                };
-                AttemptError::Conflict { culprit: edge.culprit(), conflict }
-            } else {
-                AttemptError::ChosenTooSoon(edge)
-            });
-        }
-        let choice = chosen.entry(name.clone()).or_insert_with(|| Choice {
-            distribution: distribution.clone(),
-            wanted: edge.requirement.clone(),
+        node: &Node,
+        version: &Version,
+    ) -> Result<Result<Vec<Requirement>, Chain>> {
+        let Node::Package { name, extra } = node else {
+            let asked = self.requests.iter().map(|request| request.requirement.clone());
+            // One that misbehaves is replaced if it is needed, but holds up no other install.
+            let kept = (self.installed.iter())
+                .filter(|it| {
+                    misbehaving::check(&it.name, &it.version, &self.python.version).is_ok()
+                })
+                .map(|it| Requirement::new(it.name.clone(), VersionSpecifiers::empty()));
+            return Ok(Ok(asked.chain(kept).collect()));
+        };
+        Ok(self.describe(name, version)?.and_then(|found| {
             // A built-in package's own dependencies are built in too.
-            extras: is_built_in.then(String::new).into_iter().collect(),
-        });
-        let mut edges = Vec::new();
-        for extra in extras.iter().map(String::as_str).chain([""]) {
-            if choice.extras.insert(extra.into()) {
-                let environment = Environment { python_version: &self.python.version, extra };
-                let requirements = distribution.requirements(environment)?.into_iter();
-                edges.extend(
-                    requirements
-                        .map(|requirement| Edge::new(requirement, Some(distribution.clone()))),
-                );
+            if found.origin == Origin::BuiltIn && extra.is_empty() {
+                return Ok(Vec::new());
+            }
+            Ok(found.requirements(Environment { python_version: &self.python.version, extra })?)
+        }))
+    }
+
+    fn note_demand(&self, requirement: &Requirement) {
+        let mut demands = self.demands.borrow_mut();
+        let (rank, (requirements, project, candidates)) = (demands.len(), Default::default());
+        let new = Demand { rank, requirements, project, candidates };
+        let demand = demands.entry(requirement.name.clone()).or_insert(new);
+        demand.requirements.push(requirement.clone());
+        if demand.update_candidates() {
+            self.has_new_candidates.set(true);
+        }
+    }
+
+    /// The newest candidate within `range`. A final release that is not yanked comes before any other.
+    fn newest(&self, name: &ProjectName, range: &Ranges<Version>) -> Result<Option<Version>> {
+        let project = self.catalog.project(name)?;
+        let mut demands = self.demands.borrow_mut();
+        let Some(demand) = demands.get_mut(name) else { return Ok(None) };
+        demand.project = Some(project.clone());
+        demand.update_candidates();
+        let mut fitting = demand.candidates.iter().rev().filter(|version| range.contains(version));
+        let is_plain = |version: &&Version| {
+            !version.any_prerelease()
+                && project.releases.get(version).is_some_and(|it| !it.is_yanked)
+        };
+        Ok(fitting.clone().find(is_plain).or_else(|| fitting.next()).cloned())
+    }
+}
+
+/// Packages that are settled first get their best version. The least urgent sorts first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    NewDependency,
+    Installed,
+    AskedFor,
+    /// There is nothing to choose, and it may show at no cost that a choice was wrong.
+    BuiltIn,
+}
+
+impl DependencyProvider for Resolver<'_> {
+    type P = Node;
+    type V = Version;
+    type VS = Ranges<Version>;
+    /// Among equals, the one that was named first, and a package before its extras.
+    type Priority = (Urgency, Reverse<usize>, bool);
+    /// The reasons are kept in `tried`.
+    type M = &'static str;
+    type Err = Cause;
+
+    fn prioritize(
+        &self,
+        node: &Node,
+        _: &Self::VS,
+        _: &PackageResolutionStatistics,
+    ) -> Self::Priority {
+        let Node::Package { name, extra } = node else {
+            return (Urgency::BuiltIn, Reverse(0), true);
+        };
+        let urgency = if self.built_in(name).is_some() {
+            Urgency::BuiltIn
+        } else if self.requests_for(name).next().is_some() {
+            Urgency::AskedFor
+        } else if self.installed(name).is_some() {
+            Urgency::Installed
+        } else {
+            Urgency::NewDependency
+        };
+        let rank = self.demands.borrow().get(name).map_or(0, |demand| demand.rank);
+        (urgency, Reverse(rank), extra.is_empty())
+    }
+
+    fn choose_version(&self, node: &Node, range: &Self::VS) -> Result<Option<Version>> {
+        let fitting = |version: &Version| Some(version.clone()).filter(|it| range.contains(it));
+        let Node::Package { name, .. } = node else { return Ok(fitting(&Version::new([0]))) };
+        if let Some(built_in) = self.built_in(name) {
+            return Ok(fitting(&built_in.version));
+        }
+        let installed = self.installed(name).and_then(|installed| fitting(&installed.version));
+        if installed.is_some() && !self.requests_for(name).any(|request| request.upgrades) {
+            return Ok(installed);
+        }
+        Ok(self.newest(name, range)?.max(installed))
+    }
+
+    fn get_dependencies(
+        &self,
+        node: &Node,
+        version: &Version,
+    ) -> Result<Dependencies<Node, Self::VS, Self::M>> {
+        let found = self.requirements(node, version)?;
+        let mut tried = self.tried.borrow_mut();
+        tried.entry(node.clone()).or_default().insert(version.clone(), found.clone());
+        let Ok(requirements) = found else { return Ok(Dependencies::Unavailable("unusable")) };
+        let mut needs = BTreeMap::new();
+        if let Node::Package { name, .. } = node {
+            let plain = Node::Package { name: name.clone(), extra: String::new() };
+            needs.insert(plain, Ranges::singleton(version.clone()));
+        }
+        for requirement in &requirements {
+            self.note_demand(requirement);
+            for needed in Node::all_of(requirement) {
+                let range = needs.entry(needed).or_insert_with(Ranges::full);
+                *range = range.intersection(&requirement.range());
             }
         }
-        Ok(edges)
+        Ok(match needs.remove(node) {
+            Some(own) if !own.contains(version) => Dependencies::Unavailable("it excludes itself"),
+            _ => Dependencies::Available(needs.into_iter().collect()),
+        })
+    }
+
+    fn should_cancel(&self) -> Result<()> {
+        self.catalog.check_stop()
     }
 }

@@ -15,8 +15,6 @@ from .pip import location
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _INCLUDE = re.compile(r"(?:-r\s*|--requirement[\s=]+)(.+)")
-_NOTHING_NEWER = "pip found no"
-"""From the host's sentence for a version that does not exist."""
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz")
 
 
@@ -26,31 +24,18 @@ def install(texts: list[str], files: list[str], upgrades: bool, is_quiet: bool) 
         raise SystemExit("ERROR: You must give at least one requirement to install")
     lines = [*texts, *(line for file in files for line in _lines_of(file, ()))]
     wanted = [need for need in map(_parse, lines) if not need.marker or need.marker.evaluate()]
-    report: list[str] = []
-    added: dict[str, str] = {}
-    seen: dict[str, Requirement] = {}
-    try:
-        while wanted:
-            seen.update({str(need): need for need in wanted})
-            for release in _meet(wanted, upgrades, report):
-                added[canonicalize_name(release.rpartition("-")[0])] = release
-            # The host takes only names and versions, so an extra's packages are asked for next.
-            wanted = [more for need in wanted for more in _of_extras(need) if str(more) not in seen]
-            upgrades = False
-    except services.ServiceError as error:
-        raise SystemExit(f"ERROR: {error}") from None
-    finally:
-        report += [f"Successfully installed {' '.join(sorted(added.values()))}"] if added else []
-        if report and not is_quiet:
-            print(*report, sep="\n")
-    # The host keeps what installed packages need, but does not remember what was asked for.
-    for need in seen.values():
-        found = _find(need.name) if canonicalize_name(need.name) in added else None
-        if found and not need.specifier.contains(found.version, True):
-            raise SystemExit(
-                f"ERROR: {need} was asked for, but another requirement replaced it with "
-                f"{found.version}. Name versions that agree."
-            )
+    report = [f"Requirement already satisfied: {it} in /usr/bin" for it in wanted if _is_pip(it)]
+    wanted = [need for need in wanted if not _is_pip(need)]
+    added = _meet(wanted, upgrades)
+    for need in wanted:
+        if canonicalize_name(need.name) not in added and (found := _find(need.name)):
+            place = f"{location(found)} ({found.version})"
+            report.append(f"Requirement already satisfied: {need} in {place}")
+    if added:
+        releases = sorted(f"{name}-{version}" for name, version in added.items())
+        report.append(f"Successfully installed {' '.join(releases)}")
+    if report and not is_quiet:
+        print(*report, sep="\n")
 
 
 def dependencies(distribution: metadata.Distribution, extra: str = "") -> list[Requirement]:
@@ -89,46 +74,61 @@ def _parse(text: str) -> Requirement:
     return need
 
 
-def _meet(wanted: list[Requirement], upgrades: bool, report: list[str]) -> list[str]:
-    """Gives the releases that this added. What is there already needs no permission to install."""
-    added: list[str] = []
-    missing: list[dict[str, str]] = []
-    for need in wanted:
-        found = _find(need.name)
-        if canonicalize_name(need.name) == "pip":
-            report.append(f"Requirement already satisfied: {need} in /usr/bin")
-        elif (
-            not found or not need.specifier.contains(found.version, True) or _lacks_commands(found)
-        ):
-            missing.append({"name": need.name, "version": str(need.specifier)})
-        elif upgrades and (newer := _upgrade(need, found)):
-            added += newer
-        else:
-            place = f"{location(found)} ({found.version})"
-            report.append(f"Requirement already satisfied: {need} in {place}")
-    return added + _ask_host(missing) if missing else added
+def _is_pip(need: Requirement) -> bool:
+    return canonicalize_name(need.name) == "pip"
 
 
-def _upgrade(need: Requirement, found: metadata.Distribution) -> list[str]:
-    if location(found) != layout.PACKAGES:
+def _meet(wanted: list[Requirement], upgrades: bool) -> dict[str, str]:
+    """Gives the versions that this added. What is there already needs no permission to install."""
+    is_met = all(_is_met(need, set()) for need in wanted)
+    present = [found for need in wanted if (found := _find(need.name))] if upgrades else []
+    built_in = [found for found in present if location(found) != layout.PACKAGES]
+    for found in built_in:
         print(f"WARNING: {found.name} is built in, and cannot be upgraded.", file=sys.stderr)
-        return []
+    if is_met and len(built_in) == len(present):
+        return {}
     try:
-        return _ask_host(
-            [{"name": need.name, "version": str(need.specifier & f">{found.version}")}]
-        )
+        return _ask_host(wanted, upgrades)
     except services.ServiceError as error:
-        if _NOTHING_NEWER not in str(error):
-            print(f"WARNING: {found.name} stays at {found.version}. {error}", file=sys.stderr)
-        return []
+        if not is_met:
+            raise SystemExit(f"ERROR: {error}") from None
+        print(f"WARNING: Nothing was upgraded. {error}", file=sys.stderr)
+        return {}
 
 
-def _ask_host(packages: list[dict[str, str]]) -> list[str]:
+def _is_met(need: Requirement, checked: set[str]) -> bool:
+    """Whether the package is there, with what its extras need. `checked` ends a cycle of extras."""
+    found = _find(need.name)
+    if not found or not need.specifier.contains(found.version, True) or _lacks_commands(found):
+        return False
+    if not need.extras or str(need) in checked:
+        return True
+    checked.add(str(need))
+    offered = set(map(canonicalize_name, found.metadata.get_all("Provides-Extra", [])))
+    for extra in sorted(need.extras):
+        if not all(_is_met(more, checked) for more in dependencies(found, extra)):
+            return False
+        if canonicalize_name(extra) not in offered:
+            print(f"WARNING: {found.name} does not provide the extra {extra!r}", file=sys.stderr)
+    return True
+
+
+def _ask_host(wanted: list[Requirement], upgrades: bool) -> dict[str, str]:
+    """The host is told of all the requirements, so that it meets none by breaking another."""
+    packages = [
+        {
+            "name": need.name,
+            "version": str(need.specifier),
+            "extras": sorted(need.extras),
+            "upgrade": upgrades,
+        }
+        for need in wanted
+    ]
     answer: Any = services.call("install", {"language": "python3", "packages": packages}).header
     for notice in answer["notices"]:
         print(f"WARNING: {notice}", file=sys.stderr)
     metadata.MetadataPathFinder.invalidate_caches()
-    return [f"{release['name']}-{release['version']}" for release in answer["added"]]
+    return {release["name"]: release["version"] for release in answer["added"]}
 
 
 def _find(name: str) -> metadata.Distribution | None:
@@ -140,15 +140,3 @@ def _lacks_commands(found: metadata.Distribution) -> bool:
     names = found.entry_points.select(group="console_scripts").names
     has_one = any(os.path.exists(f"{layout.COMMANDS}/{name}") for name in names)
     return bool(names) and not has_one and location(found) == layout.PACKAGES
-
-
-def _of_extras(need: Requirement) -> Iterator[Requirement]:
-    if not need.extras or not (found := _find(need.name)):
-        return
-    offered = set(map(canonicalize_name, found.metadata.get_all("Provides-Extra", [])))
-    always = set(map(str, dependencies(found)))
-    for extra in sorted(need.extras):
-        more = [more for more in dependencies(found, extra) if str(more) not in always]
-        if not more and canonicalize_name(extra) not in offered:
-            print(f"WARNING: {found.name} does not provide the extra {extra!r}", file=sys.stderr)
-        yield from map(_parse, map(str, more))

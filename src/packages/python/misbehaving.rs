@@ -1,0 +1,39 @@
+//! Releases that install and import on the guest's Python, and then give wrong results in silence.
+//!
+//! They are never chosen, even by number. One that fails with an error does not belong here.
+
+use pep440_rs::{Version, VersionSpecifiers};
+
+use super::requirement::ProjectName;
+use crate::packages::{Cause, Release};
+
+struct Misbehaviour {
+    project: &'static str,
+    versions: &'static str,
+    pythons: &'static str,
+    /// What goes wrong, and which releases are right.
+    how: &'static str,
+}
+
+const KNOWN: [Misbehaviour; 1] = [Misbehaviour {
+    project: "pydantic",
+    // These look for a class's annotations in its namespace, which no longer has them (PEP 649).
+    versions: "<1.10.25",
+    pythons: ">=3.14",
+    how: "its models find no fields, and so validate nothing. pydantic>=1.10.25,<2 works",
+}];
+
+pub(super) fn check(name: &ProjectName, version: &Version, python: &str) -> Result<(), Cause> {
+    let is_in = |range: &str, version: &Version| {
+        range.parse::<VersionSpecifiers>().is_ok_and(|range| range.contains(version))
+    };
+    let found = KNOWN.iter().find(|known| {
+        known.project == name.as_str()
+            && is_in(known.versions, version)
+            && python.parse().is_ok_and(|python| is_in(known.pythons, &python))
+    });
+    found.map_or(Ok(()), |known| {
+        let release = Release::new(name, version);
+        Err(Cause::Misbehaves { release, python: python.into(), how: known.how })
+    })
+}
