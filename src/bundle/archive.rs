@@ -51,7 +51,7 @@ impl Archive {
     }
 
     /// Offers each regular file that is `wanted`. Links and the like are passed over.
-    fn visit(
+    pub(crate) fn visit(
         &self,
         wanted: &dyn Fn(&str) -> bool,
         take: &mut dyn FnMut(&str, &mut dyn Read) -> io::Result<()>,

@@ -4,6 +4,7 @@
 //! slow or impossible inside: see [`calls`].
 
 mod calls;
+mod cldr;
 mod hooks;
 mod imports;
 mod memory;
@@ -128,7 +129,7 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        3
+        4
     }
 
     fn protocol(&self) -> u32 {
@@ -168,6 +169,7 @@ impl Runtime for JavaScript {
             package.unpack(&format!("package/{licence}"), &kept)?;
         }
         let package = assembly.package("quickjs-wasi")?;
+        cldr::unpack(assembly)?;
         Ok(Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish())
     }
 

@@ -3,6 +3,7 @@
 
 mod date;
 mod number;
+mod segment;
 mod text;
 mod zone;
 
@@ -22,17 +23,20 @@ const LONGEST_NAME: usize = 256;
 pub(super) fn services() -> Vec<Service> {
     vec![
         Service::inline("sort_key", text::sort_key),
-        Service::inline("format_list", text::format_list),
+        Service::inline("change_case", text::change_case),
+        Service::inline("segment_text", segment::boundaries),
         Service::inline("describe_locale", describe_locale),
+        Service::inline("format_date", date::format),
+        Service::inline("time_zone_name", zone::name),
+        Service::inline("canonical_time_zone", zone::canonical_name),
+        Service::inline("time_zone_period", zone::period),
+        // Only the drivers of older stored sessions call these. Today's formats from CLDR's data.
+        Service::inline("format_list", text::format_list),
         Service::inline("format_number", number::format),
         Service::inline("currency_digits", number::currency_digits),
         Service::inline("plural_category", number::plural_category),
         Service::inline("format_relative_time", number::format_relative_time),
         Service::inline("date_pattern", date::pattern),
-        Service::inline("format_date", date::format),
-        Service::inline("time_zone_name", zone::name),
-        Service::inline("canonical_time_zone", zone::canonical_name),
-        Service::inline("time_zone_period", zone::period),
     ]
 }
 

@@ -1,5 +1,6 @@
-//! Collation and lists.
+//! Collation, case and lists.
 
+use icu_casemap::CaseMapper;
 use icu_collator::Collator;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_list::ListFormatter;
@@ -10,6 +11,7 @@ use super::{locale, refused};
 use crate::services::{Answer, Call, Result, ServiceError};
 
 const LONGEST_COLLATED: usize = 1 << 20;
+const LONGEST_CASED: usize = 16 << 20;
 const LONGEST_LIST: usize = 1 << 20;
 
 #[derive(Deserialize)]
@@ -46,6 +48,25 @@ pub(super) fn sort_key(call: &mut Call<'_>) -> Result<Answer> {
     let mut key = Vec::new();
     let Ok(()) = collator.write_sort_key_to(&text, &mut key);
     Ok(Answer::body(key.into_iter().map(char::from).collect::<String>()))
+}
+
+#[derive(Deserialize)]
+struct Casing {
+    locale: String,
+    upper: bool,
+}
+
+pub(super) fn change_case(call: &mut Call<'_>) -> Result<Answer> {
+    let (asked, text): (Casing, _) = (call.header()?, call.text(LONGEST_CASED)?);
+    // A letter can become three, in a string that grows by doubling.
+    call.take(6 * text.len() as u64)?;
+    let (mapper, language) = (CaseMapper::new(), locale(&asked.locale, &[])?.id);
+    let changed = if asked.upper {
+        mapper.uppercase_to_string(&text, &language)
+    } else {
+        mapper.lowercase_to_string(&text, &language)
+    };
+    Ok(Answer::body(changed.into_owned()))
 }
 
 #[derive(Deserialize)]
