@@ -1,5 +1,6 @@
 // Runs each script in scripts/ under Node and writes what it printed, and its exit status, to
-// expected/. The committed files come from Node 20.20.2: `node tests/javascript/record.mjs`.
+// expected/, and what names.js prints to node_names.txt.
+// The committed files come from Node 20.20.2: `node tests/javascript/record.mjs`.
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -22,3 +23,6 @@ for (const name of fs.readdirSync(here("scripts"))) {
   fs.writeFileSync(here("expected", `${name}.txt`), `${stdout}[exit ${status}]\n`);
   fs.rmSync(cwd, { recursive: true });
 }
+
+const listing = spawnSync(process.execPath, [here("names.js")], { env: {}, encoding: "utf8" });
+fs.writeFileSync(here("node_names.txt"), listing.stdout);

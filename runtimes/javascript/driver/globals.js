@@ -9,7 +9,7 @@ import { defineLazy, loadDriverFile, rememberGlobals } from "./modules/lazy.js";
 import { Buffer } from "./node/buffer.js";
 import { console } from "./node/console.js";
 import { webcrypto } from "./node/crypto.js";
-import { performance } from "./node/perf_hooks.js";
+import { Performance, performance } from "./node/perf/performance.js";
 import { process } from "./node/process.js";
 import { timers } from "./node/timers.js";
 import { defineHidden } from "./properties.js";
@@ -29,6 +29,7 @@ defineHidden(globalThis, {
   Event,
   EventTarget,
   Intl,
+  Performance,
   TextDecoder,
   TextEncoder,
   URL,
@@ -46,7 +47,9 @@ defineHidden(globalThis, {
 const LAZY = {
   "atomics.js": "Atomics",
   "web/messages.js": "BroadcastChannel MessageChannel MessageEvent MessagePort",
-  // Such as "web/blob.js": "Blob File".
+  "node/perf/entries.js": `PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
+    PerformanceObserverEntryList PerformanceResourceTiming`,
+  "web/fetch.js": "FormData Headers Request Response",
 };
 for (const [file, names] of Object.entries(LAZY)) {
   for (const name of names.split(/\s+/))

@@ -15,6 +15,7 @@ import { anyReferenced, clearWatchers, isWatching, waitForWatchers } from "./wat
  * @property {boolean} live
  * @property {boolean} referenced
  * @property {number} epoch
+ * @property {object} [owner] The timer that the user's code holds.
  */
 
 const { parse, stringify } = JSON;
@@ -46,6 +47,21 @@ let serial = 0;
 let epoch = 0;
 let turnStart = -Infinity;
 let firstTurn = true;
+
+/** The milliseconds for which requests have been served, and of those spent waiting. */
+const spent = { since: 0, serving: 0, waiting: 0 };
+
+export function startClock() {
+  spent.since = now();
+}
+
+/** @returns {{ active: number, idle: number }} In milliseconds, over the interpreter's life. */
+export const timeSpent = () => ({
+  active: spent.serving + now() - spent.since - spent.waiting,
+  idle: spent.waiting,
+});
+
+export const awaited = () => [...timers, ...immediates].filter((entry) => entry.referenced);
 
 /** What `process` does with warnings, and with errors that nothing caught. To throw ends the loop. */
 export const handlers = {
@@ -236,8 +252,10 @@ function turn() {
   firstTurn = false;
   const untilTimer = first ? first.due - now() : Infinity;
   const wait = untilTimer <= patience ? untilTimer : 0;
+  const start = wait > 0 ? now() : undefined;
   const events = waitForEvents(wait);
   const time = now();
+  spent.waiting += time - (start ?? time);
   for (let timer = firstTimer(); timer && timer.due <= time; timer = firstTimer()) fire(timer);
   for (const event of events) fire(schedule(event));
   const batch = immediates;
@@ -268,5 +286,6 @@ export function clear() {
   nextTickIndex = referenced = 0;
   turnStart = -Infinity;
   firstTurn = true;
+  spent.serving += Math.max(now() - spent.since, 0);
   epoch++;
 }

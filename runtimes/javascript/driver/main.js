@@ -15,8 +15,14 @@ import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
 import { abandonChildren } from "./node/child/child.js";
 import { resetConsole } from "./node/console.js";
-import { restartClock } from "./node/perf_hooks.js";
-import { emitExit, exitStatus, process, resetProcess, runUntilExit } from "./node/process.js";
+import { restartClock } from "./node/perf/performance.js";
+import {
+  exitAfterFailure,
+  exitStatus,
+  process,
+  resetProcess,
+  runUntilExit,
+} from "./node/process.js";
 import { forgetTimers } from "./node/timers.js";
 
 /**
@@ -80,7 +86,7 @@ function fail(error) {
   completion.out_of_memory = isOutOfMemory(error);
   report(describeUncaught(error));
   try {
-    emitExit(1);
+    completion.exit_code = exitAfterFailure();
   } catch (another) {
     report(describeUncaught(another));
   }
@@ -114,6 +120,7 @@ const driver = {
       seedRandom(request.seed);
       restartClock();
     }
+    loop.startClock();
     beginRequest();
     try {
       perform(request);

@@ -1,9 +1,31 @@
 //! Node's built-in modules: loading on first use, and what cannot work.
 
+use std::fs;
+
 use serde_json::json;
 
 use super::{echo, fails};
-use crate::support::Session;
+use crate::support::{Session, project};
+
+/// Each name in a listing by `names.js`, after its module.
+fn names(listing: &str) -> Vec<String> {
+    let lines = listing.lines().filter_map(|line| line.split_once(' '));
+    lines
+        .flat_map(|(module, all)| all.split(' ').map(move |name| format!("{module} {name}")))
+        .collect()
+}
+
+#[test]
+fn every_module_and_the_global_object_have_the_names_that_node_has() {
+    let (session, folder) = (Session::start("node"), project("tests/javascript"));
+    session.write("names.js", fs::read(folder.join("names.js")).unwrap());
+    let reply = session.call("session_run", json!({"entry_file": "names.js"})).ok();
+    let here = names(reply.text("stdout"));
+    let mut missing = names(&fs::read_to_string(folder.join("node_names.txt")).unwrap());
+    missing.retain(|name| !here.contains(name));
+    // Packages test for it, and take another path if it is not defined.
+    assert_eq!(missing, ["globalThis WebAssembly:object"]);
+}
 
 #[test]
 fn a_module_loads_after_a_cell_has_taken_the_names_of_globals() {

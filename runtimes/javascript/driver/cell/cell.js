@@ -5,7 +5,7 @@ import { throwSyntaxError } from "../errors/report.js";
 import { addCell, releaseCells } from "../errors/sources.js";
 import { FULFILLED, host } from "../host.js";
 import { inspect } from "../inspect/inspect.js";
-import { createMainModule } from "../modules/commonjs.js";
+import { createMainModule, requireFor } from "../modules/commonjs.js";
 import { CELL_PATH, createImportMeta, importNamespace, inlineCode } from "../modules/esm.js";
 import { awaitTopLevel } from "../modules/program.js";
 import { isChild } from "../node/child/child.js";
@@ -46,7 +46,7 @@ export function beginCell() {
   defineHidden(globalThis, {
     module,
     exports: module.exports,
-    require: module.require,
+    require: requireFor(module),
     __dirname: module.path,
     __filename: CELL_PATH,
     $importMeta: createImportMeta(CELL_PATH),

@@ -6,17 +6,17 @@ import { addCell } from "../errors/sources.js";
 import { host } from "../host.js";
 import * as loop from "../loop.js";
 import { builtinModules, loadBuiltin } from "../modules/builtins.js";
-import { Module, compile, compileText } from "../modules/commonjs.js";
+import { compileText, moduleAt, requireFor } from "../modules/commonjs.js";
 import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
-import { defineLazy } from "../modules/lazy.js";
-import { loadDriverFile } from "../modules/lazy.js";
+import { defineLazy, loadDriverFile } from "../modules/lazy.js";
+import { readNodePath } from "../modules/lookup.js";
 import { awaitTopLevel, runMain } from "../modules/program.js";
-import { globalFolders, readModule, resolve } from "../modules/registry.js";
+import { readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
 import { encodingOf } from "../node/encodings.js";
 import { readAll } from "../node/fs/descriptors.js";
 import { path } from "../node/path.js";
-import { process, runUntilExit, warnings } from "../node/process.js";
+import { process, runUntilExit } from "../node/process.js";
 import { defineHidden } from "../properties.js";
 import { callForHeader } from "../services.js";
 import { USAGE, parseOptions } from "./node_options.js";
@@ -32,7 +32,9 @@ function checkEsModule(code, name) {
 /** @param {string} file */
 function checkFile(file) {
   const resolved = resolve(file, file, "require");
-  if (!compile(resolved)) checkEsModule(readModule(resolved.path).code, resolved.path);
+  const { code } = readModule(resolved.path);
+  if (resolved.type === "module" || !compileText(code, resolved.path, resolved.type))
+    checkEsModule(code, resolved.path);
 }
 
 /** Code that is not in a file has each built-in module as a global. */
@@ -63,8 +65,8 @@ function runText(text, name, { inputType, flags }) {
     loop.runJobs();
     return;
   }
-  const module = Object.assign(new Module(inlineCode.path), { id: name });
-  const { exports, require } = module;
+  const module = Object.assign(moduleAt(inlineCode.path), { id: name });
+  const [exports, require] = [module.exports, requireFor(module)];
   defineHidden(globalThis, { module, exports, require, __dirname: ".", __filename: name });
   if (name === "[eval]") defineHidden(globalThis, { crypto: loadBuiltin("crypto") });
   try {
@@ -89,17 +91,12 @@ export function node(args) {
   process.execArgv = args.slice(0, args.length - rest.length).filter((word) => word !== "--");
   process.argv = [process.execPath, ...(file ? rest.with(0, file) : rest)];
   if (flags.has("--no-deprecation")) process.noDeprecation = true;
-  warnings.printed = !flags.has("--no-warnings") && process.env.NODE_NO_WARNINGS !== "1";
+  if (flags.has("--no-warnings") || process.env.NODE_NO_WARNINGS === "1")
+    process.removeAllListeners("warning");
   inlineCode.path = path.resolve(name);
 
-  globalFolders.push(
-    ...(process.env.NODE_PATH ?? "")
-      .split(":")
-      .filter(Boolean)
-      .map((/** @type {string} */ folder) => path.resolve(folder)),
-  );
-
-  for (const each of options.requires) new Module(inlineCode.path).require(each);
+  readNodePath();
+  for (const each of options.requires) moduleAt(inlineCode.path).require(each);
   for (const each of options.imports) importNamespace(each, inlineCode.path, awaitTopLevel);
   if (flags.has("--test")) loadDriverFile("node/test/run.js").runCommandLine(rest);
   else if (!file) runText(code ?? encodingOf().decode(readAll(0)), name, options);

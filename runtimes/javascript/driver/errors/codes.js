@@ -17,7 +17,7 @@ export function codedError(Kind, code, message) {
 }
 
 /** @param {any} value */
-function received(value) {
+export function received(value) {
   if (value === null || value === undefined) return String(value);
   if (typeof value === "function") return `function ${value.name}`;
   if (typeof value === "object") {
@@ -28,25 +28,34 @@ function received(value) {
   return `type ${typeof value} (${inspect(long ? `${value.slice(0, 25)}...` : value)})`;
 }
 
+/** @param {string} name */
+const kindOf = (name) => (name.includes(".") ? "property" : "argument");
+
 /** @param {string} name @param {string} expected @param {unknown} value */
 export function invalidType(name, expected, value) {
-  const kind = name.includes(".") ? "property" : "argument";
-  const subject = name.endsWith(" argument") ? name : `"${name}" ${kind}`;
+  const subject = name.endsWith(" argument") ? name : `"${name}" ${kindOf(name)}`;
   const message = `The ${subject} must be ${expected}. Received ${received(value)}`;
   return codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
 }
 
-/** @param {string} name @param {unknown} value @param {string} [reason] */
-export function invalidValue(name, value, reason = "is invalid") {
-  const message = `The argument '${name}' ${reason}. Received ${inspect(value)}`;
-  return codedError(TypeError, "ERR_INVALID_ARG_VALUE", message);
+/** @param {string} name @param {unknown} value @param {string} [reason] @param {ErrorConstructor} [Kind] */
+export function invalidValue(name, value, reason = "is invalid", Kind = TypeError) {
+  const shown = inspect(value).replace(/(?<=^.{128}).+/s, "...");
+  const message = `The ${kindOf(name)} '${name}' ${reason}. Received ${shown}`;
+  return codedError(Kind, "ERR_INVALID_ARG_VALUE", message);
 }
 
-/** @param {string} name @param {string} range @param {unknown} value */
+/** @param {string} name @param {string} range @param {any} value */
 export function outOfRange(name, range, value) {
-  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${inspect(value)}`;
+  const isLong =
+    (Number.isInteger(value) || typeof value === "bigint") && Math.abs(Number(value)) > 2 ** 32;
+  const shown = inspect(value, { numericSeparator: isLong });
+  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
   return codedError(RangeError, "ERR_OUT_OF_RANGE", message);
 }
+
+export const illegalConstructor = () =>
+  codedError(TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
 
 /** @param {unknown} [cause] */
 export function abortError(cause) {

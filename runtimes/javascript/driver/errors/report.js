@@ -30,7 +30,7 @@ const ownMessage = (error) =>
 export const isOutOfMemory = (error) => error === null || ownMessage(error) === OUT_OF_MEMORY;
 
 /** @param {string} file */
-function textOf(file) {
+export function textOf(file) {
   try {
     return file.startsWith("/") ? readText(file) : cellText(file);
   } catch {

@@ -6,9 +6,7 @@ export const NOT_V8 = "the engine is QuickJS, not V8";
 
 /** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
-  assert: `CallTracker`,
   buffer: `Blob File SlowBuffer resolveObjectURL transcode`,
-  console: `context createTask profile profileEnd timeStamp`,
   crypto: `Certificate Cipher Cipheriv Decipher Decipheriv DiffieHellman DiffieHellmanGroup
     ECDH Hmac KeyObject Sign Verify X509Certificate checkPrime checkPrimeSync
     createCipheriv createDecipheriv createDiffieHellman createDiffieHellmanGroup
@@ -18,25 +16,15 @@ export const ABSENT_FUNCTIONS = {
     getCurves getDiffieHellman getFips hkdf hkdfSync privateDecrypt privateEncrypt
     publicDecrypt publicEncrypt scrypt scryptSync secureHeapUsed setEngine setFips
     sign verify`,
-  events: `EventEmitterAsyncResource`,
   fs: `Dir FileReadStream FileWriteStream chown chownSync
     fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
     lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs
     statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
   "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
-  module: `SourceMap findSourceMap register syncBuiltinESMExports`,
-  os: `getPriority setPriority`,
+  module: `SourceMap register syncBuiltinESMExports`,
   path: `matchesGlob`,
   "path/win32": `basename dirname extname format isAbsolute join matchesGlob normalize parse relative
     resolve toNamespacedPath`,
-  perf_hooks: `Performance PerformanceEntry PerformanceMark PerformanceMeasure
-    PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming
-    createHistogram monitorEventLoopDelay`,
-  process: `abort assert availableMemory binding constrainedMemory cpuUsage dlopen
-    getActiveResourcesInfo getgroups
-    hasUncaughtExceptionCaptureCallback initgroups loadEnvFile openStdin
-    reallyExit resourceUsage setSourceMapsEnabled
-    setUncaughtExceptionCaptureCallback setegid seteuid setgid setgroups setuid`,
   punycode: `decode encode toASCII toUnicode`,
   querystring: `unescapeBuffer`,
   readline: `clearScreenDown emitKeypressEvents moveCursor`,
@@ -48,13 +36,7 @@ export const ABSENT_FUNCTIONS = {
     ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream
     TransformStream TransformStreamDefaultController WritableStream WritableStreamDefaultController
     WritableStreamDefaultWriter`,
-  timers: `active enroll unenroll`,
   url: `Url domainToUnicode format parse resolve resolveObject urlToHttpOptions`,
-  util: `MIMEParams MIMEType aborted getSystemErrorMap getSystemErrorName isBoolean
-    isBuffer isDate isError isFunction isNull isNullOrUndefined isNumber isObject
-    isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
-    transferableAbortController transferableAbortSignal`,
-  "util/types": `isCryptoKey isExternal isKeyObject isModuleNamespaceObject`,
   zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
     InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
     brotliDecompressSync createBrotliCompress createBrotliDecompress`,

@@ -10,7 +10,6 @@ import { EventEmitter } from "../node/events.js";
 import { fs } from "../node/fs/fs.js";
 import { os } from "../node/os.js";
 import { path } from "../node/path.js";
-import { performance } from "../node/perf_hooks.js";
 import { process } from "../node/process.js";
 import { querystring } from "../node/querystring.js";
 import { readline } from "../node/readline.js";
@@ -21,7 +20,7 @@ import { url } from "../node/url.js";
 import { util } from "../node/util.js";
 import { zlib } from "../node/zlib.js";
 import { ABSENT_FUNCTIONS } from "./absent.js";
-import { loadDriverFile } from "./lazy.js";
+import { lazyFunctions, loadDriverFile } from "./lazy.js";
 
 const IN_IMAGE = {
   assert,
@@ -36,7 +35,6 @@ const IN_IMAGE = {
   os,
   path,
   "path/posix": path,
-  perf_hooks: { performance },
   process,
   querystring,
   readline,
@@ -46,7 +44,11 @@ const IN_IMAGE = {
   "stream/promises": stream.promises,
   string_decoder: { StringDecoder },
   sys: util,
-  timers: { ...timers, promises: timerPromises },
+  timers: {
+    ...timers,
+    ...lazyFunctions("node/timers_legacy.js", "_unrefActive active enroll unenroll"),
+    promises: timerPromises,
+  },
   "timers/promises": timerPromises,
   url,
   util,
@@ -89,6 +91,7 @@ const ON_FIRST_USE = {
   "inspector/promises": from("node/tooling.js", "inspector"),
   net: from("node/network/net.js", "net"),
   "node:sea": from("node/tooling.js", "sea"),
+  perf_hooks: from("node/perf/perf_hooks.js", "perfHooks"),
 
   "node:test": from("node/test/test.js", "test"),
   "node:test/reporters": from("node/test/reporters.js", "reporters"),

@@ -146,6 +146,20 @@ export function defineLazy(target, makers, { enumerable = true } = {}) {
 }
 
 /**
+ * Functions that load `file` when they are called, and call its exports of the same names.
+ * @param {string} file
+ * @param {string} names Separated by white space.
+ * @returns {Record<string, (...args: any[]) => any>}
+ */
+export function lazyFunctions(file, names) {
+  /** @param {string} name */
+  const forward = (name) => ({
+    [name]: (/** @type {unknown[]} */ ...args) => loadDriverFile(file)[name](...args),
+  });
+  return Object.assign({}, ...names.split(/\s+/).map(forward));
+}
+
+/**
  * Has `reset` run after every cell, however that ended. It must call none of the user's code.
  * @param {() => void} reset
  */

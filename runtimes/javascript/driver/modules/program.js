@@ -4,9 +4,9 @@ import { PENDING, REJECTED, host } from "../host.js";
 import * as loop from "../loop.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
-import { Module, compile, createMainModule, execute } from "./commonjs.js";
+import { Module, loadMain } from "./commonjs.js";
 import { evaluateEsModule, inlineCode } from "./esm.js";
-import { resolve } from "./registry.js";
+import { resolveFilename } from "./lookup.js";
 
 const UNSETTLED_EXIT_CODE = 13;
 
@@ -38,20 +38,16 @@ export function awaitTopLevel(evaluation) {
 
 /** @param {string} file */
 export function runMain(file) {
-  const resolved = resolve(file, file, "require");
+  const found = resolveFilename(file, null);
   // Commands hide an `import()` from old parsers in `new Function`, and mean it from their file.
-  inlineCode.path = resolved.path;
-  const body = compile(resolved);
-  if (!body) {
-    awaitTopLevel(evaluateEsModule(resolved.path));
-    loop.runJobs();
-    return;
-  }
+  inlineCode.path = found;
   try {
-    execute(createMainModule(resolved.path), body);
+    if (loadMain(found)) return;
   } catch (error) {
-    loop.handlers.exception(error);
+    return loop.handlers.exception(error);
   }
+  awaitTopLevel(evaluateEsModule(found));
+  loop.runJobs();
 }
 
 // The launchers in /packages/bin hand over to a package's script with this.

@@ -10,8 +10,8 @@ import { NO_HEADER, callForHeader } from "../services.js";
 
 /** @typedef {{ path: string, type?: "module" | "commonjs" }} Resolved */
 
-/** @type {Record<string, any>} `require.cache`. */
-export const commonjsModules = Object.create(null);
+/** @type {{ cache: Record<string, any> }} `require.cache`, which a package may replace. */
+export const commonjs = { cache: Object.create(null) };
 
 /** @type {Map<string, { name: string, evaluated: boolean, namespace?: any }>} By path. */
 export const esModules = new Map();
@@ -55,16 +55,17 @@ export function takeNotices() {
 }
 
 /** Any module may hold on to the edited one, so all of the user's own are forgotten together. */
-function forgetStale() {
+export function forgetStale() {
+  if (checked) return;
   checked = true;
   for (const [file, { evaluated }] of esModules) if (!evaluated) esModules.delete(file);
-  for (const file in commonjsModules) {
-    if (commonjsModules[file]?.loaded === false) delete commonjsModules[file];
+  for (const file in commonjs.cache) {
+    if (commonjs.cache[file]?.loaded === false) delete commonjs.cache[file];
   }
   const edited = [...stamps].find(([file, stamp]) => stampOf(file) !== stamp);
   if (!edited) return;
   for (const file of stamps.keys()) {
-    delete commonjsModules[file];
+    delete commonjs.cache[file];
     esModules.delete(file);
   }
   stamps.clear();
@@ -125,7 +126,7 @@ function lookUp(request, folder, by) {
  * @returns {Resolved}
  */
 export function resolve(specifier, parent, by) {
-  if (!checked) forgetStale();
+  forgetStale();
   const folder = path.dirname(parent);
   const key = `${by}\0${folder}\0${specifier}`;
   let resolved = resolutions.get(key);
@@ -138,19 +139,30 @@ export function resolve(specifier, parent, by) {
   }
   if (!path.extname(resolved.path)) resolved.type ??= typeIn(path.dirname(resolved.path));
   resolutions.set(key, resolved);
+  resolutions.set(resolved.path, resolved);
   return resolved;
 }
+
+/** @param {string} file One that exists. */
+export const typeOfFile = (file) => (resolutions.get(file) ?? resolve(file, file, "require")).type;
+
+/** @param {string} file */
+export function readSource(file) {
+  if (!file.includes("/node_modules/")) stamps.set(file, stampOf(file));
+  return readText(file);
+}
+
+/** @param {string} text */
+export const withoutPreamble = (text) => text.replace(/^\uFEFF/, "").replace(/^#!/, "//");
 
 /**
  * A module's text as JavaScript.
  * @param {string} file
+ * @param {string} [source]
  * @returns {{ code: string, map?: number[] }}
  */
-export function readModule(file) {
-  if (!file.includes("/node_modules/")) stamps.set(file, stampOf(file));
-  const text = readText(file)
-    .replace(/^\uFEFF/, "")
-    .replace(/^#!/, "//");
+export function readModule(file, source = readSource(file)) {
+  const text = withoutPreamble(source);
   if (!/\.[cm]?ts$/.test(file)) return { code: text };
   const stripped = callForHeader("strip_types", NO_HEADER, text);
   if (stripped.error) throwSyntaxError(stripped.error, file);

@@ -6,12 +6,15 @@ import {
   expectFunction,
   invalidType,
   invalidValue,
+  received,
 } from "../errors/codes.js";
 import { inspect } from "../inspect/inspect.js";
-import { AssertionError } from "./assertion_error.js";
+import { defineLazy, loadDriverFile } from "../modules/lazy.js";
+import { AssertionError, messages } from "./assertion_error.js";
 import { isDeepEqual, looselyEqual } from "./equality.js";
+import { process } from "./process.js";
 
-/** @typedef {{ actual?: unknown, expected?: unknown, operator: string }} Details */
+/** @typedef {{ actual?: unknown, expected?: unknown, operator: string, stackStartFn?: Function }} Details */
 /** @typedef {{ error: any } | undefined} Outcome */
 
 /** @param {unknown} message The user's. @param {Details} details @param {string} [usual] @returns {never} */
@@ -40,7 +43,10 @@ function matching(operator, complaint) {
     if (!(expected instanceof RegExp))
       throw invalidType("regexp", "an instance of RegExp", expected);
     if (typeof actual === "string" && expected.test(actual) === (operator === "match")) return;
-    const usual = `The input ${complaint} the regular expression ${expected}. Input:\n\n${inspect(actual)}\n`;
+    const usual =
+      typeof actual === "string"
+        ? `The input ${complaint} the regular expression ${expected}. Input:\n\n${inspect(actual)}\n`
+        : `The "string" argument must be of type string. Received type ${typeof actual} (${inspect(actual)})`;
     raise(message, { actual, expected, operator }, usual);
   };
 }
@@ -53,16 +59,13 @@ function mismatch(error, expected) {
   }
   if (typeof expected === "function") {
     if (expected.prototype !== undefined && error instanceof expected) return undefined;
-    if (expected === Error || expected.prototype instanceof Error) {
-      const got = `"${error?.constructor?.name}"\n\nError message:\n\n${error?.message}`;
-      return `The error is expected to be an instance of "${expected.name}". Received ${got}`;
-    }
+    if (expected === Error || expected.prototype instanceof Error)
+      return messages().describeWrongClass(error, expected);
     const verdict = expected.call({}, error);
-    if (verdict === true) return undefined;
-    return `The validation function is expected to return "true". Received ${inspect(verdict)}\n\nCaught error:\n\n${error}`;
+    return verdict === true ? undefined : messages().describeVerdict(error, expected, verdict);
   }
   if (typeof error !== "object" || error === null)
-    return `Expected the error to be an object. Received ${inspect(error)}`;
+    return messages().describe(error, expected, "deepStrictEqual");
   const keys = [
     ...Object.keys(expected),
     ...(expected instanceof Error ? ["name", "message"] : []),
@@ -73,8 +76,7 @@ function mismatch(error, expected) {
     if (typeof got === "string" && wanted instanceof RegExp) return !wanted.test(got);
     return !(key in Object(error)) || !isDeepEqual(got, wanted, true);
   });
-  if (wrong === undefined) return undefined;
-  return `Expected the error's "${wrong}" to be ${inspect(expected[wrong])}. Received ${inspect(error[wrong])}`;
+  return wrong === undefined ? undefined : messages().describeWrongKeys(error, expected, keys);
 }
 
 /** @param {Outcome} outcome @param {any[]} rest What is expected, which may be left out, and a message. */
@@ -107,13 +109,23 @@ function expectError(operator, outcome, rest) {
   if (reason) raise(message, { actual: outcome.error, expected, operator }, reason);
 }
 
+/** @param {unknown} error @param {any} expected A pattern, a class or a test. */
+function isExpected(error, expected) {
+  if (expected instanceof RegExp) return expected.test(String(error));
+  if (expected.prototype !== undefined && error instanceof expected) return true;
+  return (
+    !(expected === Error || expected.prototype instanceof Error) &&
+    expected.call({}, error) === true
+  );
+}
+
 /** @param {"doesNotThrow" | "doesNotReject"} operator @param {Outcome} outcome @param {any[]} rest */
 function expectNoError(operator, outcome, rest) {
   if (!outcome) return;
   const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
   if (expected && typeof expected !== "function" && !(expected instanceof RegExp))
     throw invalidType("expected", "of type function or an instance of RegExp", expected);
-  if (expected && mismatch(outcome.error, expected)) throw outcome.error;
+  if (expected && !isExpected(outcome.error, expected)) throw outcome.error;
   const what = `${operator === "doesNotThrow" ? "exception" : "rejection"}${message ? `: ${message}` : "."}`;
   raise(`Got unwanted ${what}\nActual message: "${outcome.error?.message}"`, {
     actual: outcome.error,
@@ -136,10 +148,11 @@ function outcomeOf(action) {
 /** @param {any} action A promise, or a function that returns one. @returns {Promise<Outcome>} */
 function eventualOutcomeOf(action) {
   const promise = typeof action === "function" ? action() : action;
-  if (typeof promise?.then !== "function" || typeof promise.catch !== "function") {
+  const isThenable = typeof promise?.then === "function" && typeof promise.catch === "function";
+  if (!isThenable || typeof promise !== "object") {
     if (promise === action)
       throw invalidType("promiseFn", "of type function or an instance of Promise", promise);
-    const message = `Expected instance of Promise to be returned from the "promiseFn" function but got ${inspect(promise)}.`;
+    const message = `Expected instance of Promise to be returned from the "promiseFn" function but got ${received(promise)}.`;
     throw codedError(TypeError, "ERR_INVALID_RETURN_VALUE", message);
   }
   return Promise.resolve(promise).then(
@@ -150,13 +163,14 @@ function eventualOutcomeOf(action) {
 
 /** @param {unknown} value @param {unknown} [message] */
 function ok(value, message) {
-  if (!value)
-    raise(
-      message,
-      { actual: value, expected: true, operator: "==" },
-      "The expression evaluated to a falsy value",
-    );
+  if (value) return;
+  const details = { actual: value, expected: true, operator: "==" };
+  if (arguments.length === 0)
+    raise(undefined, details, "No value argument passed to `assert.ok()`");
+  raise(message, details, (message ?? null) === null ? messages().describeFalsy() : undefined);
 }
+
+let hasWarnedOfFail = false;
 
 const methods = {
   AssertionError,
@@ -164,8 +178,15 @@ const methods = {
   /** @param {any[]} given A message, or in the old form two values, a message and an operator. */
   fail(...given) {
     if (given.length < 2) raise(given[0], { operator: "fail" }, "Failed");
-    const [actual, expected, message, operator = given.length === 2 ? "!=" : "fail"] = given;
-    raise(message, { actual, expected, operator });
+    if (!hasWarnedOfFail) {
+      const warning =
+        "assert.fail() with more than one argument is deprecated. Please use assert.strictEqual() instead or only pass a message.";
+      process.emitWarning(warning, "DeprecationWarning", "DEP0094");
+    }
+    hasWarnedOfFail = true;
+    const [actual, expected, message, operator = given.length === 2 ? "!=" : "fail", stackStartFn] =
+      given;
+    raise(message, { actual, expected, operator, stackStartFn });
   },
   equal: comparison("==", looselyEqual),
   notEqual: comparison("!=", (a, b) => !looselyEqual(a, b)),
@@ -190,7 +211,9 @@ const methods = {
   ifError(value) {
     if (value === null || value === undefined) return;
     const what =
-      typeof value.message === "string" ? value.message || value.constructor?.name : inspect(value);
+      typeof value.message === "string"
+        ? value.message || (value.constructor?.name ?? "")
+        : inspect(value);
     raise(`ifError got unwanted exception: ${what}`, {
       actual: value,
       expected: null,
@@ -208,3 +231,6 @@ export const strict = Object.assign(ok.bind(undefined), methods, {
 Object.assign(strict, { strict });
 
 export const assert = Object.assign(ok, methods, { strict });
+
+for (const each of [assert, strict])
+  defineLazy(each, { CallTracker: () => loadDriverFile("node/call_tracker.js").CallTracker });

@@ -9,6 +9,7 @@ import {
   expectSignal,
   invalidType,
 } from "../errors/codes.js";
+import { defineLazy, loadDriverFile } from "../modules/lazy.js";
 import { EventTarget, listenersOf } from "../web/events.js";
 import { EventEmitter } from "./emitter.js";
 
@@ -196,4 +197,9 @@ Object.assign(EventEmitter, {
       else throw notAnEmitter("eventTargets", source);
     }
   },
+});
+
+defineLazy(EventEmitter, {
+  EventEmitterAsyncResource: () =>
+    loadDriverFile("node/emitter_async.js").EventEmitterAsyncResource,
 });

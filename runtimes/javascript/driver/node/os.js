@@ -1,6 +1,9 @@
 // `os`. It describes the sandbox, never the host.
 
+import { unavailableFunctions } from "../errors/codes.js";
 import { defineLazy, loadDriverFile } from "../modules/lazy.js";
+import { defineHidden } from "../properties.js";
+import { Buffer } from "./buffer.js";
 import { process } from "./process.js";
 
 const ADDRESS_SPACE = 2 ** 32;
@@ -17,8 +20,11 @@ export const os = {
   hostname: () => "sandbox",
   endianness: () => "LE",
   homedir: () => process.env.HOME ?? "/tmp",
-  tmpdir: () => process.env.TMPDIR?.replace(/(?<=.)\/$/, "") || "/tmp",
-  uptime: process.uptime,
+  tmpdir() {
+    const { TMPDIR, TMP, TEMP } = process.env;
+    return (TMPDIR || TMP || TEMP || "/tmp").replace(/(?<=.)\/$/, "");
+  },
+  uptime: () => process.uptime(),
   availableParallelism: () => 1,
   cpus: () => [
     { model: "WebAssembly", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } },
@@ -26,13 +32,27 @@ export const os = {
   loadavg: () => [0, 0, 0],
   totalmem: () => ADDRESS_SPACE,
   freemem: () => ADDRESS_SPACE - process.memoryUsage().rss,
+  getPriority: () => 0,
+  ...unavailableFunctions("os", "setPriority", "processes have no priorities"),
   networkInterfaces: () => ({}),
-  userInfo: () => ({
-    uid: 0,
-    gid: 0,
-    username: process.env.USER ?? "user",
-    homedir: process.env.HOME ?? "/tmp",
-    shell: null,
-  }),
+  /** @param {{ encoding?: string }} [options] */
+  userInfo(options) {
+    /** @param {string} text */
+    const encoded = (text) => (options?.encoding === "buffer" ? Buffer.from(text) : text);
+    const { USER = "user", HOME = "/tmp" } = process.env;
+    return {
+      uid: 0,
+      gid: 0,
+      username: encoded(USER),
+      homedir: encoded(HOME),
+      shell: encoded("/bin/sh"),
+    };
+  },
 };
+
+// As in Node, `${os.platform}` gives what the call does.
+for (const each of Object.values(os)) {
+  if (typeof each === "function") defineHidden(each, { [Symbol.toPrimitive]: () => each() });
+}
+Object.defineProperty(os, "EOL", { writable: false });
 defineLazy(os, { constants: () => loadDriverFile("node/constants.js").osConstants });

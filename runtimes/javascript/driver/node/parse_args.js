@@ -1,90 +1,149 @@
 // `util.parseArgs`.
 
-import { codedError, unavailable } from "../errors/codes.js";
+import {
+  codedError,
+  expectObject,
+  expectType,
+  invalidType,
+  invalidValue,
+} from "../errors/codes.js";
 import { process } from "./process.js";
+
+/** @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option */
+/** @typedef {Record<string, Option>} Options */
+/** @typedef {{ kind: string, index: number, name?: any, rawName?: string, value?: any, inlineValue?: boolean }} Token */
 
 const hasScript = () =>
   !process.execArgv.some((/** @type {string} */ word) =>
     /^(-e|-p|-pe|--print|--eval(=.*)?)$/s.test(word),
   );
 
-/** @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option */
-
 /** @param {string} code @param {string} message */
 const refusal = (code, message) => codedError(TypeError, `ERR_PARSE_ARGS_${code}`, message);
 
-/** @param {Option | undefined} option @param {string} name @param {string} raw @param {string | undefined} value @param {boolean} inline */
-function check(option, name, raw, value, inline) {
-  if (!option) throw refusal("UNKNOWN_OPTION", `Unknown option '${raw}'`);
+/** @param {string} name Its place in the configuration. @param {Option} option */
+function checkDeclaration(name, option) {
+  expectObject(option, name);
+  const { type, short, multiple, default: usual } = option;
+  if (type !== "string" && type !== "boolean")
+    throw invalidType(`${name}.type`, "('string|boolean')", type);
+  if (Object.hasOwn(option, "short")) expectType(short, `${name}.short`, "string");
+  if (short !== undefined && short.length !== 1)
+    throw invalidValue(`${name}.short`, short, "must be a single character");
+  if (Object.hasOwn(option, "multiple")) expectType(multiple, `${name}.multiple`, "boolean");
+  if (usual === undefined) return;
+  if (!multiple) return expectType(usual, `${name}.default`, type);
+  if (!Array.isArray(usual)) throw invalidType(`${name}.default`, "an instance of Array", usual);
+  for (const [at, each] of usual.entries()) expectType(each, `${name}.default[${at}]`, type);
+}
+
+/** @param {string[]} args @param {Options} options */
+function tokenize(args, options) {
+  /** @type {Token[]} */
+  const tokens = [];
+  let index = 0;
+  /** @param {string} name @param {string} rawName @param {string} [inline] */
+  function addOption(name, rawName, inline) {
+    const takesNext =
+      inline === undefined && options[name]?.type === "string" && index + 1 < args.length;
+    const value = takesNext ? args[index + 1] : inline;
+    const inlineValue = value === undefined ? undefined : !takesNext;
+    tokens.push({ kind: "option", name, rawName, index, value, inlineValue });
+    if (takesNext) index++;
+  }
+  /** @param {string} letters */
+  function addShortOptions(letters) {
+    const [short, tail] = [letters[0], letters.slice(1)];
+    const name = Object.keys(options).find((key) => options[key].short === short) ?? short;
+    const takesTail = tail !== "" && options[name]?.type === "string";
+    addOption(name, `-${short}`, takesTail ? tail : undefined);
+    if (tail && !takesTail) addShortOptions(tail);
+  }
+  for (let ended = false; index < args.length; index++) {
+    const arg = args[index];
+    if (ended || !/^-./s.test(arg)) {
+      tokens.push({ kind: "positional", index, value: arg });
+    } else if (arg === "--") {
+      tokens.push({ kind: "option-terminator", index });
+      ended = true;
+    } else if (arg.startsWith("--")) {
+      const [, name = arg.slice(2), inline] = /^--(.[^=]*)=(.*)$/s.exec(arg) ?? [];
+      addOption(name, `--${name}`, inline);
+    } else {
+      addShortOptions(arg.slice(1));
+    }
+  }
+  return tokens;
+}
+
+/** @param {Token} token @param {Option | undefined} option @param {boolean} allowPositionals */
+function checkUse({ name, rawName, value, inlineValue }, option, allowPositionals) {
+  if (!option) {
+    const advice = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- "${rawName}"`;
+    throw refusal("UNKNOWN_OPTION", `Unknown option '${rawName}'${allowPositionals ? advice : ""}`);
+  }
   const spelling = `${option.short ? `-${option.short}, ` : ""}--${name}`;
   if (option.type === "boolean") {
     if (value !== undefined)
       throw refusal("INVALID_OPTION_VALUE", `Option '${spelling}' does not take an argument`);
   } else if (value === undefined) {
     throw refusal("INVALID_OPTION_VALUE", `Option '${spelling} <value>' argument missing`);
-  } else if (!inline && /^-./.test(value)) {
-    throw refusal("INVALID_OPTION_VALUE", `Option '${raw}' argument is ambiguous.`);
+  } else if (!inlineValue && /^-./s.test(value)) {
+    const example = `'--${name}=-XYZ'${rawName?.startsWith("--") ? "" : ` or '${rawName}-XYZ'`}`;
+    const lines = [
+      `Option '${rawName}' argument is ambiguous.`,
+      `Did you forget to specify the option argument for '${rawName}'?`,
+      `To specify an option argument starting with a dash use ${example}.`,
+    ];
+    throw refusal("INVALID_OPTION_VALUE", lines.join("\n"));
   }
 }
 
 /** @param {Record<string, any>} [config] */
 export function parseArgs(config = {}) {
-  const {
-    args = process.argv.slice(hasScript() ? 2 : 1),
-    strict = true,
-    allowPositionals = !strict,
+  const args = config.args ?? process.argv.slice(hasScript() ? 2 : 1);
+  const strict = config.strict ?? true;
+  const allowPositionals = config.allowPositionals ?? !strict;
+  const [allowNegative, wantsTokens] = [config.allowNegative ?? false, config.tokens ?? false];
+  if (!Array.isArray(args)) throw invalidType("args", "an instance of Array", args);
+  for (const [name, value] of Object.entries({
+    strict,
+    allowPositionals,
     allowNegative,
-  } = config;
-  if (config.tokens) throw unavailable("util.parseArgs's option tokens");
-  /** @type {Record<string, Option>} */
+    tokens: wantsTokens,
+  }))
+    expectType(value, name, "boolean");
+  expectObject(config.options ?? {}, "options");
+  /** @type {Options} */
   const options = Object.assign(Object.create(null), config.options);
-  /** @type {string[]} */
-  const rest = [...args];
+  for (const [name, option] of Object.entries(options)) checkDeclaration(`options.${name}`, option);
+
+  const tokens = tokenize(args, options);
   const values = Object.create(null);
-  /** @type {string[]} */
   const positionals = [];
-
-  /** @param {string} given @param {string} raw @param {string} [inline] */
-  function store(given, raw, inline) {
-    const negated = allowNegative && given.startsWith("no-") && !(given in options);
-    const name = negated ? given.slice(3) : given;
-    const option = options[name];
-    const value = inline ?? (option?.type === "string" && !negated ? rest.shift() : undefined);
-    if (strict)
-      check(
-        negated && option?.type !== "boolean" ? undefined : option,
-        name,
-        raw,
-        value,
-        inline !== undefined,
-      );
-    values[name] = option?.multiple
-      ? [...(values[name] ?? []), value ?? !negated]
-      : (value ?? !negated);
-  }
-
-  for (let arg; (arg = rest.shift()) !== undefined;) {
-    if (arg === "--") {
-      positionals.push(...rest.splice(0));
-    } else if (arg.startsWith("--")) {
-      const [raw, ...value] = arg.split("=");
-      store(raw.slice(2), raw, value.length > 0 ? value.join("=") : undefined);
-    } else if (/^-./.test(arg)) {
-      const [short, tail] = [arg[1], arg.slice(2)];
-      const name = Object.keys(options).find((key) => options[key].short === short) ?? short;
-      const takesTail = tail !== "" && options[name]?.type === "string";
-      store(name, `-${short}`, takesTail ? tail : undefined);
-      if (tail && !takesTail) rest.unshift(`-${tail}`);
-    } else {
-      positionals.push(arg);
+  for (const token of tokens) {
+    if (token.kind === "positional") {
+      const message = `Unexpected argument '${token.value}'. This command does not take positional arguments`;
+      if (!allowPositionals) throw refusal("UNEXPECTED_POSITIONAL", message);
+      positionals.push(token.value);
+    } else if (token.kind === "option") {
+      const negated = allowNegative && token.name.startsWith("no-") && token.value === undefined;
+      const name = negated ? token.name.slice(3) : token.name;
+      const option = options[name];
+      if (strict)
+        checkUse(
+          token,
+          negated && option?.type !== "boolean" ? options[token.name] : option,
+          allowPositionals,
+        );
+      token.name = name;
+      const value = token.value ?? !negated;
+      if (name !== "__proto__")
+        values[name] = option?.multiple ? [...(values[name] ?? []), value] : value;
     }
   }
-  if (positionals.length > 0 && !allowPositionals) {
-    const message = `Unexpected argument '${positionals[0]}'. This command does not take positional arguments`;
-    throw refusal("UNEXPECTED_POSITIONAL", message);
-  }
   for (const [name, option] of Object.entries(options)) {
-    if (option.default !== undefined) values[name] ??= option.default;
+    if (option.default !== undefined && name !== "__proto__") values[name] ??= option.default;
   }
-  return { values, positionals };
+  return { values, positionals, ...(wantsTokens && { tokens }) };
 }

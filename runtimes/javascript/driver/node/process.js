@@ -1,61 +1,63 @@
 // `process`. A cell is to it what a whole run is in Node: listeners and the exit code last for one.
 
-import { applyTimeZone } from "../date/zone.js";
-import { codedError, expectInteger } from "../errors/codes.js";
+import {
+  codedError,
+  expectInteger,
+  invalidType,
+  outOfRange,
+  unavailableFunctions,
+} from "../errors/codes.js";
 import { host } from "../host.js";
 import { inspect } from "../inspect/inspect.js";
 import * as loop from "../loop.js";
-import { defineVisible } from "../properties.js";
+import { defineLazy, lazyFunctions } from "../modules/lazy.js";
+import { inherit } from "../properties.js";
+import { AllowedFlags, env } from "./environment.js";
 import { EventEmitter } from "./events.js";
 import { onPath, statOf, systemError } from "./fs/descriptors.js";
 import { workingFolder } from "./path.js";
-import { performance } from "./perf_hooks.js";
+import { performance } from "./perf/performance.js";
 import { followSignalListeners, kill } from "./signals.js";
-import { dropListeners, resetStdio, stderr, stdin, stdout } from "./stdio.js";
+import { resetStdio, stderr, stdin, stdout } from "./stdio.js";
 import { nextTick } from "./stream.js";
+import { emitWarning, printWarning } from "./warnings.js";
 
 const NODE_VERSION = "20.20.2";
 const LACKING = "debug inspector ipv6 tls tls_alpn tls_ocsp tls_sni";
 const EXECUTABLE = "/usr/bin/node";
-const PATH = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
-
-export const warnings = { printed: true };
+/** The status when a listener for uncaught exceptions itself throws. */
+const HANDLER_FAILED = 7;
 
 let exiting = false;
 let exited = false;
 /** @type {number | undefined} */
 let exitCode;
 
-/** @param {[number, number]} [since] */
-function hrtime([seconds, nanoseconds] = [0, 0]) {
-  const elapsed = hrtime.bigint() - BigInt(seconds) * 1_000_000_000n - BigInt(nanoseconds);
+/** @type {Function | null} What takes uncaught exceptions in place of the listeners. */
+let capture = null;
+let handlerFailed = false;
+
+/** @param {number[]} [since] */
+function hrtime(since = [0, 0]) {
+  if (!Array.isArray(since)) throw invalidType("time", "an instance of Array", since);
+  if (since.length !== 2) throw outOfRange("time", "2", since.length);
+  const elapsed = hrtime.bigint() - BigInt(since[0]) * 1_000_000_000n - BigInt(since[1]);
   return [Number(elapsed / 1_000_000_000n), Number(elapsed % 1_000_000_000n)];
 }
 hrtime.bigint = () => BigInt(Math.round(loop.now() * 1e6));
 
-/** Node's environment holds only strings. An assignment arrives as a definition. */
-const env = new Proxy(
-  { HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8", USER: "user", PATH },
-  {
-    defineProperty(target, name, descriptor) {
-      if (!("value" in descriptor)) {
-        const message = "'process.env' does not accept an accessor(getter/setter) descriptor";
-        throw codedError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", message);
-      }
-      const value = String(descriptor.value);
-      if (name === "TZ") applyTimeZone(value);
-      defineVisible(target, name, value);
-      return true;
-    },
-    deleteProperty(target, name) {
-      if (name === "TZ") applyTimeZone(undefined);
-      return Reflect.deleteProperty(target, name);
-    },
-  },
-);
+function memoryUsage() {
+  const [rss, heapUsed] = JSON.parse(host.memoryUsage());
+  return { rss, heapTotal: rss, heapUsed, external: 0, arrayBuffers: 0 };
+}
+memoryUsage.rss = () => memoryUsage().rss;
 
 /** @type {any} */
-export const process = Object.assign(new EventEmitter(), {
+const Process = Object.defineProperty(function () {}, "name", { value: "process" });
+inherit(Process, EventEmitter);
+
+/** @type {any} */
+export const process = Object.assign(Reflect.construct(EventEmitter, [], Process), {
   title: "node",
   version: `v${NODE_VERSION}`,
   // Packages choose an API by these, so they are those of the Node whose APIs are here.
@@ -105,47 +107,81 @@ export const process = Object.assign(new EventEmitter(), {
 
   /** @param {string} folder */
   chdir(folder) {
-    onPath("chdir", folder, (path) => {
-      if (statOf(path).kind !== "directory") throw systemError("ENOTDIR", "chdir", folder);
-      workingFolder.path = path.replace(/(?<=.)\/$/, "");
-    });
-  },
-
-  memoryUsage() {
-    const [rss, heapUsed] = JSON.parse(host.memoryUsage());
-    return { rss, heapTotal: rss, heapUsed, external: 0, arrayBuffers: 0 };
-  },
-
-  /** @param {any} warning An error or a message. @param {any} [type] Or options. @param {unknown} [code] */
-  emitWarning(warning, type, code) {
-    const options = typeof type === "object" ? { ...type } : { type, code };
-    if (typeof warning === "string") {
-      warning = new Error(warning);
-      warning.name = (typeof options.type === "string" && options.type) || "Warning";
-      for (const key of ["code", "detail"])
-        if (typeof options[key] === "string") warning[key] = options[key];
+    if (typeof folder !== "string") throw invalidType("directory", "of type string", folder);
+    try {
+      onPath("chdir", folder, (path) => {
+        if (statOf(path).kind !== "directory") throw systemError("ENOTDIR", "chdir", folder);
+        workingFolder.path = path.replace(/(?<=.)\/$/, "");
+      });
+    } catch (error) {
+      const { code, syscall } = Object(error);
+      throw syscall ? systemError(code, "chdir", workingFolder.path, folder) : error;
     }
-    if (warning.name === "DeprecationWarning" && process.noDeprecation) return;
-    nextTick(() => {
-      const heading = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}`;
-      const detail = warning.detail ? `${warning.detail}\n` : "";
-      if (warnings.printed)
-        stderr.write(`${heading}${warning.name}: ${warning.message}\n${detail}`);
-      process.emit("warning", warning);
-    });
+  },
+
+  memoryUsage,
+  emitWarning,
+  ...lazyFunctions(
+    "node/process_rare.js",
+    `_getActiveHandles _getActiveRequests _kill _rawDebug abort assert availableMemory constrainedMemory
+    cpuUsage getActiveResourcesInfo loadEnvFile openStdin resourceUsage setSourceMapsEnabled`,
+  ),
+  ...unavailableFunctions(
+    "process",
+    `_debugEnd _debugProcess _fatalException _linkedBinding _startProfilerIdleNotifier
+    _stopProfilerIdleNotifier _tickCallback binding dlopen`,
+    "it is part of Node's native code",
+  ),
+  ...unavailableFunctions(
+    "process",
+    "initgroups setegid seteuid setgid setgroups setuid",
+    "there is only one user",
+  ),
+  _preload_modules: [],
+  debugPort: 9229,
+  domain: null,
+  getgroups: () => [0],
+  moduleLoadList: [],
+  report: lazyFunctions("node/process_rare.js", "getReport writeReport"),
+  sourceMapsEnabled: false,
+  hasUncaughtExceptionCaptureCallback: () => capture !== null,
+
+  /** @param {Function | null} callback */
+  setUncaughtExceptionCaptureCallback(callback) {
+    if (callback !== null && typeof callback !== "function")
+      throw invalidType("fn", "of type function or null", callback);
+    if (callback && capture) {
+      const message =
+        "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active";
+      throw codedError(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", message);
+    }
+    capture = callback;
   },
 
   /** @param {number | string} [code] */
   exit(code) {
     if (code !== undefined) process.exitCode = code;
     emitExit(exitCode ?? 0);
+    process.reallyExit(exitCode ?? 0);
+  },
+
+  /** @param {number} code */
+  reallyExit(code) {
+    exitCode = code;
     exited = true;
     host.halt();
   },
 });
 
 Object.defineProperties(process, {
-  [Symbol.toStringTag]: { value: "process" },
+  [Symbol.toStringTag]: { value: "process", writable: true },
+  _exiting: {
+    enumerable: true,
+    get: () => exiting,
+    set(value) {
+      exiting = value;
+    },
+  },
   exitCode: {
     enumerable: true,
     get: () => exitCode,
@@ -159,29 +195,52 @@ Object.defineProperties(process, {
   },
 });
 
+defineLazy(process, { allowedNodeEnvironmentFlags: () => new AllowedFlags() });
+
 followSignalListeners(process);
+process.on("warning", printWarning);
 
 loop.handlers.warning = (warning) => process.emitWarning(warning);
 
-loop.handlers.exception = (error) => {
-  if (!process.emit("uncaughtException", error, "uncaughtException")) throw error;
-};
+/** @param {unknown} error @param {string} origin */
+function handleUncaught(error, origin) {
+  // What a listener throws passes through here on its way out, and must not be offered again.
+  if (handlerFailed) throw error;
+  handlerFailed = true;
+  process.emit("uncaughtExceptionMonitor", error, origin);
+  const handled = capture
+    ? (capture(error), true)
+    : process.emit("uncaughtException", error, origin);
+  handlerFailed = false;
+  if (!handled) throw error;
+}
+
+loop.handlers.exception = (error) => handleUncaught(error, "uncaughtException");
 
 loop.handlers.rejection = (reason, promise) => {
   if (process.emit("unhandledRejection", reason, promise)) return;
   const message = `A promise was rejected with ${inspect(reason)}, and nothing handled it`;
-  loop.handlers.exception(
+  handleUncaught(
     reason instanceof Error || reason === null
       ? reason
       : codedError(Error, "ERR_UNHANDLED_REJECTION", message),
+    "unhandledRejection",
   );
 };
 
 /** @param {number} code */
-export function emitExit(code) {
+function emitExit(code) {
   if (exiting) return;
   exiting = true;
   process.emit("exit", code);
+}
+
+/** @returns {number} The status of a program that an uncaught exception has ended. */
+export function exitAfterFailure() {
+  if (handlerFailed) return HANDLER_FAILED;
+  exitCode = 1;
+  emitExit(1);
+  return (exitCode ?? 1) & 255;
 }
 
 export function runUntilExit() {
@@ -190,14 +249,20 @@ export function runUntilExit() {
     process.emit("beforeExit", exitCode ?? 0);
     loop.runJobs();
   } while (!loop.idle());
-  emitExit(exitCode ?? 0);
+  exitCode ??= 0;
+  emitExit(exitCode);
 }
 
 export const exitStatus = () => ({ exited, code: (exitCode ?? 0) & 255 });
 
 export function resetProcess() {
-  exiting = exited = false;
+  exiting = exited = handlerFailed = false;
   exitCode = undefined;
-  dropListeners(process);
+  capture = null;
+  if (process._eventsCount !== 1 || process._events?.warning !== printWarning)
+    Object.assign(process, {
+      _events: { __proto__: null, warning: printWarning },
+      _eventsCount: 1,
+    });
   resetStdio();
 }

@@ -17,32 +17,52 @@ const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
 const numbered = new Map();
 let lastNumber = 0;
 
+/** @type {Timer | undefined} */
+let running;
+
 class Timer {
-  #run;
-  #delay;
+  #args;
+  #isImmediate;
+  /** It stays in this context, whichever task refreshes it. */
+  #context = currentContext();
   #number = 0;
   #referenced = true;
   #closed = false;
-  #running = false;
   #entry;
 
   /** @param {Function} callback @param {unknown[]} args @param {number} [delay] @param {boolean} [repeats] */
   constructor(callback, args, delay, repeats) {
     expectFunction(callback, "callback");
-    this.#delay = delay;
-    // It stays in this context, whichever task refreshes it.
-    const context = currentContext();
-    this.#run = () => {
-      enterContext(context);
-      this.#running = delay !== undefined;
-      try {
-        Reflect.apply(callback, this, args);
-      } finally {
-        this.#running = false;
-        if (repeats) this.refresh();
+    // Packages read these, and some change them.
+    this._idleTimeout = delay;
+    /** @type {Function | null} */
+    this._onTimeout = callback;
+    this._repeat = repeats ? delay : null;
+    this.#args = args;
+    this.#isImmediate = delay === undefined;
+    this.#entry = this.#schedule();
+  }
+
+  #schedule() {
+    const entry = loop.schedule(() => this.#fire(), this._idleTimeout);
+    entry.owner = this;
+    return entry;
+  }
+
+  #fire() {
+    if (!this._onTimeout) return;
+    enterContext(this.#context);
+    // oxlint-disable-next-line no-this-alias -- it is kept, not used in place of `this`
+    if (!this.#isImmediate) running = this;
+    try {
+      Reflect.apply(this._onTimeout, this, this.#args);
+    } finally {
+      running = undefined;
+      if (this._repeat && this._idleTimeout !== -1) {
+        this._idleTimeout = this._repeat;
+        this.refresh();
       }
-    };
-    this.#entry = loop.schedule(this.#run, delay);
+    }
   }
 
   /** @param {any} value */
@@ -52,7 +72,7 @@ class Timer {
 
   /** Packages read this to tell whether a timer is still to fire. */
   get _destroyed() {
-    return this.#closed || !(this.#entry.live || this.#running);
+    return this.#closed || !(this.#entry.live || running === this);
   }
 
   ref() {
@@ -66,13 +86,13 @@ class Timer {
   }
 
   hasRef() {
-    return this.#referenced && (this.#delay !== undefined || !this._destroyed);
+    return this.#referenced && (!this.#isImmediate || !this._destroyed);
   }
 
   refresh() {
     if (this.#closed) return this;
     loop.cancel(this.#entry);
-    this.#entry = loop.schedule(this.#run, this.#delay);
+    this.#entry = this.#schedule();
     loop.setReferenced(this.#entry, this.#referenced);
     return this;
   }
@@ -101,6 +121,17 @@ export const isTimer = Timer.is;
 
 export function forgetTimers() {
   numbered.clear();
+  running = undefined;
+}
+
+/** @returns {string[]} The kind of each timer that keeps the program alive. */
+export function activeTimers() {
+  const owners = new Set([running, ...loop.awaited().map((entry) => entry.owner)]);
+  return [...owners]
+    .filter((/** @type {any} */ timer) => timer?.hasRef() && !timer._destroyed)
+    .map((/** @type {any} */ timer) =>
+      timer._idleTimeout === undefined ? "Immediate" : "Timeout",
+    );
 }
 
 /** @param {any} given */

@@ -13,10 +13,10 @@ import { host } from "../host.js";
 import { format, formatWithOptions } from "../inspect/format.js";
 import { inspect } from "../inspect/inspect.js";
 import { colors, paint, stripColors } from "../inspect/primitives.js";
+import { defineLazy, lazyFunctions, loadDriverFile } from "../modules/lazy.js";
 import { defineHidden } from "../properties.js";
 import { TextDecoder, TextEncoder } from "../web/encoding.js";
 import { isDeepEqual } from "./equality.js";
-import { parseArgs } from "./parse_args.js";
 import { process } from "./process.js";
 
 const SAME_NAME =
@@ -31,6 +31,10 @@ const branded =
   (/** @type {unknown} */ value) =>
     brands.includes(brandOf(value));
 
+/** @param {string} tag */
+const tagged = (tag) => (/** @type {any} */ value) =>
+  typeof value === "object" && value?.[Symbol.toStringTag] === tag;
+
 const types = {
   ...Object.fromEntries(SAME_NAME.map((brand) => [`is${brand}`, branded(brand)])),
   ...Object.fromEntries(BOXES.map((brand) => [`is${brand}Object`, branded(brand)])),
@@ -43,6 +47,11 @@ const types = {
   isGeneratorObject: branded("Generator", "AsyncGenerator"),
   isMapIterator: branded("Map Iterator"),
   isSetIterator: branded("Set Iterator"),
+  isCryptoKey: tagged("CryptoKey"),
+  isKeyObject: tagged("KeyObject"),
+  isExternal: () => false,
+  /** @param {unknown} value */
+  isModuleNamespaceObject: (value) => tagged("Module")(value) && !Object.getPrototypeOf(value),
   isNativeError: branded("Error"),
   /** @param {any} value */
   isProxy: (value) => Object(value) === value && host.proxyTarget(value) !== undefined,
@@ -102,7 +111,7 @@ function callbackify(original) {
 const warnedCodes = new Set();
 
 /** @param {Function} original @param {string} message @param {string} [code] */
-function deprecate(original, message, code) {
+export function deprecate(original, message, code) {
   if (code !== undefined) expectType(code, "code", "string");
   let warned = false;
   /** @this {unknown} @param {unknown[]} args @returns {unknown} */
@@ -119,15 +128,19 @@ function deprecate(original, message, code) {
   return Object.setPrototypeOf(deprecated, original);
 }
 
-/** @param {string} section */
-function debuglog(section) {
+/** @param {string} section @param {(log: Function) => void} [onFirstUse] */
+function debuglog(section, onFirstUse) {
   const name = section.toUpperCase();
   const patterns = (process.env.NODE_DEBUG ?? "").replace(/[^\w,*]/g, "\\$&").replaceAll("*", ".*");
   const enabled =
     patterns !== "" && new RegExp(`^(${patterns.replaceAll(",", "|")})$`, "i").test(name);
   /** @param {unknown[]} values */
-  const log = (...values) =>
-    void (enabled && process.stderr.write(`${name} ${process.pid}: ${format(...values)}\n`));
+  function log(...values) {
+    const notify = onFirstUse;
+    onFirstUse = undefined;
+    if (typeof notify === "function") notify(log);
+    if (enabled) process.stderr.write(`${name} ${process.pid}: ${format(...values)}\n`);
+  }
   return Object.assign(log, { enabled });
 }
 
@@ -158,7 +171,15 @@ export const util = {
   isArray: Array.isArray,
   /** @param {unknown} left @param {unknown} right */
   isDeepStrictEqual: (left, right) => isDeepEqual(left, right, true),
-  parseArgs,
+  ...lazyFunctions("node/parse_args.js", "parseArgs"),
+  ...lazyFunctions("node/parse_env.js", "parseEnv"),
+  ...lazyFunctions(
+    "node/util_rare.js",
+    `_errnoException _exceptionWithHostPort _extend aborted getSystemErrorMap getSystemErrorName
+    isBoolean isBuffer isDate isError isFunction isNull isNullOrUndefined isNumber isObject
+    isPrimitive isRegExp isString isSymbol isUndefined log transferableAbortController
+    transferableAbortSignal`,
+  ),
   promisify,
   /** @param {string} text */
   stripVTControlCharacters(text) {
@@ -178,3 +199,8 @@ export const util = {
   toUSVString: (text) => `${text}`.toWellFormed(),
   types,
 };
+
+defineLazy(util, {
+  MIMEParams: () => loadDriverFile("node/mime.js").MIMEParams,
+  MIMEType: () => loadDriverFile("node/mime.js").MIMEType,
+});

@@ -1,6 +1,14 @@
 // `EventTarget` and `AbortController`.
 
-import { codedError, expectArguments, expectSignal, invalidType } from "../errors/codes.js";
+import {
+  codedError,
+  expectArguments,
+  expectInteger,
+  expectSignal,
+  illegalConstructor,
+  invalidType,
+} from "../errors/codes.js";
+import { custom, inspect } from "../inspect/inspect.js";
 import { nextTick } from "../loop.js";
 import { timers } from "../node/timers.js";
 import { tagClasses } from "../properties.js";
@@ -98,6 +106,11 @@ export class EventTarget {
 
 /** @type {WeakMap<AbortSignal, unknown>} */
 const reasons = new WeakMap();
+/** @type {WeakMap<AbortSignal, AbortSignal[]>} The signals that `any` has made from each. */
+const followers = new WeakMap();
+/** @type {WeakMap<AbortSignal, AbortSignal[]>} What each of those follows, through any others. */
+const leaders = new WeakMap();
+const OWN = Symbol("made by the runtime");
 
 /** @param {AbortSignal} signal @param {unknown} reason */
 function abort(signal, reason = domException("This operation was aborted", "AbortError")) {
@@ -106,10 +119,18 @@ function abort(signal, reason = domException("This operation was aborted", "Abor
   const event = new Event("abort");
   dispatchOf(event).trusted = true;
   signal.dispatchEvent(event);
+  for (const follower of followers.get(signal) ?? []) abort(follower, reason);
+  followers.delete(signal);
   return signal;
 }
 
 export class AbortSignal extends EventTarget {
+  /** @param {symbol} [key] */
+  constructor(key) {
+    if (key !== OWN) throw illegalConstructor();
+    super();
+  }
+
   /** @type {unknown} */
   #onabort = null;
   #callOnabort = (/** @type {Event} */ event) =>
@@ -127,24 +148,33 @@ export class AbortSignal extends EventTarget {
 
   /** @param {unknown} [reason] */
   static abort(reason) {
-    return abort(new AbortSignal(), reason);
+    return abort(new AbortSignal(OWN), reason);
   }
 
   /** @param {number} delay */
   static timeout(delay) {
-    const signal = new AbortSignal();
+    expectInteger(delay, "delay", 0, 2 ** 32 - 1);
+    const signal = new AbortSignal(OWN);
     const expire = () =>
       abort(signal, domException("The operation was aborted due to timeout", "TimeoutError"));
     timers.setTimeout(expire, delay).unref();
     return signal;
   }
 
-  /** @param {Iterable<AbortSignal>} sources */
+  /** @param {AbortSignal[]} sources */
   static any(sources) {
-    const signal = new AbortSignal();
-    for (const source of sources) {
-      if (source.aborted) return abort(signal, source.reason);
-      source.addEventListener("abort", () => abort(signal, source.reason));
+    if (!Array.isArray(sources)) throw invalidType("signals", "an instance of Array", sources);
+    for (const [at, source] of sources.entries()) {
+      if (!(source instanceof AbortSignal))
+        throw invalidType(`signals[${at}]`, "an instance of AbortSignal", source);
+    }
+    const signal = new AbortSignal(OWN);
+    const aborted = sources.find((source) => source.aborted);
+    if (aborted) return abort(signal, aborted.reason);
+    const roots = [...new Set(sources.flatMap((source) => leaders.get(source) ?? [source]))];
+    leaders.set(signal, roots);
+    for (const root of roots) {
+      if (!followers.get(root)?.push(signal)) followers.set(root, [signal]);
     }
     return signal;
   }
@@ -160,14 +190,28 @@ export class AbortSignal extends EventTarget {
   throwIfAborted() {
     if (this.aborted) throw this.reason;
   }
+
+  /** @param {number} depth @param {object} options */
+  [custom](depth, options) {
+    return depth < 0 ? this : `AbortSignal ${inspect({ aborted: this.aborted }, options)}`;
+  }
 }
 
 export class AbortController {
-  signal = new AbortSignal();
+  #signal = new AbortSignal(OWN);
+
+  get signal() {
+    return this.#signal;
+  }
 
   /** @param {unknown} [reason] */
   abort(reason) {
-    abort(this.signal, reason);
+    abort(this.#signal, reason);
+  }
+
+  /** @param {number} depth @param {object} options */
+  [custom](depth, options) {
+    return depth < 0 ? this : `AbortController ${inspect({ signal: this.signal }, options)}`;
   }
 }
 
