@@ -13,13 +13,16 @@ use wasm_encoder::{BlockType, Function, InstructionSink, MemArg, ValType};
 use super::patch::{ADD_PROPERTY, QJS_GET_CONTEXT_PTR, STACK_POINTER, moved};
 
 // Functions, under their names in C.
+const JS_DUP_VALUE: u32 = 16;
 const JS_FREE_VALUE: u32 = 40;
 const JS_ENQUEUE_JOB: u32 = 61;
 const JS_CALL: u32 = 63;
 const JS_CALL_INTERNAL: u32 = 93;
 const JS_HAS_PROPERTY: u32 = 107;
 const JS_GET_PROPERTY_INTERNAL: u32 = 142;
+const JS_DEFINE_PROPERTY: u32 = 154;
 const FIND_OWN_PROPERTY: u32 = 176;
+const JS_SET_PROPERTY: u32 = 241;
 const PERFORM_PROMISE_THEN: u32 = 439;
 const JS_EXECUTE_PENDING_JOB: u32 = 632;
 const JS_PROMISE_RESOLVE_FUNCTION_CALL: u32 = 699;
@@ -31,6 +34,7 @@ const fn field(offset: u64) -> MemArg {
 }
 
 const CONTEXT_RUNTIME: MemArg = field(8);
+const CONTEXT_GLOBAL: MemArg = field(256);
 const CONTEXT_LEXICALS: MemArg = field(264);
 const RUNTIME_BINDER_WORD: MemArg = field(676);
 const RUNTIME_FIRST_JOB: MemArg = field(696);
@@ -44,13 +48,15 @@ const RUNTIME_JOBS: i32 = 692;
 const OBJECT_TAG: i64 = -1 << 32;
 const EXCEPTION: i64 = 6 << 32;
 
+const CONFIGURABLE: i32 = 1;
+
 /// A function that is called in place of one of the engine's, and has its type.
 pub(super) struct Hook {
     pub(super) function: u32,
     /// Without one, every call goes through the hook.
     caller: Option<u32>,
-    /// Takes only the call whose last argument is not a constant. The interpreter's one such call of
-    /// each of these functions is for a global variable.
+    /// Takes only the call whose last argument is not a constant. That leaves out the interpreter's
+    /// common calls, and keeps those for global variables.
     only_if_computed: bool,
     /// Given the index of the function that would otherwise have been called.
     pub(super) code: fn(u32) -> Function,
@@ -83,6 +89,7 @@ pub(super) const HOOKS: &[Hook] = &[
     Hook::new(JS_EXECUTE_PENDING_JOB, None, begin_job),
     Hook::for_globals(JS_GET_PROPERTY_INTERNAL, get_global),
     Hook::for_globals(ADD_PROPERTY, declare_global),
+    Hook::for_globals(JS_DEFINE_PROPERTY, declare_function),
 ];
 
 fn call_with_parameters(code: &mut InstructionSink<'_>, function: u32, count: u32) {
@@ -157,10 +164,10 @@ fn get_global(original: u32) -> Function {
     function
 }
 
-/// A variable is declared on the proxy's target. If it is there already, the caller is given free
-/// room on the stack to write its first value to.
+/// A variable is declared on the proxy's target, as configurable so that the proxy may show another
+/// in its place. If it is there already, the caller gets free room on the stack for its first value.
 fn declare_global(original: u32) -> Function {
-    let [object, name] = [1, 2];
+    let [object, name, flags] = [1, 2, 3];
     let mut function = Function::new([]);
     let code = &mut function.instructions();
     code.local_get(object).i64_extend_i32_u().i64_const(OBJECT_TAG).i64_or();
@@ -168,8 +175,24 @@ fn declare_global(original: u32) -> Function {
     code.local_get(object).i32_load(OBJECT_STATE).i32_load(field(0)).local_tee(object);
     code.i32_load(OBJECT_SHAPE).local_get(name).call(moved(FIND_OWN_PROPERTY));
     code.if_(BlockType::Empty).global_get(STACK_POINTER).i32_const(16).i32_sub().return_().end();
-    code.end();
+    code.local_get(flags).i32_const(CONFIGURABLE).i32_or().local_set(flags).end();
     call_with_parameters(code, original, 4);
+    code.end();
+    function
+}
+
+/// A function is declared by assignment. The engine lets no proxy define a property that is writable
+/// and not configurable, which is what a declaration asks for.
+fn declare_function(original: u32) -> Function {
+    let [context, object, name, value] = [0, 1, 2, 3];
+    let mut function = Function::new([]);
+    let code = &mut function.instructions();
+    code.local_get(context).i64_load(CONTEXT_GLOBAL).local_get(object).i64_eq();
+    code.if_(BlockType::Empty).local_get(object).call(moved(JS_IS_PROXY)).if_(BlockType::Empty);
+    code.local_get(context).local_get(object).local_get(name);
+    code.local_get(context).local_get(value).call(moved(JS_DUP_VALUE));
+    code.call(moved(JS_SET_PROPERTY)).return_().end().end();
+    call_with_parameters(code, original, 7);
     code.end();
     function
 }

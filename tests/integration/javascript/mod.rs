@@ -9,6 +9,7 @@ mod memory;
 mod modules;
 mod processes;
 mod rewrite;
+mod testing;
 mod typescript;
 
 use crate::support::Session;

@@ -16,6 +16,7 @@ async function* numbers() {
   yield store();
 }
 
+/* oxlint-disable unicorn/no-thenable, unicorn/no-unnecessary-await -- they are what is tested */
 const WAYS = {
   await: async () => (await 1, store()),
   then: () => Promise.resolve().then(store),

@@ -94,6 +94,13 @@ export function node(args) {
   if (flags.has("--no-warnings") || process.env.NODE_NO_WARNINGS === "1")
     process.removeAllListeners("warning");
   inlineCode.path = path.resolve(name);
+  // Otherwise c8 would report, without a word, that no line was run.
+  if (process.env.NODE_V8_COVERAGE) {
+    delete process.env.NODE_V8_COVERAGE;
+    process.stderr.write(
+      "node: this engine records no coverage, so ignore c8's figures. Use nyc\n",
+    );
+  }
 
   readNodePath();
   for (const each of options.requires) moduleAt(inlineCode.path).require(each);

@@ -1,5 +1,6 @@
 // The top level of a program or a cell.
 
+import { Refusal } from "../commands/refusal.js";
 import { PENDING, REJECTED, host } from "../host.js";
 import * as loop from "../loop.js";
 import { path } from "../node/path.js";
@@ -9,6 +10,10 @@ import { evaluateEsModule, inlineCode } from "./esm.js";
 import { resolveFilename } from "./lookup.js";
 
 const UNSETTLED_EXIT_CODE = 13;
+/** The installer refuses it, but a mounted project may have it, and its own error blames npm. */
+const NO_VITEST =
+  "vitest needs vite, whose native code this sandbox cannot run. " +
+  "Use node --test with node:test, or mocha or jest.";
 
 /**
  * Runs the event loop until top-level code has finished, and gives its value.
@@ -39,6 +44,7 @@ export function awaitTopLevel(evaluation) {
 /** @param {string} file */
 export function runMain(file) {
   const found = resolveFilename(file, null);
+  if (found.includes("/node_modules/vitest/")) throw new Refusal(NO_VITEST, 1);
   // Commands hide an `import()` from old parsers in `new Function`, and mean it from their file.
   inlineCode.path = found;
   try {

@@ -134,6 +134,10 @@ export function resolve(specifier, parent, by) {
   const request = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
   try {
     resolved = /** @type {Resolved} */ (JSON.parse(lookUp(request, folder, by)));
+    // A module is where its link leads, as in `node_modules/.bin` and in what pnpm installs.
+    const real = host.decode(host.realpath(resolved.path), "utf-8", false);
+    if (real !== resolved.path)
+      resolved = /** @type {Resolved} */ (JSON.parse(lookUp(real, folder, by)));
   } catch (error) {
     throw notFound(specifier, parent, by, error);
   }

@@ -3,7 +3,7 @@
 import { expectInteger } from "../../errors/codes.js";
 import { assert } from "../assert.js";
 import { MockTracker } from "./mock.js";
-import { ONLY_NEEDS_FLAG, describeTest, markOf } from "./tree.js";
+import { describeTest, markOf } from "./tree.js";
 import { failure } from "./failure.js";
 
 /** @typedef {import("./tree.js").Test} Test */
@@ -85,8 +85,6 @@ export class TestContext extends SuiteContext {
   /** @param {unknown} value */
   runOnly(value) {
     this.#test.runsOnlyMarked = Boolean(value);
-    const { harness, diagnostics } = this.#test;
-    if (value && !harness.settings.only) diagnostics.push(ONLY_NEEDS_FLAG);
   }
 
   /** @param {string} [message] */

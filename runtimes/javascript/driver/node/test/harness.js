@@ -4,9 +4,10 @@ import { enterContext } from "../../async_context.js";
 import { inspect } from "../../inspect/inspect.js";
 import * as loop from "../../loop.js";
 import { afterEachCell } from "../../modules/lazy.js";
+import { path } from "../path.js";
 import { process } from "../process.js";
 import { currentAttempt } from "./attempt.js";
-import { failure, isFailure } from "./failure.js";
+import { failure, isError, isFailure } from "./failure.js";
 import { openOutput } from "./output.js";
 import { Report } from "./report.js";
 import { readSettings } from "./settings.js";
@@ -34,6 +35,21 @@ export function currentHarness() {
 function resetMocks(test) {
   test.children.forEach(resetMocks);
   if (test.state === "running") test.mock?.reset();
+}
+
+/** @param {string} kind @param {unknown} error @param {Test} [test] One that has ended. */
+function describeStray(kind, error, test) {
+  const activity =
+    "generated asynchronous activity after the test ended. " +
+    `This activity created the error "${isError(error) ? error : inspect(error)}"`;
+  if (!test?.parent)
+    return `Error: A resource ${activity} which triggered an ${kind} event, caught by the test runner.`;
+  const { file = "", line, column } = test.place ?? {};
+  const shown = file.startsWith("/") ? path.relative(process.cwd(), file) : file;
+  return (
+    `Error: Test "${test.name}" at ${shown}:${line}:${column} ${activity} and would have caused ` +
+    `the test to fail, but instead triggered an ${kind} event.`
+  );
 }
 
 class Root extends Test {
@@ -77,13 +93,7 @@ export class Harness {
       else attempt.end(cause);
       return;
     }
-    const subject = test?.parent ? `Test "${test.name}"` : "A resource";
-    const shown = Error.isError(error) ? String(error) : inspect(error);
-    this.root.diagnostics.push(
-      `Warning: ${subject} generated asynchronous activity after the test ended. This activity ` +
-        `created the error "${shown}" and would have caused the test to fail, but instead ` +
-        `triggered an ${kind} event.`,
-    );
+    this.root.diagnostics.push(describeStray(kind, error, test));
     process.exitCode = 1;
   }
 
@@ -108,7 +118,8 @@ export class Harness {
       const after = await root.runHooks("after", root.hooks.after.splice(0));
       root.hooks.before.length = before ? 0 : root.hooks.before.length;
       const error = before ?? after;
-      if (error) root.add({ name: "<root>", body: () => Promise.reject(error) });
+      if (error)
+        root.add({ name: process.argv[1] ?? root.name, body: () => Promise.reject(error) });
       await root.children.at(-1)?.finished;
       this.#closing = undefined;
     };
@@ -135,7 +146,6 @@ export class Harness {
   #end() {
     if (this.hasEnded) return undefined;
     this.hasEnded = true;
-    this.root.mock?.reset();
     this.report.sumUp(this.root.diagnostics);
     return this.#output.end();
   }

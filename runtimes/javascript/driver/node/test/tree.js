@@ -19,7 +19,7 @@ import { failure } from "./failure.js";
  * @property {Promise<Failure | undefined>} [outcome] Of a `before`, which runs once.
  */
 
-export const ONLY_NEEDS_FLAG = "'only' and 'runOnly' require the --test-only command-line option.";
+const ONLY_NEEDS_FLAG = "'only' and 'runOnly' require the --test-only command-line option.";
 const nothing = () => {};
 
 /**
@@ -27,7 +27,7 @@ const nothing = () => {};
  * @param {any[]} args @param {object} [overrides]
  */
 export function describeTest([name, options, body], overrides) {
-  if (typeof name === "function") [body, options] = [name, options];
+  if (typeof name === "function") body = name;
   else if (typeof name === "object" && name !== null) [body, options] = [options, name];
   else if (typeof options === "function") [body, options] = [options, undefined];
   if (typeof body !== "function") body = options?.fn ?? nothing;
@@ -99,7 +99,7 @@ export class Test {
     const { only, patterns } = harness.settings;
     const isChosen = options.only ?? !parent?.runsOnlyMarked;
     /** @type {boolean} */
-    this.runsOnlyMarked = !parent || !isChosen;
+    this.runsOnlyMarked = only && (!parent || !isChosen);
     /** @type {boolean} */
     this.matches = patterns.length === 0 || Boolean(parent && (parent.matches || this.#matches()));
     /** @type {string | boolean} */
@@ -108,7 +108,7 @@ export class Test {
     this.todo = markOf(options.todo);
     if (!this.matches && !options.isSuite) this.skip = "test name does not match pattern";
     if (only && !isChosen) this.skip = "'only' option not set";
-    if (!only && options.only) this.diagnostics.push(ONLY_NEEDS_FLAG);
+    if (!only && (options.only || parent?.runsOnlyMarked)) this.diagnostics.push(ONLY_NEEDS_FLAG);
     /** @type {any} */
     this.context = options.isSuite ? new SuiteContext(this) : new TestContext(this);
     if (options.plan !== undefined && !options.isSuite) this.context.plan(options.plan);
@@ -275,7 +275,8 @@ class Suite extends Test {
 
   build() {
     this.runsOnlyMarked = this.harness.settings.only;
-    if (!this.skip) this.#built = this.attempt(this.body, {}, { callback: false });
+    if (!this.skip && !this.limits.signal?.aborted)
+      this.#built = this.attempt(this.body, {}, { callback: false });
   }
 
   get isOpen() {

@@ -3,6 +3,7 @@
 import { brandOf } from "../../engine.js";
 import { inspect } from "../../inspect/inspect.js";
 import { defineHidden, defineVisible } from "../../properties.js";
+import { isError } from "./failure.js";
 
 /** @typedef {import("./report.js").TestEvent} TestEvent */
 
@@ -22,13 +23,13 @@ function encode(value, ancestors) {
   if (typeof value === "number") return ["number", Object.is(value, -0) ? "-0" : String(value)];
   if (typeof value === "bigint") return ["bigint", String(value)];
   if (ancestors.includes(value)) return ["text", "[Circular]"];
-  const kind = brandOf(value);
+  const kind = isError(value) ? "Error" : brandOf(value);
   if (!["Object", "Array", "Error"].includes(kind) || ancestors.length > DEEPEST)
     return ["text", inspect(value)];
   const path = [...ancestors, value];
   /** @param {string[]} keys */
   const entries = (keys) => keys.map((key) => [key, encode(read(value, key), path)]);
-  const hidden = ["name", "message", "stack", "cause"].filter((key) => key in value);
+  const hidden = ["name", "message", "stack", "code", "cause"].filter((key) => key in value);
   return [kind, entries(Object.keys(value)), kind === "Error" ? entries(hidden) : []];
 }
 

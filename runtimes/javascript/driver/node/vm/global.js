@@ -4,10 +4,6 @@
 const { defineProperty, deleteProperty, get, getOwnPropertyDescriptor, has, ownKeys, set } =
   Reflect;
 
-/** @param {PropertyDescriptor} descriptor Whether it is what a function declaration defines. */
-const declaresFunction = ({ value, writable, enumerable, configurable }) =>
-  typeof value === "function" && writable && enumerable && configurable === false;
-
 /**
  * @param {object} builtIns The realm's own global object.
  * @param {object} sandbox
@@ -40,15 +36,13 @@ export function createGlobal(builtIns, sandbox) {
       return set(sandbox, key, value);
     },
     defineProperty(_, key, descriptor) {
-      if (declaresFunction(descriptor))
-        return defineProperty(builtIns, key, descriptor) && set(sandbox, key, descriptor.value);
       const builtIn = Object.hasOwn(sandbox, key)
         ? undefined
         : getOwnPropertyDescriptor(builtIns, key);
       if (builtIn && !defineProperty(builtIns, key, descriptor)) return false;
       const whole = (builtIn && getOwnPropertyDescriptor(builtIns, key)) ?? descriptor;
       if (!defineProperty(sandbox, key, whole)) return false;
-      describe(key);
+      if (descriptor.configurable === false) describe(key);
       return true;
     },
     deleteProperty: (_, key) =>

@@ -2,7 +2,7 @@
 
 import { brandOf } from "../../../engine.js";
 import { inspect } from "../../../inspect/inspect.js";
-import { wrapsThrown } from "../failure.js";
+import { isError, wrapsThrown } from "../failure.js";
 
 /** @type {Record<string, string>} */
 const ESCAPES = { "\b": "b", "\f": "f", "\t": "t", "\n": "n", "\r": "r", "\v": "v" };
@@ -29,7 +29,7 @@ function yaml(indent, key, value, ancestors = []) {
     return `${start} ${inspect(value, { breakLength: Infinity })}\n`;
   const inner = `${indent}  `;
   const path = [...ancestors, value];
-  if (Error.isError(value)) return `${start}\n${errorFields(inner, value, path)}`;
+  if (isError(value)) return `${start}\n${errorFields(inner, value, path)}`;
   const fields = Object.entries(value).map(([name, held]) => yaml(inner, name, held, path));
   return `${start}\n${fields.join("")}`;
 }
@@ -37,7 +37,7 @@ function yaml(indent, key, value, ancestors = []) {
 /** @param {string} indent @param {any} error @param {unknown[]} ancestors */
 function errorFields(indent, error, ancestors) {
   const thrown = wrapsThrown(error) ? error.cause : undefined;
-  const source = Error.isError(thrown) ? /** @type {any} */ (thrown) : error;
+  const source = isError(thrown) ? thrown : error;
   const frames = String(source.stack).match(/(?<=^ {4}at ).*/gm);
   const fields = {
     failureType: error.failureType,
