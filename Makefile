@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build toolbox demo report test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers
+.PHONY: build toolbox demo report test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers test-packages
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -48,6 +48,11 @@ test-hosts: build toolbox
 test-integers: build
 	$(CELLKEEP) setup python
 	PYTHONPATH=tests/python python3 -B -m sweep $(CELLKEEP) --folder target/sweep $(SWEEP)
+
+# Slow, on Linux, with Node 20. Needs micromamba, or NATIVE_PYTHON. `PACKAGES="--only zod"` runs one.
+test-packages: build toolbox
+	$(CELLKEEP) setup
+	PYTHONPATH=examples:tests/python python3 -B tests/packages/compare.py $(CELLKEEP) target/packages $(PACKAGES)
 
 wheel: $(MATURIN)/installed
 	$(MATURIN)/bin/python packaging/package.py wheel

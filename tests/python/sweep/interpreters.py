@@ -87,11 +87,16 @@ def sandboxed(cellkeep: Path, folder: Path) -> Worker:
 
 
 def native(folder: Path) -> Worker:
-    """A worker in CPython 3.15: that of `NATIVE_PYTHON`, or one that is installed in `folder`."""
+    """A worker in CPython 3.15."""
+    return Worker([native_python(folder), "-B", "-c", _START.format(str(TESTS))], folder)
+
+
+def native_python(folder: Path) -> str:
+    """CPython 3.15: that of `NATIVE_PYTHON`, or one that is installed in `folder`."""
     python = os.environ.get("NATIVE_PYTHON") or _install(folder / "cpython")
     if subprocess.call([python, "-c", "import sys; sys.exit(sys.version_info[:2] != (3, 15))"]):
         sys.exit(f"{python} is not CPython 3.15.")
-    return Worker([python, "-B", "-c", _START.format(str(TESTS))], folder)
+    return python
 
 
 def _install(prefix: Path) -> str:
