@@ -28,6 +28,7 @@ from . import (
     sources,
     spreadsheets,
     streams,
+    threads,
 )
 from .ipython import libraries, package
 from .patching import Function, wrap
@@ -47,6 +48,7 @@ def boot(slots_address: int) -> None:
     slots.install(slots_address)
     streams.install()
     errors.install()
+    threads.install()
     compat.install()
     processes.install()
     formats.install()

@@ -25,6 +25,7 @@ from . import variables as variable_list
 from .compat import permissions
 from .ipython import package, showing
 from .processes import popen
+from .threads import scheduler
 
 # The host shows at most 1 MiB of a result, from its two ends.
 _LONGEST_RESULT = 4 << 20
@@ -75,6 +76,7 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
     match request["task"]:
         case "cell":
             _attempt(cell, completion)
+            _end_threads(completion)
             _send_figures(completion)
             popen.end_cell()
             imports.report_edited()
@@ -82,6 +84,7 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
         case "file":
             path, arguments = request["path"], request.get("args", [])
             _attempt(lambda: scripts.run_file(path, arguments), completion)
+            _end_threads(completion)
             _send_figures(completion)
             _attempt(scripts.finish_file, completion)
         case "inspect":
@@ -96,12 +99,19 @@ def _serve_program(command: str, completion: Completion) -> None:
         completion["exit_code"] = programs.finish(completion["exit_code"])
 
     _attempt(lambda: programs.run(command), completion)
+    _end_threads(completion)
     _send_figures(completion)
     _attempt(finish, completion)
 
 
 def _serve_sql(request: dict[str, Any], completion: Completion) -> None:
     _attempt(lambda: completion.update(sql.serve(request)), completion)
+
+
+def _end_threads(completion: Completion) -> None:
+    if scheduler.has_threads():
+        _attempt(scheduler.finish, completion)
+        scheduler.forget()
 
 
 def _send_figures(completion: Completion) -> None:

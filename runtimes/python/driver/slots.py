@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-ZONE, NAMED_ZONE, WAIT, SPARE = range(4)
-_COUNT = 4
+ZONE, NAMED_ZONE, WAIT, SPARE, LOCK, SLEEP = range(6)
+_COUNT = 6
 
 values = memoryview(b"").cast("I")
 """Addresses, by slot. Whoever stores one must keep its object alive."""

@@ -1,5 +1,5 @@
 //! Gives the module's C code what WASI's C library lacks: processor time, local time, waits on
-//! locks, and the memory to raise `MemoryError` with.
+//! locks, sleeps that let threads run, and the memory to raise `MemoryError` with.
 //!
 //! The driver supplies the last three through slots, which are words in a block of memory that the
 //! allocator knows nothing of. `runtimes/python/driver/slots.py` is the other side. While a slot is
@@ -22,6 +22,10 @@ enum Slot {
     Wait,
     /// A Python list whose items are given up when an allocation fails.
     Spare,
+    /// The address of the lock that is being waited for.
+    Lock,
+    /// A Python function that stands in for `time.sleep`.
+    Sleep,
     /// Two words for the host to write a time in.
     Time,
 }
@@ -56,6 +60,7 @@ pub(super) fn connect(module: &mut Rewrite<'_>) -> Result<()> {
     read_the_processor_clock(module, slots)?;
     look_up_local_time(module, slots)?;
     wait_in_the_driver(module, slots)?;
+    sleep_in_the_driver(module, slots)?;
     free_memory_for_a_traceback(module, slots)
 }
 
@@ -142,8 +147,8 @@ fn look_up_local_time(module: &mut Rewrite<'_>, slots: Slots) -> Result<()> {
     Ok(())
 }
 
-/// The C library aborts if it has to wait for a lock. There is no other thread to release one, so
-/// a wait for a held `Lock` or `RLock` always fails, once the driver has slept or raised an error.
+/// The C library aborts if it has to wait for a lock. So the driver does the waiting for a held
+/// `Lock` or `RLock`, and may run a thread that releases it. Otherwise the wait fails.
 fn wait_in_the_driver(module: &mut Rewrite<'_>, slots: Slots) -> Result<()> {
     const MUTEX: u32 = 0;
     const TIMEOUT: u32 = 1;
@@ -168,16 +173,36 @@ fn wait_in_the_driver(module: &mut Rewrite<'_>, slots: Slots) -> Result<()> {
         slots.load(Slot::Wait),
         code!(
             .local_tee(RESULT).i32_eqz().br_if(0)
+            .i32_const(slots.address(Slot::Lock)).local_get(MUTEX).i32_store(word(0))
             .local_get(TIMEOUT).call(number).local_tee(ARGUMENT).if_(BlockType::Empty)
-                // It returns `None`, which is immortal and so needs no release.
-                .local_get(RESULT).local_get(ARGUMENT).call(call).drop()
+                // It returns `None`, which is immortal and so needs no release, or raises.
+                .local_get(RESULT).local_get(ARGUMENT).call(call)
                 .local_get(ARGUMENT).call(release)
+                .i32_const(0).local_tee(ARGUMENT).local_set(RESULT)
+                .if_(BlockType::Empty)
+                    .local_get(MUTEX).i32_load8_u(STATE).i32_const(LOCKED).i32_and().i32_eqz().br_if(2)
+                .end()
             .end()
             .i32_const(FAILURE).return_()
             .end()
         ),
     ];
     Editor::open(module, "_PyMutex_LockTimed")?.prepend(&wait.concat()).save(module);
+    Ok(())
+}
+
+/// Code may hold `time.sleep` from before it starts a thread, so the function itself must change.
+fn sleep_in_the_driver(module: &mut Rewrite<'_>, slots: Slots) -> Result<()> {
+    const SECONDS: u32 = 1;
+
+    let call = module.function("PyObject_CallOneArg")?;
+    let hand_over = [
+        slots.load(Slot::Sleep),
+        code!(.if_(BlockType::Empty)),
+        slots.load(Slot::Sleep),
+        code!(.local_get(SECONDS).call(call).return_().end()),
+    ];
+    Editor::open(module, "time_sleep")?.prepend(&hand_over.concat()).save(module);
     Ok(())
 }
 

@@ -64,7 +64,7 @@ pub(in crate::language) const PYTHON: Language = Language {
         version: VERSION,
         packages: PACKAGES,
         differences: &[
-            "No network, threads or fork. Executors, pools and asyncio work, on one core.",
+            "No network or fork. Threads, executors and pools run one after another; asyncio works.",
             "subprocess and os.system start the commands in /usr/bin. A process ends with its cell.",
             "pandas is version 3. Parquet works through read_parquet and to_parquet, without pyarrow.",
             "Open matplotlib figures come back as images and are then closed. Text in any major \

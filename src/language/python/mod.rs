@@ -44,7 +44,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        8
+        9
     }
 
     fn protocol(&self) -> u32 {

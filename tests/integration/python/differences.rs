@@ -29,14 +29,13 @@ fn the_network_is_refused_before_anything_connects() {
 }
 
 #[test]
-fn processes_threads_and_native_packages_say_what_to_do() {
+fn processes_and_native_packages_say_what_to_do() {
     let session = python();
-    session.out("import asyncio, locale, multiprocessing, os, queue, threading");
+    session.out("import asyncio, locale, multiprocessing, os, queue");
     let cells = [
         "os.fork()",
         "multiprocessing.Process(target=print).start()",
         "multiprocessing.Queue()",
-        "threading.Thread(target=print).start()",
         "queue.Queue().get()",
         "import pyarrow",
         "import pandas as pd; pd.DataFrame().to_feather('a')",

@@ -18,6 +18,7 @@ mod processes;
 mod spreadsheets;
 mod sql;
 mod stopping;
+mod threads;
 mod time;
 mod variables;
 

@@ -40,7 +40,7 @@ class EventLoop(selector_events.BaseSelectorEventLoop):
         """There is none."""
 
     def _write_to_self(self) -> None:
-        """Only a signal's handler can call this while the loop is about to wait."""
+        """Only a signal's handler or a thread can call this while the loop is about to wait."""
         if isinstance(self._selector, Selector):
             self._selector.is_woken = True
 

@@ -4,7 +4,6 @@ import errno
 import http.client
 import multiprocessing.process
 import socket
-import threading
 import urllib.request
 from typing import Any, NoReturn
 
@@ -18,10 +17,6 @@ FORKS = (
     "Forking is not available in this sandbox. Start a program with subprocess, or use a Pool or "
     "an executor, which run inline."
 )
-THREADS = (
-    "Threads are not available in this sandbox. Call the function directly, or use asyncio or "
-    "ThreadPoolExecutor, which runs its work inline."
-)
 
 
 def refuse_network(*_args: object, **_kwargs: object) -> NoReturn:
@@ -31,10 +26,6 @@ def refuse_network(*_args: object, **_kwargs: object) -> NoReturn:
 
 def _refuse_fork(*_args: object, **_kwargs: object) -> NoReturn:
     raise OSError(errno.ENOTSUP, FORKS)
-
-
-def _refuse_thread(*_args: object, **_kwargs: object) -> NoReturn:
-    raise RuntimeError(THREADS)
 
 
 class HTTPSConnection(http.client.HTTPConnection):
@@ -65,4 +56,3 @@ def install() -> None:
     vars(urllib.request)["HTTPSHandler"] = HTTPSHandler
 
     replace(multiprocessing.process.BaseProcess, "start", lambda _: _refuse_fork())
-    replace(threading.Thread, "start", _refuse_thread)

@@ -1,33 +1,15 @@
 """scipy's `workers=` runs the work inline, where compiled code would start threads.
 
-The functions that use a process pool instead get the one in `pools.py`.
+The functions that use Python's threads or a process pool get those of `threads/` and `pools.py`.
 """
 
-from collections.abc import Iterable
-from types import SimpleNamespace
 from typing import Any
 
 from ..patching import Function, when_imported, wrap
 
 
-class _InlineThread:
-    """As much of a `Thread` as the k-d trees use."""
-
-    def __init__(self, target: Function, args: Iterable[Any]) -> None:
-        self._target = target
-        self._args = args
-
-    def start(self) -> None:
-        self._target(*self._args)
-
-    def join(self) -> None:
-        """The work is already done."""
-
-
 def install() -> None:
     """Change each module when it loads."""
-    inline = SimpleNamespace(Thread=_InlineThread)
-    when_imported("scipy.spatial._ckdtree", lambda module: setattr(module, "threading", inline))
     when_imported("scipy.stats._qmc", _use_one_worker_in_qmc)
     when_imported("scipy.fft._duccfft.helper", _use_one_worker_in_fft)
 

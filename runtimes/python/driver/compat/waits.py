@@ -1,25 +1,21 @@
 """Waits on locks and queues, which would abort the interpreter.
 
-With no other thread, nothing can end a wait early. Conditions, events, semaphores, barriers,
+Only a thread that has yet to run can end a wait early. Conditions, events, semaphores, barriers,
 `queue.Queue` and futures all wait on a lock.
 """
 
 import queue
 import sys
-import time
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from .. import current, slots
 from ..patching import replace
+from ..threads import scheduler
 from . import pools
-from .refusals import THREADS
 
-_LONGEST_SLEEP = 1e9
-"""In seconds. `time.sleep` cannot take the longest timeout that a lock can."""
-
-# Bound now, since a cell may mock `time.sleep`.
-_sleep = time.sleep
+_LOCKED = 1
 _get = queue.SimpleQueue.get
 
 
@@ -30,7 +26,8 @@ def install() -> None:
 
 
 def _wait_for_lock(nanoseconds: int) -> None:
-    _wait(None if nanoseconds < 0 else nanoseconds / 1e9)
+    state = slots.words_at(slots.values[slots.LOCK], 1).cast("B")
+    _wait(lambda: not state[0] & _LOCKED, None if nanoseconds < 0 else nanoseconds / 1e9)
 
 
 def _get_from_simple_queue(
@@ -39,17 +36,15 @@ def _get_from_simple_queue(
     if block and timeout is not None and not timeout >= 0:
         raise ValueError("'timeout' must be a non-negative number")
     if block and queue.SimpleQueue.empty(self):
-        _wait(timeout)
+        _wait(lambda: not queue.SimpleQueue.empty(self), timeout)
     return _get(self, False)
 
 
-def _wait(seconds: float | None) -> None:
-    if seconds is None:
-        raise RuntimeError(f"This wait could never end. {THREADS}")
+def _wait(is_over: Callable[[], bool], seconds: float | None) -> None:
+    scheduler.wait(is_over, seconds)
     frames = traceback.walk_stack(sys._getframe())
-    if any(frame.f_globals is vars(pools) for frame, _ in frames):
+    if not is_over() and any(frame.f_globals is vars(pools) for frame, _ in frames):
         current.notify(
             "Work in a pool waited until its timeout. Here such work runs when it is submitted, so "
             "nothing that comes after it could end the wait, as it might natively."
         )
-    _sleep(min(seconds, _LONGEST_SLEEP))

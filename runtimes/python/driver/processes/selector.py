@@ -7,6 +7,7 @@ from selectors import EVENT_READ, EVENT_WRITE, SelectorKey
 from typing import Any
 
 from .. import interrupts, services
+from ..threads import scheduler
 from . import signals
 from .calls import ask
 
@@ -27,6 +28,8 @@ class Selector(selectors.SelectSelector):
 
     def select(self, timeout: float | None = None) -> list[tuple[SelectorKey, int]]:
         """Wait, and give the descriptors that are ready."""
+        if timeout != 0:
+            timeout = scheduler.run_until(lambda: self.is_woken, timeout)
         if self.is_woken:
             self.is_woken, timeout = False, 0
         if self.signals and (timeout is None or timeout > _SIGNAL_SECONDS):
@@ -41,7 +44,7 @@ class Selector(selectors.SelectSelector):
                 "deadlock: every task is waiting, and no timer is left that could wake one"
             )
         elif timeout != 0:
-            signals.sleep_until_signal(timeout)
+            scheduler.pause(timeout)
         if timeout != 0:
             signals.deliver()
         return events
