@@ -82,7 +82,8 @@ def in_node(checkout: Path, test: str) -> running.Outcome:
 
 def in_sandbox(cellkeep: Path, checkout: Path, test: str) -> running.Outcome:
     script = f"cd /suite && NODE_TEST_DIR=/workspace node test/parallel/{shlex.quote(test)}"
-    command = [str(cellkeep), "run", "--mount", f"{checkout}:/suite", "-l", "bash", "-c", script]
+    command = [str(cellkeep), "run", "--timeout", str(running.SECONDS), "-l", "bash", "-c", script]
+    command += ["--mount", f"{checkout}:/suite"]
     return not_skipped(running.run(command, checkout))
 
 

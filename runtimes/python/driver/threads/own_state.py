@@ -13,13 +13,15 @@ from functools import partial
 from typing import Any, Self
 from weakref import WeakSet, WeakValueDictionary
 
+from .. import slots
 from ..patching import Function, replace, wrap
 
 _module = vars(threading)
-_real_ident = _thread.get_ident()
-_ident = _real_ident
-_unused_idents = itertools.count(_real_ident + 1)
+_ident = _thread.get_ident()
+_unused_idents = itertools.count(_ident + 1)
 _NO_ONE = next(_unused_idents)
+_OWNER_OFFSET = 16
+"""Where a recursive lock keeps its owner's number, in the pinned build."""
 
 _locks: WeakSet[Any] = WeakSet()
 # By their addresses, since a subclass may not be hashable.
@@ -42,6 +44,9 @@ class local(_thread._local):
 
 def install() -> None:
     """Keep track of the locals and the recursive locks that are made from now on."""
+    lock = _thread.RLock()
+    with lock:
+        assert slots.words_at(id(lock) + _OWNER_OFFSET, 1)[0] == _ident
     _module["local"] = local
     wrap(threading, "RLock", _remember_lock)
     replace(_thread, "get_ident", lambda: _ident)
@@ -72,7 +77,8 @@ def of(thread: Any) -> Iterator[None]:
         undo.callback(_set_ident, _ident)
         _set_ident(thread._ident)
         _hide_loop(undo)
-        for lock in [lock for lock in _locks if lock._is_owned()]:
+        held = [lock for lock in _locks if lock._is_owned()]
+        for lock in held:
             _disown(lock, undo)
         undo.callback(_restore_locals, _empty_locals())
         yield
@@ -96,14 +102,9 @@ def _hide_loop(undo: ExitStack) -> None:
 
 def _disown(lock: Any, undo: ExitStack) -> None:
     """A recursive lock compares its owner with the real thread, so it is given another owner."""
-    count, _ = lock._release_save()
-    lock._acquire_restore((count, _NO_ONE))
-
-    def own_again() -> None:
-        lock._release_save()
-        lock._acquire_restore((count, _real_ident))
-
-    undo.callback(own_again)
+    owner = slots.words_at(id(lock) + _OWNER_OFFSET, 1)
+    undo.callback(owner.__setitem__, 0, owner[0])
+    owner[0] = _NO_ONE
 
 
 def _contents(found: Any) -> dict[str, Any]:

@@ -199,11 +199,12 @@ def _call(task: Task) -> None:
     thread = task.thread
     try:
         (thread._context or contextvars.Context()).run(thread.run)
-    except BaseException:
+    except BaseException as error:
         if interrupts.requested:
             current.notify(f"{task} was running when the cell was stopped. {LIMIT}")
             raise
         if not _failure and task not in _stranded:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
             thread._invoke_excepthook(thread)
 
 
