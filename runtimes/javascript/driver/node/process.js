@@ -247,7 +247,8 @@ export function runUntilExit() {
   do {
     loop.run();
     process.emit("beforeExit", exitCode ?? 0);
-    loop.runJobs();
+    // Ticks and promise jobs alone do not bring another `beforeExit`.
+    loop.run(() => true);
   } while (!loop.idle());
   exitCode ??= 0;
   emitExit(exitCode);
