@@ -56,7 +56,7 @@ fn rc4(call: &mut Call<'_>) -> Result<Answer> {
 }
 
 /// Answers with a copy of the body that `change` has gone over. Each step is whole blocks.
-fn transform(call: &mut Call<'_>, mut change: impl FnMut(&mut [u8])) -> Result<Answer> {
+pub(super) fn transform(call: &mut Call<'_>, mut change: impl FnMut(&mut [u8])) -> Result<Answer> {
     let length = call.body()?.len();
     call.take(length as u64)?;
     let mut output = Vec::with_capacity(length);

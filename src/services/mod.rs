@@ -8,9 +8,10 @@
 //! none may be removed or given another meaning.
 
 mod call;
+mod checksums;
 mod ciphers;
 mod compression;
-mod digests;
+mod crypto;
 pub(crate) mod door;
 mod error;
 pub(crate) mod frames;
@@ -35,9 +36,10 @@ pub(crate) use text::{check_length, well_formed};
 
 /// The services that every cell gets, a line for each file or folder.
 const STANDARD: &[fn() -> Vec<Service>] = &[
+    checksums::services,
     ciphers::services,
     compression::services,
-    digests::services,
+    crypto::services,
     intl::services,
     parquet::services,
     photos::services,
