@@ -1,5 +1,7 @@
 """What any part of the driver may know about, or add to, the request being served."""
 
+from collections.abc import Callable
+
 number = 0
 """Goes up with each request, so that a cache can tell when files may have changed under it."""
 
@@ -10,6 +12,15 @@ absent_command: str | None = None
 """The last program that was looked for on the `PATH` in vain."""
 
 notices: list[str] = []
+
+file_syncs: list[Callable[[], None]] = []
+"""Each makes some copies in memory equal to their files."""
+
+
+def sync_files() -> None:
+    """Call it before something outside this interpreter may read files, and after it wrote any."""
+    for sync in file_syncs:
+        sync()
 
 
 def notify(sentence: str) -> None:

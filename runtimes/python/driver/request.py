@@ -55,6 +55,7 @@ def serve(encoded: bytes) -> bytes:
         streams.begin()
         (_serve_sql if request.get("language") == "sqlite" else _serve_python)(request, completion)
         streams.mend()
+    _sync_files()
     showing.finish()
     permissions.report_mask()
     if current.notices:
@@ -73,6 +74,7 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
     def inspect() -> None:
         completion["variables"] = variable_list.describe(cells.namespace)
 
+    _sync_files()
     match request["task"]:
         case "cell":
             _attempt(cell, completion)
@@ -112,6 +114,14 @@ def _end_threads(completion: Completion) -> None:
     if scheduler.has_threads():
         _attempt(scheduler.finish, completion)
         scheduler.forget()
+
+
+def _sync_files() -> None:
+    """Not through `_attempt`, since changes must be saved after a timeout too."""
+    try:
+        current.sync_files()
+    except MemoryError:
+        current.notify("There was no memory to bring an mmap or a memmap and its file in step.")
 
 
 def _send_figures(completion: Completion) -> None:

@@ -81,6 +81,7 @@ def start(
     header = {"args": len(arguments), "fds": list(fds.items())}
     if not identity.is_program:
         streams.flush()
+    current.sync_files()
     try:
         pid: int = services.call("process_start", header, b"\0".join(strings), b"\0").header
     except services.ServiceError as error:
@@ -156,6 +157,7 @@ def _reap(child: int | None, timeout: float | None) -> tuple[int, int]:
     status = _statuses[pid] = ended.get("signal") or (ended["code"] & 0xFF) << 8
     _running.pop(pid, None)
     current.children_ended += 1
+    current.sync_files()
     return pid, status
 
 
