@@ -6,6 +6,7 @@
 mod byte_order_marks;
 mod cli;
 mod conversations;
+mod crypto;
 mod durability;
 mod edge_paths;
 mod editing;

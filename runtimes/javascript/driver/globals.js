@@ -8,7 +8,6 @@ import { NO_NETWORK } from "./modules/absent.js";
 import { defineLazy, loadDriverFile, rememberGlobals } from "./modules/lazy.js";
 import { Buffer } from "./node/buffer.js";
 import { console } from "./node/console.js";
-import { webcrypto } from "./node/crypto.js";
 import { Performance, performance } from "./node/perf/performance.js";
 import { process } from "./node/process.js";
 import { timers } from "./node/timers.js";
@@ -35,7 +34,6 @@ defineHidden(globalThis, {
   URL,
   URLSearchParams,
   console,
-  crypto: webcrypto,
   fetch: unavailableFunction("fetch", NO_NETWORK),
   global: globalThis,
   performance,
@@ -50,6 +48,7 @@ const LAZY = {
   "node/perf/entries.js": `PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver
     PerformanceObserverEntryList PerformanceResourceTiming`,
   "web/fetch.js": "FormData Headers Request Response",
+  "node/crypto/subtle.js": "crypto Crypto CryptoKey SubtleCrypto",
 };
 for (const [file, names] of Object.entries(LAZY)) {
   for (const name of names.split(/\s+/))

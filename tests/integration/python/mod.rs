@@ -11,6 +11,7 @@ mod formats;
 mod full_memory;
 mod integers;
 mod magics;
+mod memory_maps;
 mod modules;
 mod notebook;
 mod pictures;

@@ -7,15 +7,6 @@ export const NOT_V8 = "the engine is QuickJS, not V8";
 /** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
   buffer: `Blob File SlowBuffer resolveObjectURL transcode`,
-  crypto: `Certificate Cipher Cipheriv Decipher Decipheriv DiffieHellman DiffieHellmanGroup
-    ECDH Hmac KeyObject Sign Verify X509Certificate checkPrime checkPrimeSync
-    createCipheriv createDecipheriv createDiffieHellman createDiffieHellmanGroup
-    createECDH createPrivateKey createPublicKey createSecretKey createSign
-    createVerify diffieHellman generateKey generateKeyPair generateKeyPairSync
-    generateKeySync generatePrime generatePrimeSync getCipherInfo getCiphers
-    getCurves getDiffieHellman getFips hkdf hkdfSync privateDecrypt privateEncrypt
-    publicDecrypt publicEncrypt scrypt scryptSync secureHeapUsed setEngine setFips
-    sign verify`,
   fs: `Dir FileReadStream FileWriteStream chown chownSync
     fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
     lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs

@@ -5,7 +5,6 @@ import { assert, strict } from "../node/assert.js";
 import { bufferModule } from "../node/buffer.js";
 import { childProcess } from "../node/child/child_process.js";
 import { console } from "../node/console.js";
-import { crypto } from "../node/crypto.js";
 import { EventEmitter } from "../node/events.js";
 import { fs } from "../node/fs/fs.js";
 import { os } from "../node/os.js";
@@ -28,7 +27,6 @@ const IN_IMAGE = {
   buffer: bufferModule,
   child_process: childProcess,
   console,
-  crypto,
   events: EventEmitter,
   fs,
   "fs/promises": fs.promises,
@@ -79,6 +77,7 @@ const ON_FIRST_USE = {
 
   cluster: from("node/cluster.js", "cluster"),
   constants: from("node/constants.js", "constants"),
+  crypto: from("node/crypto/crypto.js", "crypto"),
   dgram: from("node/network/dgram.js", "dgram"),
   diagnostics_channel: from("node/diagnostics_channel.js", "diagnosticsChannel"),
   dns: from("node/network/dns.js", "dns"),

@@ -1,6 +1,6 @@
 // `os.constants`, and `constants`, which holds those of `os`, `fs` and `crypto` together.
 
-import { crypto } from "./crypto.js";
+import { constants as cryptoConstants } from "./crypto/constants.js";
 import { fs } from "./fs/fs.js";
 import { SIGNALS } from "./signals.js";
 
@@ -52,5 +52,5 @@ export const constants = Object.freeze({
   ...priority,
   ...signals,
   ...fs.constants,
-  ...Object(crypto).constants,
+  ...cryptoConstants,
 });

@@ -4,6 +4,7 @@ import { brandOf, namedKeys } from "../engine.js";
 import { enumerableKeys, isEnumerable } from "../properties.js";
 import { URL } from "../web/url.js";
 import { Buffer } from "./buffer.js";
+import { keyRecords } from "./crypto/key_records.js";
 import { bytesOf } from "./encodings.js";
 
 const BOXES = { BigInt, Boolean, Number, String, Symbol };
@@ -100,6 +101,7 @@ function sameContents(left, right, kind, strict, same) {
     const { valueOf } = Reflect.get(BOXES, kind).prototype;
     return Object.is(valueOf.call(left), valueOf.call(right));
   }
+  if (keyRecords.has(left)) return same(keyRecords.get(left), keyRecords.get(right));
   return !(left instanceof URL) || String(left) === String(right);
 }
 

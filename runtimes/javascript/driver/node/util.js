@@ -16,6 +16,7 @@ import { colors, paint, stripColors } from "../inspect/primitives.js";
 import { defineLazy, lazyFunctions, loadDriverFile } from "../modules/lazy.js";
 import { defineHidden } from "../properties.js";
 import { TextDecoder, TextEncoder } from "../web/encoding.js";
+import { isCryptoKey, isKeyObject } from "./crypto/key_records.js";
 import { isDeepEqual } from "./equality.js";
 import { process } from "./process.js";
 
@@ -43,6 +44,8 @@ const types = {
   isArrayBufferView: ArrayBuffer.isView,
   isAsyncFunction: branded("AsyncFunction", "AsyncGeneratorFunction"),
   isBoxedPrimitive: branded(...BOXES),
+  isCryptoKey,
+  isKeyObject,
   isGeneratorFunction: branded("GeneratorFunction", "AsyncGeneratorFunction"),
   isGeneratorObject: branded("Generator", "AsyncGenerator"),
   isMapIterator: branded("Map Iterator"),

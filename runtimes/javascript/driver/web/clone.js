@@ -1,6 +1,7 @@
 // `structuredClone`.
 
 import { brandOf } from "../engine.js";
+import { keyRecords, makeKey } from "../node/crypto/key_records.js";
 import { defineHidden, defineVisible } from "../properties.js";
 import { domException } from "./events.js";
 
@@ -24,6 +25,8 @@ function shellOf(value, brand, clone) {
     const length = brand === "DataView" ? value.byteLength : Reflect.get(value, "length");
     return new (Reflect.get(globalThis, brand))(clone(value.buffer), value.byteOffset, length);
   }
+  const key = keyRecords.get(value);
+  if (key) return makeKey(value.constructor, key);
   switch (brand) {
     case "Object":
     case "Arguments":

@@ -26,8 +26,6 @@ def _refuse_fork(*_args: object, **_kwargs: object) -> NoReturn:
     raise OSError(errno.ENOTSUP, FORKS)
 
 
-
-
 def install() -> None:
     """Replace the errors of this build, which say only "Not supported"."""
     vars(socket).update(getaddrinfo=refuse_network, create_connection=refuse_network)

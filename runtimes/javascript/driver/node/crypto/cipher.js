@@ -105,7 +105,9 @@ function present(state, bytes, label) {
   state.decoder ??= Reflect.construct(StringDecoder, [name]);
   if (state.decoder.encoding !== name)
     throw codedError(Error, "ERR_INTERNAL_ASSERTION", "Cannot change encoding");
-  return state.isFinished ? state.decoder.end(asBuffer(bytes)) : state.decoder.write(asBuffer(bytes));
+  return state.isFinished
+    ? state.decoder.end(asBuffer(bytes))
+    : state.decoder.write(asBuffer(bytes));
 }
 
 /** @param {State} state */

@@ -1,6 +1,6 @@
 // What needs public keys. It fails by name when it is used.
 
-import { invalidType, unavailable, unavailableFunction } from "../../errors/codes.js";
+import { invalidType, unavailable, unavailableFunctions } from "../../errors/codes.js";
 import { asBuffer } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
 import { BINARY, isBinary, opensslError } from "./arguments.js";
@@ -29,9 +29,7 @@ const keyReader = (name) => (/** @type {any} */ key) => {
 };
 
 export const publicKeys = {
-  ...Object.fromEntries(
-    ABSENT.split(/\s+/).map((name) => [name, unavailableFunction(`crypto.${name}`, NO_PUBLIC_KEYS)]),
-  ),
+  ...unavailableFunctions("crypto", ABSENT, NO_PUBLIC_KEYS),
   createPrivateKey: keyReader("createPrivateKey"),
   createPublicKey: keyReader("createPublicKey"),
   /** @returns {string[]} */

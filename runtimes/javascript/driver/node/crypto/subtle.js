@@ -12,8 +12,6 @@ import { drawBytes, randomFillSync, randomUUID } from "./random.js";
 import { algorithmFor, binary, dataError, operationError, parametersOf } from "./web_algorithms.js";
 import { expectKey, exportKey, importKey } from "./web_keys.js";
 
-export { CryptoKey };
-
 const MOST_RANDOM_BYTES = 65536;
 
 /** @param {string} message */
@@ -59,7 +57,8 @@ const OPERATIONS = {
   sign: (given, key, data) => arrayBufferOf(sign("sign", given, key, data)),
   verify: (given, key, signature, data) =>
     areSame(binary(signature, "signature"), sign("verify", given, key, data)),
-  digest: (given, data) => arrayBufferOf(algorithmFor(given, "digest").digest(binary(data, "data"))),
+  digest: (given, data) =>
+    arrayBufferOf(algorithmFor(given, "digest").digest(binary(data, "data"))),
   generateKey(given, extractable, usages) {
     const secret = drawBytes(keyBitsOf(given) / 8);
     if (usages?.length === 0)
@@ -161,3 +160,5 @@ tagClasses([Crypto, SubtleCrypto]);
 
 /** @type {Crypto} */
 export const webcrypto = Object.create(Crypto.prototype);
+
+export { CryptoKey, webcrypto as crypto };

@@ -100,7 +100,9 @@ const AES_MODES = {
     if (end < 0) throw operationError("The provided data is too small.");
     if (iv.length === 0) throw operationError();
     const engine = new PolynomialMode({ family: "aes", mode: "gcm", key, iv, encrypt });
-    engine.associate(given.additionalData === undefined ? NO_BYTES : bytesIn(given, "additionalData"));
+    engine.associate(
+      given.additionalData === undefined ? NO_BYTES : bytesIn(given, "additionalData"),
+    );
     const output = engine.update(data.subarray(0, end));
     engine.final();
     const tag = engine.tag.subarray(0, bits / 8);

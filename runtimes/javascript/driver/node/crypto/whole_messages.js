@@ -71,7 +71,8 @@ function xts({ key, iv, encrypt }, data) {
   if (data.length < 16) return false;
   const [half, extra] = [key.length / 2, data.length % 16];
   /** @param {Uint8Array} blocks @param {Uint8Array} masks */
-  const run = (blocks, masks) => xor(aes(key.subarray(0, half), xor(blocks, masks), encrypt), masks);
+  const run = (blocks, masks) =>
+    xor(aes(key.subarray(0, half), xor(blocks, masks), encrypt), masks);
   const tweaks = zeroPadded(data);
   let tweak = aes(key.subarray(half), iv);
   for (let at = 0; at < tweaks.length; at += 16) {
