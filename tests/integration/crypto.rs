@@ -57,7 +57,7 @@ from cellkeep import services
 names = 'md5 md5-sha1 sha1 sha256 sha512 sha3-256 shake128 blake2b512 blake2s256 ripemd160 sm3'
 states = [services.call('absorb', {'algorithm': n}, bytes(range(200))).header for n in names.split()]
 print(hashlib.md5(repr(states).encode()).hexdigest())";
-    assert_eq!(Session::start("python").out(code), "STATES");
+    assert_eq!(Session::start("python").out(code), "ae7f8ab97095156b77e07d688528af95");
 }
 
 #[test]

@@ -126,7 +126,10 @@ fn what_is_absent_or_unsupported_says_so_by_name() {
         ("await fetch('data:,')", "fetch is not available"),
         ("import { watch } from 'fs'; watch('.')", "fs.watch is not available"),
         ("require('crypto').generateKeyPairSync('rsa')", "only secret keys"),
-        ("await crypto.subtle.generateKey({ name: 'Ed25519' }, true, ['sign'])", "only secret keys"),
+        (
+            "await crypto.subtle.generateKey({ name: 'Ed25519' }, true, ['sign'])",
+            "only secret keys",
+        ),
         ("require('crypto').createCipheriv('sm4-cbc', '', '')", "sm4-cbc is not available"),
         ("new Intl.Segmenter()", "Intl.Segmenter is not available"),
         (

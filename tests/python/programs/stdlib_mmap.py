@@ -19,7 +19,7 @@ def attempt(work: Callable[..., object], *args: object, **options: object) -> No
     try:
         print(work(*args, **options))
     except (ValueError, TypeError, IndexError, OSError, BufferError, OverflowError) as error:
-        print(type(error).__name__, error)
+        print(type(error).__name__, getattr(error, "strerror", error))
 
 
 path = Path("lines.txt")
@@ -27,7 +27,8 @@ path.write_bytes(b"".join(b"line %d %s\n" % (n, b"x" * (n % 700)) for n in range
 with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as lines:
     print(lines, len(lines), lines.size(), lines[-1], lines[5:30:3], lines[9:2:-2], lines[7:3])
     print(sum(1 for _ in iter(lines.readline, b"")), lines.tell(), lines.find(b"line"))
-    print(lines.seek(-3, os.SEEK_END), lines.read(), lines.rfind(b"line 29", 0), next(iter(lines)))
+    lines.seek(-3, os.SEEK_END)
+    print(lines.read(), lines.rfind(b"line 29", 0), next(iter(lines)))
     print(len(re.findall(rb"line \d+7 ", lines)), struct.unpack_from("<I", lines, 5))
     draw, text = random.Random(1), path.read_bytes()
     for _ in range(200):
@@ -58,13 +59,13 @@ with mmap.mmap(-1, 12) as memory:
 
 # A shared map and its file are the same bytes, with no flush.
 path.write_bytes(b"0123456789")
-with path.open("r+b", buffering=0) as file, mmap.mmap(file.fileno(), 0) as shared:
+with path.open("r+b", buffering=0) as raw, mmap.mmap(raw.fileno(), 0) as shared:
     shared[0] = ord("a")
     with memoryview(shared) as view:
         view[1:3] = b"bc"
-        print(file.read(4), shared[:4])
+        print(raw.read(4), shared[:4])
         view[9:] = b"j"
-        file.write(b"EF")
+        raw.write(b"EF")
         print(bytes(view), subprocess.check_output(["cat", path]))
         subprocess.run(f"printf X | dd of={path} conv=notrunc status=none", shell=True, check=True)
         print(bytes(view))

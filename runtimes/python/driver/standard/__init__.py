@@ -1,4 +1,4 @@
-"""Compiled modules of the standard library that this build lacks. Each is loaded on first use."""
+"""What stands in for compiled modules of the standard library that this build lacks."""
 
 import importlib
 import sys

@@ -30,7 +30,8 @@ class Polynomial {
 
   /** @param {string} service @param {Uint8Array} key The point, and then the mask of the tag. */
   constructor(service, key) {
-    [this.#service, this.#key] = [service, key.toHex()];
+    this.#service = service;
+    this.#key = key.toHex();
   }
 
   /** @param {Uint8Array} blocks */
@@ -78,7 +79,7 @@ function startPoly1305(setup) {
   const stream = new StreamMode({ ...setup, mode: "ctr", iv });
   const polynomial = new Polynomial("poly1305", stream.update(new Uint8Array(64)).slice(0, 32));
   /** @param {number[]} counts */
-  const lengths = (...counts) => joinBytes(counts.map((count) => bigEndian(count, 8).reverse()));
+  const lengths = (...counts) => joinBytes(counts.map((count) => bigEndian(count, 8).toReversed()));
   return { stream, polynomial, lengths };
 }
 

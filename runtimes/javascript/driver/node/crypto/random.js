@@ -39,7 +39,7 @@ export function randomBytes(size, callback) {
 function partToFill(target, offset = 0, size = undefined) {
   if (!isBinary(target))
     throw invalidType("buf", "an instance of ArrayBuffer or ArrayBufferView", target);
-  const [bytes, unit] = [bytesOf(target), target.BYTES_PER_ELEMENT ?? 1];
+  const [bytes, unit] = [bytesOf(target), Object(target).BYTES_PER_ELEMENT ?? 1];
   const start = byteCount(offset, "offset", unit, bytes.length);
   if (size === undefined) return bytes.subarray(start);
   const end = start + byteCount(size, "size", unit, LARGEST_INT32);

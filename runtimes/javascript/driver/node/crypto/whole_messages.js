@@ -59,9 +59,9 @@ function wrapWithDes(setup, data) {
   if (data.length % 8 || (!setup.encrypt && data.length < 24)) return false;
   if (setup.encrypt) {
     const iv = drawBytes(8);
-    return cbc(DES_WRAP_IV, joinBytes([iv, cbc(iv, checked(data))]).reverse());
+    return cbc(DES_WRAP_IV, joinBytes([iv, cbc(iv, checked(data))]).toReversed());
   }
-  const inner = cbc(DES_WRAP_IV, data).reverse();
+  const inner = cbc(DES_WRAP_IV, data).toReversed();
   const opened = cbc(inner.subarray(0, 8), inner.subarray(8));
   return areSame(opened, checked(opened.subarray(0, -8))) && opened.slice(0, -8);
 }
@@ -77,13 +77,13 @@ function xts({ key, iv, encrypt }, data) {
   let tweak = aes(key.subarray(half), iv);
   for (let at = 0; at < tweaks.length; at += 16) {
     tweaks.set(tweak, at);
-    tweak = doubled(tweak.reverse()).reverse();
+    tweak = doubled(tweak.toReversed()).toReversed();
   }
   if (!extra) return run(data, tweaks);
   // A short last block borrows the end of the one before it.
   const last = tweaks.length - 32;
   const pair = [tweaks.subarray(last, -16), tweaks.subarray(-16)];
-  const [early, late] = encrypt ? pair : pair.reverse();
+  const [early, late] = encrypt ? pair : pair.toReversed();
   const borrowed = run(data.subarray(last, last + 16), early);
   return joinBytes([
     run(data.subarray(0, last), tweaks),
