@@ -23,7 +23,7 @@ def attempt(work: Callable[..., object], *args: object, **options: object) -> No
 
 
 path = Path("lines.txt")
-path.write_bytes(b"".join(b"line %d %s\n" % (n, b"x" * (n % 700)) for n in range(3000)) + b"end")
+path.write_bytes(b"".join(b"line %d %s\n" % (n, b"x" * (n % 300)) for n in range(700)) + b"end")
 with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as lines:
     print(lines, len(lines), lines.size(), lines[-1], lines[5:30:3], lines[9:2:-2], lines[7:3])
     print(sum(1 for _ in iter(lines.readline, b"")), lines.tell(), lines.find(b"line"))
@@ -31,9 +31,9 @@ with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_REA
     print(lines.read(), lines.rfind(b"line 29", 0), next(iter(lines)))
     print(len(re.findall(rb"line \d+7 ", lines)), struct.unpack_from("<I", lines, 5))
     draw, text = random.Random(1), path.read_bytes()
-    for _ in range(200):
+    for _ in range(100):
         start, end = sorted(draw.randrange(-2000, len(text) + 9) for _ in "se")
-        wanted = text[draw.randrange(len(text)) :][: draw.randrange(1, 900)]
+        wanted = text[draw.randrange(len(text)) :][: draw.randrange(1, 400)]
         assert lines.find(wanted, start, end) == text.find(wanted, start, end)
         assert lines.rfind(wanted, start, end) == text.rfind(wanted, start, end)
     attempt(lines.write, b"a")

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from operator import index
 from typing import Any, Self
 
-from .mapped_memory import STEP, File, PrivateBytes, SharedBytes
+from .mapped_bytes import PrivateBytes, SharedBytes
+from .mirrors import STEP, File
 
 ACCESS_DEFAULT, ACCESS_READ, ACCESS_WRITE, ACCESS_COPY = range(4)
 PROT_READ, PROT_WRITE, PROT_EXEC = 1, 2, 4

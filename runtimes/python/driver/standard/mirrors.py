@@ -1,12 +1,10 @@
-"""The bytes behind an `mmap`. WASI cannot map a file, so a map reads and writes it instead.
+"""Copies in memory of parts of files, which are kept equal to them. They stand in for mapped pages.
 
-A map's methods go straight to the file. The buffer protocol needs memory, so a map that is asked
-for its buffer gets a `Mirror`, which is kept equal to the file: around each read or write of that
-file, around each child, and before and after each cell.
+A copy is brought in step around each child and each cell, and by `mirror_hooks` around each read or
+write of its file.
 """
 
 import errno
-import io
 import os
 import time
 import weakref
@@ -15,16 +13,16 @@ from typing import Any
 import numpy as np
 
 from .. import current
-from ..patching import Function, wrap
+from ..patching import Function
 
 STEP = 1 << 20
 # A file that changed this recently can change again and keep its time.
 _CLOCK_GRAIN_NS = 2 * 10**9
 
-# Bound before `_watch` wraps them.
+# Bound before `mirror_hooks` wraps them.
 _pread, _pwrite, _ftruncate = os.pread, os.pwrite, os.ftruncate
 
-_mirrors: "weakref.WeakSet[Mirror]" = weakref.WeakSet()
+live: "weakref.WeakSet[Mirror]" = weakref.WeakSet()
 
 
 class File:
@@ -34,11 +32,20 @@ class File:
 
     def __init__(self, fd: int) -> None:
         self.fd = os.dup(fd)
-        self.identity = _identity(self.fd)
+        self.identity = identity_of(self.fd)
 
     def __del__(self, close: Function = os.close) -> None:
         if self.fd >= 0:
             close(self.fd)
+
+    def read(self, start: int, length: int) -> bytes:
+        """Give a range, or as much of it as the file has."""
+        data = _pread(self.fd, length, start)
+        while len(data) < length and (
+            more := _pread(self.fd, length - len(data), start + len(data))
+        ):
+            data += more
+        return data
 
     def write(self, data: Any, start: int) -> None:
         """Replace bytes that the file already has."""
@@ -111,7 +118,7 @@ class Mirror:
                 memoryview(copy)[piece.start : piece.start + len(held)] = held
 
     def _read(self, piece: slice) -> bytes:
-        return _pread(self.file.fd, piece.stop - piece.start, self.start + piece.start)
+        return self.file.read(self.start + piece.start, piece.stop - piece.start)
 
     def save(self, start: int = 0, end: int | None = None) -> None:
         """Write to a range of the file the bytes that were changed in memory, and no others."""
@@ -169,16 +176,17 @@ class Mirror:
             )
 
 
-def _identity(fd: int) -> tuple[int, int]:
+def identity_of(fd: int) -> tuple[int, int]:
+    """What all descriptors of one file have in common."""
     status = os.fstat(fd)
     return status.st_dev, status.st_ino
 
 
 def mirrors_of(identity: tuple[int, int]) -> list[Mirror]:
     """Those of one file."""
-    return [
-        mirror for mirror in _mirrors if mirror.file.identity == identity and not mirror.is_lost
-    ]
+    if not live:
+        return []
+    return [mirror for mirror in live if mirror.file.identity == identity and not mirror.is_lost]
 
 
 def mirror_for(file: File, start: int, length: int, *, is_writable: bool) -> Mirror:
@@ -194,9 +202,7 @@ def mirror_for(file: File, start: int, length: int, *, is_writable: bool) -> Mir
         mirror.load(start, end)
     else:
         mirror = Mirror(file, start, length)
-        if _settle_all not in current.file_syncs:
-            _watch()
-        _mirrors.add(mirror)
+        live.add(mirror)
     if is_writable:
         mirror.allow_writing(file)
     for other, (first, last) in spans.items():
@@ -213,135 +219,7 @@ def mirror_for(file: File, start: int, length: int, *, is_writable: bool) -> Mir
     return mirror
 
 
-def _settle_all() -> None:
-    for mirror in list(_mirrors):
+def settle_all() -> None:
+    """Make every mirror and its file equal."""
+    for mirror in list(live):
         mirror.settle()
-
-
-def _mirrors_under(file: Any) -> list[Mirror]:
-    try:
-        return mirrors_of(_identity(_number_of(file))) if _mirrors else []
-    except (OSError, TypeError, ValueError):
-        return []  # The call itself will say what is wrong.
-
-
-def _number_of(file: Any) -> int:
-    number: int = file if isinstance(file, int) else io.FileIO.fileno(file)
-    return number
-
-
-def _position(file: Any) -> int:
-    return os.lseek(_number_of(file), 0, os.SEEK_CUR)
-
-
-def _around_read(read: Function, file: Any, *args: Any) -> Any:
-    for mirror in _mirrors_under(file):
-        start = args[1] if len(args) > 1 and read is _pread else _position(file)
-        wanted = args[0] if args else None
-        size = wanted if wanted is None or isinstance(wanted, int) else memoryview(wanted).nbytes
-        mirror.save(start, None if size is None or size < 0 else start + size)
-    return read(file, *args)
-
-
-def _around_write(write: Function, file: Any, *args: Any) -> Any:
-    mirrors = _mirrors_under(file)
-    for mirror in mirrors:
-        mirror.follow_truncation()
-    written = write(file, *args)
-    for mirror in mirrors:
-        end = args[1] + written if write is _pwrite else _position(file)
-        mirror.load(end - written, end)
-    return written
-
-
-def _around_truncate(truncate: Function, file: Any, *args: Any, **named: Any) -> Any:
-    mirrors = _mirrors_under(file)
-    for mirror in mirrors:
-        mirror.follow_truncation()
-        mirror.save()
-    size = truncate(file, *args, **named)
-    for mirror in mirrors:
-        mirror.load()
-    return size
-
-
-def _around_exit(leave: Function, status: int) -> None:
-    _settle_all()
-    leave(status)
-
-
-def _watch() -> None:
-    """Every file object reads and writes through `FileIO`."""
-    current.file_syncs.append(_settle_all)
-    for owner, names in ((io.FileIO, "read readall readinto"), (os, "read pread readinto")):
-        for name in names.split():
-            wrap(owner, name, _around_read)
-    for owner, name in ((io.FileIO, "write"), (os, "write"), (os, "pwrite")):
-        wrap(owner, name, _around_write)
-    for owner, name in ((io.FileIO, "truncate"), (os, "ftruncate")):
-        wrap(owner, name, _around_truncate)
-    wrap(os, "_exit", _around_exit)
-
-
-class PrivateBytes:
-    """Behind an anonymous map, or one whose changes stay its own."""
-
-    def __init__(self, data: bytearray) -> None:
-        self.data = data
-
-    def read(self, start: int, end: int) -> bytes:
-        """Give a range."""
-        return bytes(memoryview(self.data)[start:end])
-
-    def write(self, start: int, data: bytes) -> None:
-        """Replace a range."""
-        memoryview(self.data)[start : start + len(data)] = data
-
-    def view(self) -> memoryview:
-        """All of it, as memory."""
-        return memoryview(self.data)
-
-    def flush(self) -> None:
-        """There is nowhere to save it."""
-
-
-class SharedBytes:
-    """Behind a map that is the file itself."""
-
-    def __init__(self, file: File, offset: int, length: int, *, is_writable: bool) -> None:
-        self._file, self._offset, self._length = file, offset, length
-        self._is_writable = is_writable
-        self._mirror: Mirror | None = None
-
-    def read(self, start: int, end: int) -> bytes:
-        """Give a range."""
-        first, length = self._offset + start, max(end - start, 0)
-        if _mirrors:
-            for mirror in mirrors_of(self._file.identity):
-                mirror.save(first, first + length)
-        data = _pread(self._file.fd, length, first)
-        while len(data) < length:
-            if not (more := _pread(self._file.fd, length - len(data), first + len(data))):
-                raise cut_short()
-            data += more
-        return data
-
-    def write(self, start: int, data: bytes) -> None:
-        """Replace a range."""
-        first = self._offset + start
-        self._file.write(data, first)
-        for mirror in mirrors_of(self._file.identity):
-            mirror.load(first, first + len(data))
-
-    def view(self) -> memoryview:
-        """All of it, as memory."""
-        if not self._mirror:
-            self._mirror = mirror_for(
-                self._file, self._offset, self._length, is_writable=self._is_writable
-            )
-        return memoryview(self._mirror.data)[self._offset - self._mirror.start :][: self._length]
-
-    def flush(self) -> None:
-        """Save what was written to the memory."""
-        if self._mirror:
-            self._mirror.save()
