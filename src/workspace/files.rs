@@ -261,6 +261,20 @@ impl Files {
         Ok(set(&at.dir, &at.path, accessed.map(time), modified.map(time))?)
     }
 
+    /// How much can be stored where `path` is: in all, and of that how much is left.
+    pub(crate) fn capacity(&self, path: &GuestPath) -> Result<[Usage; 2], Errno> {
+        self.stat(path, Links::Follow)?;
+        match self.routes.find(path)? {
+            Place::Real(Location { access: Access::Counted, .. }) | Place::Junction => {
+                let limits = self.workspace.quota.limits;
+                Ok([Usage { bytes: limits.bytes, files: limits.files }, self.workspace.room()?])
+            }
+            // The size of the host's disk is not the guest's to know.
+            Place::Real(Location { access: Access::Shared, .. }) => Err(Errno::Unsupported),
+            _ => Ok([Usage::default(); 2]),
+        }
+    }
+
     /// Refuses a name that the host would not store as it is.
     pub(super) fn check_new(&mut self, path: &GuestPath) -> Result<(), Errno> {
         self.routes.check_new(path).map_err(|why| {

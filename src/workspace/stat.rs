@@ -47,9 +47,11 @@ pub(crate) struct Stat {
     pub(crate) device: u64,
     pub(crate) inode: u64,
     /// How many names it has.
-    pub(super) links: u64,
+    pub(crate) links: u64,
     pub(crate) accessed: u64,
     pub(crate) modified: u64,
+    /// When its contents, its name or its permissions last changed. On Windows, only the first.
+    pub(crate) changed: u64,
     /// Zero where the file system does not record it.
     pub(crate) created: u64,
 }
@@ -76,6 +78,15 @@ impl From<Metadata> for Stat {
             let since = time.ok().and_then(|time| time.into_std().duration_since(UNIX_EPOCH).ok());
             since.map_or(0, |since| u64::try_from(since.as_nanos()).unwrap_or(u64::MAX))
         };
+        let changed = cfg_select! {
+            unix => {{
+                use cap_std::fs::MetadataExt as Unix;
+                let seconds = u64::try_from(Unix::ctime(&metadata)).unwrap_or(0);
+                let rest = Unix::ctime_nsec(&metadata).unsigned_abs();
+                seconds.saturating_mul(1_000_000_000).saturating_add(rest)
+            }}
+            _ => nanoseconds(metadata.modified()),
+        };
         Self {
             kind: metadata.file_type().into(),
             size: metadata.len(),
@@ -85,6 +96,7 @@ impl From<Metadata> for Stat {
             links: metadata.nlink(),
             accessed: nanoseconds(metadata.accessed()),
             modified: nanoseconds(metadata.modified()),
+            changed,
             created: nanoseconds(metadata.created()),
         }
     }

@@ -67,6 +67,9 @@
  * @property {(from: Path, to: Path) => void} rename
  * @property {(fd: number, length: number) => void} truncate
  * @property {(path: Path, accessedMs: number, modifiedMs: number) => void} utimes
+ * @property {(path: Path, accessedMs: number, modifiedMs: number) => void} lutimes
+ * @property {(fd: number, accessedMs: number, modifiedMs: number) => void} futimes
+ * @property {(path: Path) => string} statfs JSON: the bytes and files allowed, and then those left.
  * @property {(path: Path) => string} lstat JSON.
  * @property {(path: Path) => Uint8Array} readlink
  * @property {(path: Path) => Uint8Array} realpath

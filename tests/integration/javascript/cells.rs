@@ -124,23 +124,20 @@ fn what_is_absent_or_unsupported_says_so_by_name() {
         ("require('cluster').fork()", "cluster.fork is not available"),
         ("import { get } from 'node:https'; get()", "no network"),
         ("await fetch('data:,')", "fetch is not available"),
-        ("import { watch } from 'fs'; watch('.')", "fs.watch is not available"),
         ("require('crypto').generateKeyPairSync('rsa')", "only secret keys"),
         (
             "await crypto.subtle.generateKey({ name: 'Ed25519' }, true, ['sign'])",
             "only secret keys",
         ),
         ("require('crypto').createCipheriv('sm4-cbc', '', '')", "sm4-cbc is not available"),
+        ("require('fs').symlinkSync('a', 'b')", "links cannot be made in this sandbox"),
+        ("require('fs').chownSync('.', 5, 5)", "belongs to user 0"),
         ("new Intl.Segmenter()", "Intl.Segmenter is not available"),
         (
             "(1).toLocaleString('en', { style: 'unit', unit: 'meter' })",
             "style: \"unit\" is not supported",
         ),
         ("new Date(0).toLocaleDateString('th-TH')", "calendar of th-TH"),
-        (
-            "require('readline').createInterface(process.stdin, process.stdout, undefined, true)",
-            "terminal mode is not available",
-        ),
     ] {
         fails(&session, code, words);
     }

@@ -6,20 +6,11 @@ export const NOT_V8 = "the engine is QuickJS, not V8";
 
 /** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
-  buffer: `Blob File SlowBuffer resolveObjectURL transcode`,
-  fs: `Dir FileReadStream FileWriteStream chown chownSync
-    fchown fchownSync futimes futimesSync lchown lchownSync link linkSync
-    lutimes lutimesSync openAsBlob opendir opendirSync readv readvSync statfs
-    statfsSync symlink symlinkSync unwatchFile watch watchFile writev writevSync`,
-  "fs/promises": `chown lchmod lchown link lutimes opendir statfs symlink watch`,
+  buffer: `Blob File resolveObjectURL`,
+  child_process: `_forkChild`,
   module: `SourceMap register syncBuiltinESMExports`,
   path: `matchesGlob`,
-  "path/win32": `basename dirname extname format isAbsolute join matchesGlob normalize parse relative
-    resolve toNamespacedPath`,
-  punycode: `decode encode toASCII toUnicode`,
-  querystring: `unescapeBuffer`,
-  readline: `clearScreenDown emitKeypressEvents moveCursor`,
-  "readline/promises": `Readline`,
+  "path/win32": `matchesGlob`,
   stream: `duplexPair`,
   "stream/consumers": `blob`,
   "stream/web": `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy DecompressionStream
@@ -27,7 +18,6 @@ export const ABSENT_FUNCTIONS = {
     ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream
     TransformStream TransformStreamDefaultController WritableStream WritableStreamDefaultController
     WritableStreamDefaultWriter`,
-  url: `Url domainToUnicode format parse resolve resolveObject urlToHttpOptions`,
   zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
     InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
     brotliDecompressSync createBrotliCompress createBrotliDecompress`,

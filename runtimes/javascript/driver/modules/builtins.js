@@ -11,11 +11,9 @@ import { os } from "../node/os.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
 import { querystring } from "../node/querystring.js";
-import { readline } from "../node/readline.js";
 import { consumers, stream } from "../node/stream.js";
 import { StringDecoder } from "../node/string_decoder.js";
 import { timerPromises, timers } from "../node/timers.js";
-import { url } from "../node/url.js";
 import { util } from "../node/util.js";
 import { zlib } from "../node/zlib.js";
 import { ABSENT_FUNCTIONS } from "./absent.js";
@@ -33,10 +31,9 @@ const IN_IMAGE = {
   os,
   path,
   "path/posix": path,
+  "path/win32": path.win32,
   process,
   querystring,
-  readline,
-  "readline/promises": readline.promises,
   stream,
   "stream/consumers": consumers,
   "stream/promises": stream.promises,
@@ -48,7 +45,6 @@ const IN_IMAGE = {
     promises: timerPromises,
   },
   "timers/promises": timerPromises,
-  url,
   util,
   "util/types": util.types,
   zlib,
@@ -95,8 +91,10 @@ const ON_FIRST_USE = {
   "node:test": from("node/test/test.js", "test"),
   "node:test/reporters": from("node/test/reporters.js", "reporters"),
 
-  "path/win32": () => ({}),
-  punycode: () => ({}),
+  punycode: from("node/punycode.js", "punycode"),
+  readline: from("node/readline/readline.js", "readline"),
+  "readline/promises": () => loadBuiltin("readline").promises,
+  url: from("node/url.js", "url"),
 
   repl: from("node/tooling.js", "repl"),
 

@@ -6,7 +6,7 @@ import { addFile } from "../errors/sources.js";
 import { host } from "../host.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
-import { fileURLToPath } from "../node/url.js";
+import { fileURLToPath } from "../node/file_urls.js";
 import { defineHidden } from "../properties.js";
 import { addBuiltin, builtinModules, builtinNamed, isBuiltin, loadBuiltin } from "./builtins.js";
 import { requireEsModule } from "./esm.js";

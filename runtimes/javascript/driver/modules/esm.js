@@ -5,7 +5,7 @@ import { codedError } from "../errors/codes.js";
 import { addFile, importRefusal, pathOf } from "../errors/sources.js";
 import { FULFILLED, REJECTED, host } from "../host.js";
 import { path } from "../node/path.js";
-import { pathToFileURL } from "../node/url.js";
+import { pathToFileURL } from "../node/file_urls.js";
 import { isBuiltin, loadBuiltin } from "./builtins.js";
 import { loadCommonjs } from "./commonjs.js";
 import { DRIVER, driverFileName, driverFileSource } from "./lazy.js";

@@ -5,7 +5,7 @@ import { throwSyntaxError } from "../errors/report.js";
 import { host } from "../host.js";
 import { readText } from "../node/fs/descriptors.js";
 import { path } from "../node/path.js";
-import { fileURLToPath } from "../node/url.js";
+import { fileURLToPath } from "../node/file_urls.js";
 import { NO_HEADER, callForHeader } from "../services.js";
 
 /** @typedef {{ path: string, type?: "module" | "commonjs" }} Resolved */

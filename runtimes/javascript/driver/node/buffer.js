@@ -2,6 +2,7 @@
 
 import { brandOf } from "../engine.js";
 import {
+  codedError,
   expectInteger,
   expectNotNegative,
   expectType,
@@ -11,8 +12,9 @@ import {
 } from "../errors/codes.js";
 import { host } from "../host.js";
 import { custom } from "../inspect/inspect.js";
+import { handlers } from "../loop.js";
 import { defineHidden } from "../properties.js";
-import { Bytes, compare, expectBytes, offsetOr, settings } from "./buffer_methods.js";
+import { Bytes, LONGEST_TEXT, compare, expectBytes, offsetOr, settings } from "./buffer_methods.js";
 import { numberAccessors } from "./buffer_numbers.js";
 import { bytesOf, encodingOf, findEncoding, isAnyArrayBuffer, joinBytes } from "./encodings.js";
 
@@ -86,9 +88,28 @@ function byteLength(value, label) {
 
 /** @param {unknown} input */
 function bytesToCheck(input) {
+  if (Object(input).detached || Object(input).buffer?.detached)
+    throw codedError(Error, "ERR_INVALID_STATE", "Cannot validate on a detached buffer");
   if (brandOf(input) !== "DataView" && typeof input !== "string")
     return bytesOf(input, "", "input");
   throw invalidType("input", "an instance of ArrayBuffer, Buffer, or TypedArray", input);
+}
+
+/** Each look at the stack is slow, so a package that makes many buffers is soon believed. */
+let looksLeft = 100;
+
+function warnOutsidePackages() {
+  if (looksLeft === 0) return;
+  looksLeft--;
+  const caller = /^ +at .*:\d+/m.exec(String(new Error().stack))?.[0] ?? "";
+  if (/[\\/]node_modules[\\/]/.test(caller) || looksLeft === 0) return;
+  looksLeft = 0;
+  const message =
+    "Buffer() is deprecated due to security and usability issues. Please use the " +
+    "Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.";
+  handlers.warning(
+    Object.assign(new Error(message), { name: "DeprecationWarning", code: "DEP0005" }),
+  );
 }
 
 /**
@@ -96,6 +117,7 @@ function bytesToCheck(input) {
  * @type {any}
  */
 export const Buffer = function Buffer(/** @type {any} */ value, /** @type {any[]} */ ...rest) {
+  warnOutsidePackages();
   if (typeof value !== "number") return from(value, ...rest);
   if (typeof rest[0] === "string") throw invalidType("string", "of type string", value);
   return alloc(value);
@@ -109,6 +131,22 @@ defineHidden(Bytes.prototype, {
   inspect: Bytes.prototype[custom],
   toLocaleString: Bytes.prototype.toString,
 });
+for (const label of ["ascii", "base64", "base64url", "latin1", "hex", "ucs2", "utf8"]) {
+  // Undocumented, but serializers such as msgpackr and cbor-x call them.
+  defineHidden(Bytes.prototype, {
+    /** @this {Uint8Array} @param {number} [start] @param {number} [end] */
+    [`${label}Slice`](start = 0, end = this.length) {
+      if (start < 0 || end > this.length)
+        throw codedError(RangeError, "ERR_OUT_OF_RANGE", "Index out of range");
+      return Bytes.prototype.toString.call(this, label, start, end);
+    },
+    /** @this {Uint8Array} @param {string} text @param {number} [offset] @param {number} [length] */
+    [`${label}Write`](text, offset = 0, length = this.length) {
+      if (offset > this.length) throw outOfBounds("offset");
+      return Bytes.prototype.write.call(this, text, offset, Math.min(length, this.length), label);
+    },
+  });
+}
 Object.defineProperty(Buffer, Symbol.species, { value: Bytes });
 Object.assign(Buffer, {
   poolSize: 8192,
@@ -149,8 +187,40 @@ Object.assign(Buffer, {
   },
 });
 
+/** @param {number} size */
+function SlowBuffer(size) {
+  return alloc(size);
+}
+Object.setPrototypeOf(SlowBuffer, Uint8Array);
+Object.setPrototypeOf(SlowBuffer.prototype, Uint8Array.prototype);
+
+/** @type {Record<string, RegExp | undefined>} For the encodings of `transcode`, what each cannot hold. */
+const BEYOND = {
+  ascii: /[^\0-\x7f]/gu,
+  latin1: /[^\0-\xff]/gu,
+  utf8: undefined,
+  utf16le: undefined,
+};
+
+/** @param {unknown} source @param {unknown} fromLabel @param {unknown} toLabel */
+function transcode(source, fromLabel, toLabel) {
+  const bytes = expectBytes(source, "source");
+  if (bytes.length === 0) return new Bytes(0);
+  const [had, wanted] = [fromLabel, toLabel].map(
+    (label) => findEncoding(label || "utf8")?.name ?? "",
+  );
+  if (!(had in BEYOND && wanted in BEYOND)) {
+    const code = "U_ILLEGAL_ARGUMENT_ERROR";
+    throw Object.assign(new Error(`Unable to transcode Buffer [${code}]`), { code, errno: 1 });
+  }
+  const text = encodingOf(had === "ascii" ? "latin1" : had).decode(bytes);
+  return from(BEYOND[wanted] ? text.replace(BEYOND[wanted], "?") : text, wanted);
+}
+
 export const bufferModule = {
   Buffer,
+  SlowBuffer,
+  transcode,
   get INSPECT_MAX_BYTES() {
     return settings.inspectMaxBytes;
   },
@@ -160,9 +230,9 @@ export const bufferModule = {
   },
   atob: Reflect.get(globalThis, "atob"),
   btoa: Reflect.get(globalThis, "btoa"),
-  constants: { MAX_LENGTH, MAX_STRING_LENGTH: 2 ** 30 - 1 },
+  constants: { MAX_LENGTH, MAX_STRING_LENGTH: LONGEST_TEXT },
   kMaxLength: MAX_LENGTH,
-  kStringMaxLength: 2 ** 30 - 1,
+  kStringMaxLength: LONGEST_TEXT,
   /** @param {unknown} data */
   isAscii: (data) => bytesToCheck(data).every((byte) => byte < 128),
   /** @param {unknown} data */

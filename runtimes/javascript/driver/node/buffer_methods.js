@@ -16,6 +16,7 @@ import { isEnumerable } from "../properties.js";
 import { search } from "./buffer_search.js";
 import { bytesOf, encodingOf, exactEncoding, incompleteTail } from "./encodings.js";
 
+export const LONGEST_TEXT = 2 ** 30 - 1;
 const LARGEST_OFFSET = 2 ** 32;
 /** Up to this length it is quicker to compare here than to ask the host. */
 const SHORT_BYTES = 32;
@@ -73,7 +74,11 @@ export class Bytes extends Uint8Array {
     const first = Math.max(Math.trunc(start) || 0, 0);
     const last = Math.trunc(end) || 0;
     if (first >= Math.min(last, this.length)) return "";
-    const { decode } = exactEncoding(encoding === undefined ? "utf8" : encoding);
+    const { name, decode } = exactEncoding(encoding === undefined ? "utf8" : encoding);
+    if (Math.min(last, this.length) - first > LONGEST_TEXT * (name === "utf16le" ? 2 : 1)) {
+      const message = `Cannot create a string longer than 0x${LONGEST_TEXT.toString(16)} characters`;
+      throw codedError(Error, "ERR_STRING_TOO_LONG", message);
+    }
     return decode(first === 0 && last >= this.length ? this : this.subarray(first, last));
   }
 

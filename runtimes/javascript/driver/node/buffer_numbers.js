@@ -1,12 +1,6 @@
 // Buffer's `readUInt32LE`, `writeDoubleBE` and the rest of that family.
 
-import {
-  expectInteger,
-  expectType,
-  invalidType,
-  outOfBounds,
-  outOfRange,
-} from "../errors/codes.js";
+import { expectType, invalidType, outOfBounds, outOfRange } from "../errors/codes.js";
 
 /** @type {Record<string, (this: Uint8Array, ...args: any[]) => unknown>} */
 export const numberAccessors = {};
@@ -28,7 +22,19 @@ function checkRange(value, size, signed) {
   const least = signed ? -span / 2 : 0;
   const min = size < 8 ? least : BigInt(least);
   const max = size < 8 ? least + span - 1 : BigInt(least + span) - 1n;
-  if (value < min || value > max) throw outOfRange("value", `>= ${min} and <= ${max}`, value);
+  if (!(value < min || value > max)) return;
+  const n = size === 8 ? "n" : "";
+  const bound = `2${n} ** ${8 * size - Number(signed)}${n}`;
+  const inPowers = `>= ${signed ? `-(${bound})` : `0${n}`} and < ${bound}`;
+  throw outOfRange("value", size > 4 ? inPowers : `>= ${min} and <= ${max}`, value);
+}
+
+/** @param {any} size @returns {number} */
+function checkedSize(size) {
+  expectType(size, "byteLength", "number");
+  if (Math.floor(size) !== size) throw outOfRange("byteLength", "an integer", size);
+  if (size < 1 || size > 6) throw outOfRange("byteLength", ">= 1 and <= 6", size);
+  return size;
 }
 
 /** @param {string} name @param {(typeof numberAccessors)[string]} method */
@@ -57,13 +63,13 @@ function addSized(name, signed, little) {
   /** @param {number} at @param {number} size */
   const shift = (at, size) => BigInt(8 * (little ? at : size - 1 - at));
   add(`read${name}`, function (offset, size) {
-    const view = viewAt(this, offset, expectInteger(size, "byteLength", 1, 6));
+    const view = viewAt(this, offset, checkedSize(size));
     let value = 0n;
     for (let at = 0; at < size; at++) value |= BigInt(view.getUint8(at)) << shift(at, size);
     return Number(signed ? BigInt.asIntN(8 * size, value) : value);
   });
   add(`write${name}`, function (value, offset, size) {
-    const view = viewAt(this, offset, expectInteger(size, "byteLength", 1, 6));
+    const view = viewAt(this, offset, checkedSize(size));
     checkRange(+value, size, signed);
     const whole = BigInt(Math.trunc(value) || 0);
     for (let at = 0; at < size; at++) view.setUint8(at, Number((whole >> shift(at, size)) & 255n));

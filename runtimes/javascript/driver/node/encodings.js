@@ -1,5 +1,6 @@
 // Between strings and bytes, in the encodings that `Buffer` knows.
 
+import { brandOf } from "../engine.js";
 import { codedError, invalidType } from "../errors/codes.js";
 import { host } from "../host.js";
 
@@ -104,7 +105,7 @@ export const encodingOf = (label) => exactEncoding(label || "utf8");
 
 /** @param {unknown} value @returns {value is ArrayBuffer} */
 export const isAnyArrayBuffer = (value) =>
-  value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
+  !Array.isArray(value) && !ArrayBuffer.isView(value) && brandOf(value).endsWith("ArrayBuffer");
 
 /**
  * The bytes of a string, a view or an array buffer, shared where they can be.

@@ -119,5 +119,5 @@ export function writablePipe(end, close) {
     writev: (chunks, done) => end.write(joinBytes(chunks.map(({ chunk }) => chunk)), done),
     destroy: closing(end, close),
   });
-  return Object.assign(writable, { fd: end.fd }, referenceMethods(end));
+  return Object.assign(writable, { fd: end.fd, readable: false }, referenceMethods(end));
 }

@@ -15,6 +15,7 @@ import { inherit } from "../properties.js";
 import { AllowedFlags, env } from "./environment.js";
 import { EventEmitter } from "./events.js";
 import { onPath, statOf, systemError } from "./fs/descriptors.js";
+import { umask } from "./fs/modes.js";
 import { workingFolder } from "./path.js";
 import { performance } from "./perf/performance.js";
 import { followSignalListeners, kill } from "./signals.js";
@@ -98,7 +99,7 @@ export const process = Object.assign(Reflect.construct(EventEmitter, [], Process
   hrtime,
   kill,
   uptime: () => performance.now() / 1000,
-  umask: () => 0o022,
+  umask,
   getuid: () => 0,
   geteuid: () => 0,
   getgid: () => 0,
@@ -199,6 +200,8 @@ defineLazy(process, { allowedNodeEnvironmentFlags: () => new AllowedFlags() });
 
 followSignalListeners(process);
 process.on("warning", printWarning);
+
+workingFolder.reported = () => process.cwd();
 
 loop.handlers.warning = (warning) => process.emitWarning(warning);
 

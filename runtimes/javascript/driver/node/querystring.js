@@ -1,7 +1,7 @@
 // `querystring`. Its `escape` and `unescape` can be replaced, and `stringify` and `parse` then use those.
 
 import { codedError } from "../errors/codes.js";
-import { host } from "../host.js";
+import { Buffer } from "./buffer.js";
 
 const DEFAULT_MAX_KEYS = 1000;
 
@@ -18,17 +18,21 @@ function escape(value) {
   return encodeURIComponent(paired);
 }
 
-/** @param {string} text @param {boolean} [decodeSpaces] */
+/** @param {string} text Each of its characters counts as one byte. @param {boolean} [decodeSpaces] */
+function unescapeBuffer(text, decodeSpaces) {
+  const characters = (decodeSpaces ? text.replaceAll("+", " ") : text).replace(
+    /%[\da-f]{2}/gi,
+    (code) => String.fromCharCode(parseInt(code.slice(1), 16)),
+  );
+  return Buffer.from(characters, "latin1");
+}
+
+/** @param {string} text @param {boolean} [decodeSpaces] @returns {string} */
 function unescape(text, decodeSpaces) {
   try {
     return decodeURIComponent(text);
   } catch {
-    // As in Node, each character of a malformed text counts as one byte.
-    const bytes = (decodeSpaces ? text.replaceAll("+", " ") : text)
-      .replace(/%[\da-f]{2}/gi, (code) => String.fromCharCode(parseInt(code.slice(1), 16)))
-      .split("")
-      .map((character) => character.charCodeAt(0));
-    return host.decode(Uint8Array.from(bytes), "utf-8", false);
+    return querystring.unescapeBuffer(text, decodeSpaces).toString();
   }
 }
 
@@ -98,4 +102,12 @@ function parse(text, separator, equals, options) {
   return parsed;
 }
 
-export const querystring = { parse, stringify, decode: parse, encode: stringify, escape, unescape };
+export const querystring = {
+  parse,
+  stringify,
+  decode: parse,
+  encode: stringify,
+  escape,
+  unescape,
+  unescapeBuffer,
+};

@@ -16,6 +16,8 @@ const NAMES = `HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM 
 export const SIGNALS = Object.freeze({
   __proto__: /** @type {any} */ (null),
   ...Object.fromEntries(NAMES.map((name, index) => [name, index + 1])),
+  SIGIOT: 6,
+  SIGPOLL: 29,
 });
 
 /** @param {number} number */

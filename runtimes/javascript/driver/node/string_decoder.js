@@ -1,6 +1,6 @@
 // `string_decoder`.
 
-import { invalidType } from "../errors/codes.js";
+import { codedError, invalidType } from "../errors/codes.js";
 import { defineHidden } from "../properties.js";
 import { asBuffer } from "./buffer.js";
 import { bytesOf, encodingOf, incompleteTail, joinBytes } from "./encodings.js";
@@ -21,13 +21,25 @@ Object.assign(StringDecoder.prototype, {
     if (typeof chunk === "string") return chunk;
     if (!ArrayBuffer.isView(chunk))
       throw invalidType("buf", "an instance of Buffer, TypedArray, or DataView", chunk);
-    const bytes = joinBytes([this.pending, bytesOf(chunk)]);
+    if (!this.pending)
+      throw codedError(
+        TypeError,
+        "ERR_INVALID_THIS",
+        'Value of "this" must be of type StringDecoder',
+      );
+    const bytes =
+      this.pending.length > 0 ? joinBytes([this.pending, bytesOf(chunk)]) : bytesOf(chunk);
     const tail = incompleteTail(bytes, this.encoding);
     // Node does not look behind an odd byte for half a surrogate pair, unless that was held already.
     const wasHeld = this.pending.length > 0 && bytes.length === 3;
     const whole = bytes.length - (this.encoding === "utf16le" && tail === 3 && !wasHeld ? 1 : tail);
     this.pending = bytes.slice(whole);
     return encodingOf(this.encoding).decode(bytes.subarray(0, whole));
+  },
+  /** @this {any} @param {Uint8Array} chunk @param {number} offset */
+  text(chunk, offset) {
+    this.pending = new Uint8Array(0);
+    return this.write(chunk.subarray(offset));
   },
   /** @this {any} @param {unknown} [chunk] */
   end(chunk) {

@@ -1,49 +1,76 @@
 // `url`.
 
-import { codedError, expectType, invalidType, unavailable } from "../errors/codes.js";
+import { expectArguments, expectObject, invalidType } from "../errors/codes.js";
 import { URLSearchParams } from "../web/search_params.js";
 import { URL } from "../web/url.js";
-import { path } from "./path.js";
+import { fileURLToPath, pathToFileURL } from "./file_urls.js";
+import { punycode } from "./punycode.js";
+import { Url, asciiDomain, parse } from "./url_legacy.js";
 
-/** @param {unknown} given */
-export function fileURLToPath(given) {
-  if (typeof given !== "string" && !(given instanceof URL))
-    throw invalidType("path", "of type string or an instance of URL", given);
+/** @param {any} given @param {any} [options] */
+function formatUrl(given, options) {
+  if (options) expectObject(options, "options");
+  const wanted = (/** @type {string} */ part) => options?.[part] ?? true;
   /** @type {any} */
-  const { protocol, hostname, pathname } = new URL(given);
-  if (protocol !== "file:")
-    throw codedError(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
-  if (hostname !== "") {
-    const message = 'File URL host must be "localhost" or empty on linux';
-    throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", message);
-  }
-  if (/%2f/i.test(pathname)) {
-    const message = "File URL path must not include encoded / characters";
-    throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", message);
-  }
-  return decodeURIComponent(pathname);
+  const copy = new URL(given.href);
+  if (!wanted("fragment")) copy.hash = "";
+  if (!wanted("search")) copy.search = "";
+  if (!wanted("auth")) copy.username = copy.password = "";
+  const { href, hostname, protocol, username, password } = copy;
+  if (!options?.unicode || !hostname) return href;
+  const at = username || password ? href.indexOf("@") + 1 : `${protocol}//`.length;
+  return href.slice(0, at) + punycode.toUnicode(hostname) + href.slice(at + hostname.length);
 }
 
-/** @param {string} name @returns {any} */
-export function pathToFileURL(name) {
-  expectType(name, "path", "string");
-  const resolved = path.resolve(name);
-  const whole = name.endsWith("/") && resolved !== "/" ? `${resolved}/` : resolved;
-  const escaped = whole.replace(/[\n\r\t%\\?# [\]^|]/g, encodeURIComponent).replaceAll("~", "%7E");
-  return new URL(`file://${escaped}`);
+/** @param {unknown} given @param {unknown} [options] */
+function format(given, options) {
+  if (given instanceof URL) return formatUrl(given, options);
+  if (typeof given === "string") return parse(given).format();
+  if (typeof given !== "object" || given === null)
+    throw invalidType("urlObject", "one of type object or string", given);
+  return Url.prototype.format.call(given);
 }
 
-/** @param {(value: any) => unknown} convert */
-const forPosixOnly = (convert) => (/** @type {unknown} */ value, /** @type {any} */ options) => {
-  if (options?.windows) throw unavailable(`url.${convert.name}'s option windows`);
-  return convert(value);
-};
+/** @param {any} given */
+function urlToHttpOptions(given) {
+  expectObject(given, "url");
+  const { protocol, hostname, port, hash, search, pathname, href, username, password } = given;
+  return {
+    __proto__: null,
+    ...given,
+    protocol,
+    hostname: hostname?.startsWith("[") ? hostname.slice(1, -1) : hostname,
+    hash,
+    search,
+    pathname,
+    path: `${pathname || ""}${search || ""}`,
+    href,
+    ...(port !== "" && { port: Number(port) }),
+    ...((username || password) && { auth: [username, password].map(decodeURIComponent).join(":") }),
+  };
+}
 
 export const url = {
+  Url,
+  parse,
+  /** @param {unknown} from @param {unknown} to */
+  resolve: (from, to) => parse(from, false, true).resolve(to),
+  /** @param {unknown} from @param {unknown} to */
+  resolveObject: (from, to) => (from ? parse(from, false, true).resolveObject(to) : to),
+  format,
   URL,
   URLSearchParams,
-  fileURLToPath: forPosixOnly(fileURLToPath),
-  pathToFileURL: forPosixOnly(pathToFileURL),
-  /** @param {string} domain */
-  domainToASCII: (domain) => Reflect.get(URL.parse(`ws://${domain}`) ?? {}, "hostname") ?? "",
+  /** @param {unknown} domain */
+  domainToASCII(domain) {
+    expectArguments(arguments.length, "domain");
+    return asciiDomain(`${domain}`);
+  },
+  /** @param {unknown} domain */
+  domainToUnicode(domain) {
+    expectArguments(arguments.length, "domain");
+    return punycode.toUnicode(asciiDomain(`${domain}`));
+  },
+  pathToFileURL,
+  fileURLToPath,
+  urlToHttpOptions,
 };

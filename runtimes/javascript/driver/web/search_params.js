@@ -3,7 +3,7 @@
 import { codedError, expectArguments, expectFunction } from "../errors/codes.js";
 import { custom, inspect } from "../inspect/inspect.js";
 import { percentDecode } from "../node/querystring.js";
-import { tagClasses } from "../properties.js";
+import { defineHidden, enumerableKeys, tagClasses } from "../properties.js";
 
 /** @param {string} text */
 function formEncode(text) {
@@ -13,7 +13,41 @@ function formEncode(text) {
 }
 
 /** @param {unknown} value */
-const textOf = (value) => `${value}`.toWellFormed();
+export function textOf(value) {
+  if (typeof value === "symbol") throw new TypeError("Cannot convert a Symbol value to a string");
+  return `${value}`.toWellFormed();
+}
+
+/** @param {string} type */
+export const invalidThis = (type) =>
+  codedError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${type}`);
+
+/** @param {object[]} holders As the web's standards have it, their methods and accessors are listed. */
+export function listMembers(...holders) {
+  for (const holder of holders) {
+    for (const key of Object.getOwnPropertyNames(holder)) {
+      if (!["constructor", "length", "name", "prototype"].includes(key))
+        Object.defineProperty(holder, key, { enumerable: true });
+    }
+  }
+}
+
+/** @param {any} init @returns {string[][]} */
+function pairsOf(init) {
+  if (Object(init) !== init) return parseQuery(textOf(init ?? ""));
+  const iterate = init[Symbol.iterator] ?? undefined;
+  if (iterate === undefined)
+    return [...new Map(enumerableKeys(init).map((key) => [textOf(key), textOf(init[key])]))];
+  if (typeof iterate !== "function")
+    throw codedError(TypeError, "ERR_ARG_NOT_ITERABLE", "Query pairs must be iterable");
+  return Array.from(init, (/** @type {any} */ pair) => {
+    const isList = Object(pair) === pair && typeof pair[Symbol.iterator] === "function";
+    const parts = isList ? Array.from(pair, textOf) : [];
+    if (parts.length === 2) return parts;
+    const message = "Each query pair must be an iterable [name, value] tuple";
+    throw codedError(TypeError, "ERR_INVALID_TUPLE", message);
+  });
+}
 
 /** @param {string} query @returns {string[][]} */
 function parseQuery(query) {
@@ -37,6 +71,7 @@ class PairIterator {
 
   /** @returns {IteratorResult<any>} */
   next() {
+    if (Object(this) !== this || !(#pairs in this)) throw invalidThis("URLSearchParamsIterator");
     const pair = this.#pairs()[this.#at];
     if (!pair) return { value: undefined, done: true };
     this.#at++;
@@ -70,22 +105,13 @@ export class URLSearchParams {
 
   /** @param {any} [init] */
   constructor(init = "") {
-    if (Object(init) !== init) {
-      this.#pairs = parseQuery(textOf(init ?? ""));
-      return;
-    }
-    this.#pairs = Array.from(
-      init[Symbol.iterator] ? init : Object.entries(init),
-      (/** @type {any} */ pair) => {
-        const parts = Object(pair) === pair ? Array.from(pair, textOf) : [];
-        if (parts.length === 2) return parts;
-        throw codedError(
-          TypeError,
-          "ERR_INVALID_TUPLE",
-          "Each query pair must be an iterable [name, value] tuple",
-        );
-      },
-    );
+    this.#pairs = pairsOf(init);
+  }
+
+  /** @param {any} self @param {number} [given] How many arguments. @param {string[]} needed */
+  static #check(self, given = 0, ...needed) {
+    if (Object(self) !== self || !(#pairs in self)) throw invalidThis("URLSearchParams");
+    expectArguments(given, ...needed);
   }
 
   /** @param {string} query @param {(query: string) => void} onChange */
@@ -101,19 +127,20 @@ export class URLSearchParams {
   }
 
   get size() {
+    URLSearchParams.#check(this);
     return this.#pairs.length;
   }
 
   /** @param {unknown} name @param {unknown} value */
   append(name, value) {
-    expectArguments(arguments.length, "name", "value");
+    URLSearchParams.#check(this, arguments.length, "name", "value");
     this.#pairs.push([textOf(name), textOf(value)]);
     this.#replace(this.#pairs);
   }
 
   /** @param {unknown} name @param {unknown} [value] */
   delete(name, value) {
-    expectArguments(arguments.length, "name");
+    URLSearchParams.#check(this, arguments.length, "name");
     const [wanted, only] = [textOf(name), value === undefined ? value : textOf(value)];
     this.#replace(
       this.#pairs.filter(([key, held]) => key !== wanted || (only !== undefined && held !== only)),
@@ -122,26 +149,26 @@ export class URLSearchParams {
 
   /** @param {unknown} name */
   get(name) {
-    expectArguments(arguments.length, "name");
+    URLSearchParams.#check(this, arguments.length, "name");
     return this.getAll(name)[0] ?? null;
   }
 
   /** @param {unknown} name */
   getAll(name) {
-    expectArguments(arguments.length, "name");
+    URLSearchParams.#check(this, arguments.length, "name");
     const wanted = textOf(name);
     return this.#pairs.filter(([key]) => key === wanted).map(([, value]) => value);
   }
 
   /** @param {unknown} name @param {unknown} [value] */
   has(name, value) {
-    expectArguments(arguments.length, "name");
+    URLSearchParams.#check(this, arguments.length, "name");
     return this.getAll(name).some((held) => value === undefined || held === textOf(value));
   }
 
   /** @param {unknown} name @param {unknown} value */
   set(name, value) {
-    expectArguments(arguments.length, "name", "value");
+    URLSearchParams.#check(this, arguments.length, "name", "value");
     const pair = [textOf(name), textOf(value)];
     const first = this.#pairs.findIndex(([key]) => key === pair[0]);
     const others = this.#pairs.filter(([key]) => key !== pair[0]);
@@ -149,16 +176,20 @@ export class URLSearchParams {
   }
 
   sort() {
+    URLSearchParams.#check(this);
     this.#replace(this.#pairs.toSorted(([a], [b]) => Number(a > b) - Number(a < b)));
   }
 
   /** @param {Function} callback @param {unknown} [receiver] */
   forEach(callback, receiver) {
+    URLSearchParams.#check(this);
     expectFunction(callback, "callback");
-    for (const [name, value] of this) callback.call(receiver, value, name, this);
+    for (const [name, value] of /** @type {any} */ (this.entries()))
+      callback.call(receiver, value, name, this);
   }
 
   entries() {
+    URLSearchParams.#check(this);
     return new PairIterator(
       () => this.#pairs,
       (pair) => [...pair],
@@ -166,6 +197,7 @@ export class URLSearchParams {
   }
 
   keys() {
+    URLSearchParams.#check(this);
     return new PairIterator(
       () => this.#pairs,
       ([name]) => name,
@@ -173,22 +205,21 @@ export class URLSearchParams {
   }
 
   values() {
+    URLSearchParams.#check(this);
     return new PairIterator(
       () => this.#pairs,
       ([, value]) => value,
     );
   }
 
-  [Symbol.iterator]() {
-    return this.entries();
-  }
-
   toString() {
+    URLSearchParams.#check(this);
     return this.#pairs.map((pair) => pair.map(formEncode).join("=")).join("&");
   }
 
   /** @param {number} depth @param {{ breakLength: number }} options */
   [custom](depth, options) {
+    URLSearchParams.#check(this);
     if (depth < 0) return "[Object]";
     const entries = this.#pairs.map((pair) =>
       pair.map((text) => inspect(text, options)).join(" => "),
@@ -200,3 +231,5 @@ export class URLSearchParams {
 }
 
 tagClasses([URLSearchParams]);
+listMembers(URLSearchParams.prototype, PairIterator.prototype);
+defineHidden(URLSearchParams.prototype, { [Symbol.iterator]: URLSearchParams.prototype.entries });

@@ -4,7 +4,7 @@ import { expectArguments } from "../errors/codes.js";
 import { custom, inspect } from "../inspect/inspect.js";
 import { tagClasses } from "../properties.js";
 import { NO_HEADER, callForHeader } from "../services.js";
-import { LINK, URLSearchParams } from "./search_params.js";
+import { LINK, URLSearchParams, listMembers, textOf } from "./search_params.js";
 
 const SHOWN =
   "href origin protocol username password host hostname port pathname search searchParams hash".split(
@@ -54,18 +54,19 @@ export class URL {
 
   static {
     for (const part of SHOWN.filter((name) => name !== "searchParams")) {
-      Object.defineProperty(URL.prototype, part, {
-        enumerable: true,
-        configurable: true,
-        get() {
+      /** @type {ThisType<URL>} Made so, they have the names that accessors have. */
+      const holder = {
+        get [part]() {
           return this.#parts[part];
         },
-        set(value) {
-          if (part === "origin") return;
-          this.#change(part, `${value}`);
+        set [part](/** @type {unknown} */ value) {
+          this.#change(part, textOf(value));
           this.#linkParameters();
         },
-      });
+      };
+      const accessors = { ...Object.getOwnPropertyDescriptor(holder, part) };
+      if (part === "origin") delete accessors.set;
+      Object.defineProperty(URL.prototype, part, accessors);
     }
   }
 
@@ -74,7 +75,7 @@ export class URL {
     this.#parts =
       part === "href"
         ? parse(value)
-        : callForHeader("change_url", { part, value: value.toWellFormed() }, this.#parts.href);
+        : callForHeader("change_url", { part, value }, this.#parts.href);
   }
 
   #linkParameters() {
@@ -106,3 +107,4 @@ export class URL {
 }
 
 tagClasses([URL]);
+listMembers(URL, URL.prototype);

@@ -1,5 +1,7 @@
 //! Files and the standard streams.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::{Function, HostCall, Returned, STEP, resolve};
@@ -81,15 +83,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
             files.rename(&from, &to).map(|()| Returned::Nothing)
         })
     }),
-    ("utimes", |call| {
-        let nanoseconds = |call: &mut HostCall<'_, '_, '_>, index| {
-            call.integer::<u64>(index)
-                .map(|milliseconds| Some(milliseconds.saturating_mul(1_000_000)))
-        };
-        let (accessed, modified) = (nanoseconds(call, 1)?, nanoseconds(call, 2)?);
-        change(call, Purpose::Find, |files, path| {
-            files.set_times(path, Links::Follow, accessed, modified)
-        })
+    ("utimes", |call| set_times(call, Links::Follow)),
+    ("lutimes", |call| set_times(call, Links::NoFollow)),
+    ("futimes", |call| {
+        let (accessed, modified) = (time(call, 1)?, time(call, 2)?);
+        on_open(call, |files, fd| files.set_open_times(fd, accessed, modified))?;
+        Ok(Returned::Nothing)
+    }),
+    ("statfs", |call| {
+        let amounts = on_path(call, Purpose::Find, |files, path| files.capacity(path))?;
+        Returned::json(&amounts.map(|usage| [usage.bytes, usage.files]))
     }),
 ];
 
@@ -110,6 +113,18 @@ fn path_bytes(call: &mut HostCall<'_, '_, '_>, index: usize) -> JsResult<Vec<u8>
 
 fn position(call: &mut HostCall<'_, '_, '_>, index: usize) -> JsResult<Option<u64>> {
     Ok(call.integer::<i64>(index)?.try_into().ok())
+}
+
+/// Takes milliseconds since 1970 and gives nanoseconds. As in Node, microseconds are kept.
+fn time(call: &mut HostCall<'_, '_, '_>, index: usize) -> JsResult<Option<u64>> {
+    let since = Duration::try_from_secs_f64((call.number(index)? * 1e3).round() / 1e6);
+    let microseconds = (since.map_err(|_| Errno::Invalid)?.as_nanos() + 500) / 1000;
+    Ok(Some(u64::try_from(microseconds * 1000).unwrap_or(u64::MAX)))
+}
+
+fn set_times(call: &mut HostCall<'_, '_, '_>, links: Links) -> JsResult<Returned> {
+    let (accessed, modified) = (time(call, 1)?, time(call, 2)?);
+    change(call, Purpose::Find, |files, path| files.set_times(path, links, accessed, modified))
 }
 
 fn on_open<T>(
@@ -284,6 +299,8 @@ fn describe(stat: Stat) -> JsResult<Returned> {
     let milliseconds = |nanoseconds: u64| {
         (nanoseconds / 1_000_000) as f64 + (nanoseconds % 1_000_000) as f64 / NANOSECONDS_PER_MS
     };
+    let created = if stat.created == 0 { stat.modified } else { stat.created };
+    let times = [stat.accessed, stat.modified, stat.changed, created];
     Returned::json(&json!({
         "kind": kind_name(stat.kind),
         "size": stat.size,
@@ -292,7 +309,11 @@ fn describe(stat: Stat) -> JsResult<Returned> {
         "inode": stat.inode,
         "accessed": milliseconds(stat.accessed),
         "modified": milliseconds(stat.modified),
-        "created": milliseconds(if stat.created == 0 { stat.modified } else { stat.created }),
+        "changed": milliseconds(stat.changed),
+        "created": milliseconds(created),
+        // What the milliseconds above are too coarse to hold.
+        "nanoseconds": times.map(|time| time % 1_000_000),
+        "links": stat.links.max(1),
     }))
 }
 

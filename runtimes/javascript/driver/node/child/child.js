@@ -1,6 +1,12 @@
 // `ChildProcess` and `spawn`.
 
-import { abortError, codedError, unavailable } from "../../errors/codes.js";
+import {
+  abortError,
+  codedError,
+  expectObject,
+  expectType,
+  invalidType,
+} from "../../errors/codes.js";
 import * as loop from "../../loop.js";
 import { watch } from "../../watchers.js";
 import { EventEmitter } from "../events.js";
@@ -45,6 +51,11 @@ function abandon(target) {
     if (name in target) Reflect.defineProperty(target, name, { value: refuseAbandoned });
 }
 
+/** @param {unknown} value @param {string} name */
+function expectList(value, name) {
+  if (!Array.isArray(value)) throw invalidType(name, "an instance of Array", value);
+}
+
 /** @param {number} fd What a child that failed to start has for a pipe. */
 const emptyStream = (fd) =>
   fd === 0
@@ -67,10 +78,27 @@ export class ChildProcess extends EventEmitter {
   exitCode = null;
   killed = false;
 
-  /** @param {Command} command */
-  constructor(command) {
-    super();
-    if (!command?.args) throw unavailable("new ChildProcess()", "use spawn");
+  /** @type {number | undefined} */
+  pid;
+  /** @type {any} */
+  stdin;
+  /** @type {any} */
+  stdout;
+  /** @type {any} */
+  stderr;
+
+  /**
+   * What `spawn` calls, and packages wrap. The first of `args` is the program's name for itself.
+   * @param {any} options
+   */
+  spawn(options) {
+    expectObject(options, "options");
+    const { file, args = [], envPairs } = options;
+    if (envPairs !== undefined) expectList(envPairs, "options.envPairs");
+    expectType(file, "options.file", "string");
+    expectList(args, "options.args");
+    const given = commandOf(file, args.slice(1), { ...options, argv0: args[0], shell: false });
+    const command = { ...given, environment: envPairs ?? given.environment };
     this.spawnfile = command.file;
     this.spawnargs = command.args;
     try {
@@ -102,7 +130,8 @@ export class ChildProcess extends EventEmitter {
       outputs.set(output, end);
       return output;
     });
-    if (channel) this.#closeAfter(openChannel(this, channel, release));
+    if (channel)
+      this.#closeAfter(openChannel(this, channel, release, command.options.serialization));
     return pid;
   }
 
@@ -178,10 +207,14 @@ export const { abandonAll: abandonChildren, is: isChild } = ChildProcess;
 /** @param {any} file @param {any} [args] @param {any} [options] */
 export function spawn(file, args, options) {
   const command = commandOf(file, args, options);
-  const { signal, serialization = "json" } = command.options;
-  if (serialization !== "json" && command.stdio.includes("ipc"))
-    throw unavailable(`The serialization '${serialization}'`, "messages are JSON");
-  const child = new ChildProcess(command);
+  const { signal } = command.options;
+  const child = new ChildProcess();
+  child.spawn({
+    ...command.options,
+    file: command.file,
+    args: command.args,
+    envPairs: command.environment,
+  });
   if (child.pid === undefined) return child;
   if (command.timeout > 0) {
     const timer = loop.schedule(() => child.kill(command.killSignal), command.timeout);

@@ -1,13 +1,13 @@
 // `child_process`, with `exec`, `execFile` and `fork`, which are built on `spawn`.
 
-import { codedError, expectInteger, expectType } from "../../errors/codes.js";
+import { codedError, expectType, invalidType } from "../../errors/codes.js";
 import * as loop from "../../loop.js";
 import { bufferOrText } from "../buffer.js";
 import { findEncoding, joinBytes } from "../encodings.js";
 import { nameOf } from "../fs/names.js";
 import { process } from "../process.js";
 import { ChildProcess, spawn } from "./child.js";
-import { maxBufferOf, optionalArguments } from "./options.js";
+import { checkOptions, maxBufferOf, optionalArguments, timeoutOf } from "./options.js";
 import { execFileSync, execSync, spawnSync } from "./sync.js";
 
 /**
@@ -33,8 +33,10 @@ function gather(output, encoding, room, overflow) {
 /** @param {string} file @param {any[]} rest */
 function execFile(file, ...rest) {
   const { args, options, callback } = optionalArguments(rest);
-  const { cwd, env, uid, gid, shell, signal, killSignal, encoding = "utf8" } = options;
-  const timeout = expectInteger(options.timeout ?? 0, "timeout", 0, Infinity);
+  const { cwd, env, uid, gid, shell, signal, killSignal } = options;
+  const encoding = "encoding" in options ? options.encoding : "utf8";
+  checkOptions(options);
+  const timeout = timeoutOf(options.timeout);
   const room = maxBufferOf(options.maxBuffer);
   const child = spawn(file, args, { cwd, env, uid, gid, shell, signal, killSignal });
   const timer = timeout > 0 ? loop.schedule(stop, timeout) : undefined;
@@ -98,6 +100,7 @@ for (const run of [exec, execFile]) {
       error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     return Object.assign(promise, { child: Reflect.apply(run, undefined, [...args, settle]) });
   }
+  Object.defineProperty(promised, "name", { value: run.name });
   Object.defineProperty(run, Symbol.for("nodejs.util.promisify.custom"), { value: promised });
 }
 
@@ -114,7 +117,8 @@ function inheritedOptions() {
 
 /** @param {unknown} file @param {any[]} rest */
 function fork(file, ...rest) {
-  const { args, options } = optionalArguments(rest);
+  const { args, options, callback } = optionalArguments(rest);
+  if (callback) throw invalidType("options", "of type object", callback);
   const { execPath = process.execPath, execArgv = inheritedOptions(), silent } = options;
   const given = options.stdio ?? (silent ? "pipe" : "inherit");
   const stdio = Array.isArray(given) ? given : [given, given, given, "ipc"];
@@ -123,7 +127,11 @@ function fork(file, ...rest) {
       "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio";
     throw codedError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", message);
   }
-  return spawn(execPath, [...execArgv, nameOf(file), ...args], { ...options, stdio, shell: false });
+  return spawn(execPath, [...execArgv, nameOf(file, "modulePath"), ...args], {
+    ...options,
+    stdio,
+    shell: false,
+  });
 }
 
 export const childProcess = {

@@ -1,10 +1,11 @@
 // Checks the arguments of `spawn` and its relatives, and puts them in one form.
 
-import { expectInteger, expectObject, expectSignal, expectType } from "../../errors/codes.js";
+import { codedError, expectObject, expectSignal, expectType } from "../../errors/codes.js";
 import { invalidType, invalidValue, outOfRange, unavailable } from "../../errors/codes.js";
 import { nameOf } from "../fs/names.js";
 import { process } from "../process.js";
 import { signalNumber } from "../signals.js";
+import { SERIALIZATION_VARIABLE } from "./channel.js";
 
 /** @typedef {"pipe" | "ignore" | "ipc" | number | { fd: number }} Stdio */
 
@@ -46,6 +47,8 @@ function stdioOf(given, fd) {
 function allStdio(given = "pipe") {
   if (["pipe", "overlapped", "ignore", "inherit"].includes(given)) given = [given, given, given];
   if (!Array.isArray(given)) throw invalidValue("stdio", given);
+  if (given.indexOf("ipc") !== given.lastIndexOf("ipc"))
+    throw codedError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
   return Array.from({ length: Math.max(given.length, 3) }, (_, fd) => stdioOf(given[fd], fd));
 }
 
@@ -67,6 +70,46 @@ export function maxBufferOf(given) {
   throw outOfRange("options.maxBuffer", "a positive number", given);
 }
 
+/** @param {any} value @returns {boolean} */
+const isGiven = (value) => value !== undefined && value !== null;
+
+/** @param {any} given @returns {number} */
+export function timeoutOf(given) {
+  if (!isGiven(given) || (Number.isInteger(given) && given >= 0)) return given ?? 0;
+  throw outOfRange("timeout", "an unsigned integer", given);
+}
+
+/** @param {unknown} given */
+export function killSignalOf(given) {
+  if (typeof given === "string" || typeof given === "number" || !isGiven(given))
+    return signalNumber(given ?? "SIGTERM");
+  throw invalidType("options.killSignal", "one of type string or number", given);
+}
+
+/** @param {Record<string, any>} options */
+export function checkOptions(options) {
+  const { shell, argv0, serialization } = options;
+  for (const name of ["detached", "windowsHide", "windowsVerbatimArguments"])
+    if (isGiven(options[name])) expectType(options[name], `options.${name}`, "boolean");
+  for (const name of ["uid", "gid"]) {
+    const id = options[name] ?? 0;
+    if (typeof id !== "number" || id !== (id | 0))
+      throw invalidType(`options.${name}`, "int32", id);
+    if (id !== 0) throw unavailable("Starting a child as another user");
+  }
+  if (typeof shell === "string") withoutNul(shell, "options.shell");
+  else if (isGiven(shell) && typeof shell !== "boolean")
+    throw invalidType("options.shell", "one of type boolean or string", shell);
+  if (isGiven(argv0)) expectType(argv0, "options.argv0", "string");
+  if (argv0) withoutNul(argv0, "options.argv0");
+  if (![undefined, "json", "advanced"].includes(serialization))
+    throw invalidValue(
+      "options.serialization",
+      serialization,
+      "must be one of: undefined, 'json', 'advanced'",
+    );
+}
+
 /** @param {any} file @param {any} [args] May be left out. @param {any} [options] @returns {Command} */
 export function commandOf(file, args, options) {
   expectType(file, "file", "string");
@@ -78,25 +121,27 @@ export function commandOf(file, args, options) {
   }
   if (options === undefined) options = {};
   expectObject(options, "options");
+  options = { __proto__: null, ...options };
   expectSignal(options.signal, "options.signal");
-  const { shell, argv0, cwd, uid, gid } = options;
-  if (uid || gid) throw unavailable("Starting a child as another user");
-  if (shell && shell !== true && typeof shell !== "string")
-    throw invalidType("options.shell", "of type boolean or string", shell);
-  if (argv0 !== undefined && argv0 !== null) expectType(argv0, "options.argv0", "string");
+  const { shell, argv0, cwd, serialization } = options;
+  checkOptions(options);
 
   withoutNul(file, "file");
   /** @type {string[]} */
   let words = Array.from(args, (word, index) => withoutNul(`${word}`, `args[${index}]`));
+  const stdio = allStdio(options.stdio || undefined);
+  const environment = environmentOf(options.env || process.env);
+  if (serialization === "advanced" && stdio.includes("ipc"))
+    environment.push(`${SERIALIZATION_VARIABLE}=advanced`);
   if (shell) [file, words] = [shell === true ? SHELL : shell, ["-c", [file, ...words].join(" ")]];
   return {
     file,
     args: [argv0 ?? file, ...words],
-    environment: environmentOf(options.env || process.env),
-    cwd: cwd ? nameOf(cwd) : process.cwd(),
-    stdio: allStdio(options.stdio || undefined),
-    timeout: expectInteger(options.timeout ?? 0, "timeout", 0, Infinity),
-    killSignal: signalNumber(options.killSignal ?? "SIGTERM"),
+    environment,
+    cwd: (isGiven(cwd) && nameOf(cwd, "options.cwd")) || process.cwd(),
+    stdio,
+    timeout: timeoutOf(options.timeout),
+    killSignal: killSignalOf(options.killSignal),
     options,
   };
 }
@@ -112,8 +157,8 @@ export function optionalArguments(given) {
   const take = (fits) =>
     rest[0] === undefined || rest[0] === null || fits(rest[0]) ? rest.shift() : undefined;
   const args = take(Array.isArray) ?? [];
-  const options = take((value) => typeof value === "object" && !Array.isArray(value)) ?? {};
+  const options = take((value) => typeof value === "object" && !Array.isArray(value));
   const callback = take((value) => typeof value === "function") ?? undefined;
-  if (!callback && rest.length > 0) throw invalidType("options", "of type object", rest[0]);
-  return { args, options, callback };
+  if (!callback && isGiven(rest[0])) throw invalidType("options", "of type object", rest[0]);
+  return { args, options: { __proto__: null, ...options }, callback };
 }

@@ -1,8 +1,11 @@
 // The host's file calls, with Node's paths going in and Node's errors coming out.
 
-import { codedError, invalidValue } from "../../errors/codes.js";
+import { codedError } from "../../errors/codes.js";
 import { host } from "../../host.js";
-import { encodingOf, findEncoding, joinBytes } from "../encodings.js";
+import { defineHidden } from "../../properties.js";
+import { encodingOf, joinBytes } from "../encodings.js";
+import { CURRENT, checkedFd, flagsOf } from "./arguments.js";
+import { constants } from "./constants.js";
 import { making } from "./modes.js";
 import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
 
@@ -15,35 +18,21 @@ import { forHost, nameFromBytes, nameOf, shown } from "./names.js";
  * @property {number} inode
  * @property {number} accessed
  * @property {number} modified
+ * @property {number} changed
  * @property {number} created
+ * @property {number[]} nanoseconds For each of those four times, those past its whole milliseconds.
+ * @property {number} links
  */
+
+export { constants };
+
+/** While files are watched, `notice` is told of each name that is made, written or removed. */
+export const changes = {
+  notice: /** @type {((name: string, written?: boolean) => void) | undefined} */ (undefined),
+};
 
 export const CHUNK_SIZE = 64 * 1024;
 export const LARGEST_READ = 16 * 1024 * 1024;
-const CURRENT = -1;
-
-export const constants = {
-  F_OK: 0,
-  X_OK: 1,
-  W_OK: 2,
-  R_OK: 4,
-  O_RDONLY: 0,
-  O_WRONLY: 1,
-  O_RDWR: 2,
-  O_CREAT: 64,
-  O_EXCL: 128,
-  O_TRUNC: 512,
-  O_APPEND: 1024,
-  O_DIRECTORY: 65536,
-  O_NOFOLLOW: 131072,
-  COPYFILE_EXCL: 1,
-  S_IFMT: 0o170000,
-  S_IFREG: 0o100000,
-  S_IFDIR: 0o040000,
-  S_IFCHR: 0o020000,
-  S_IFIFO: 0o010000,
-  S_IFLNK: 0o120000,
-};
 
 /** @type {Record<string, [number, string]>} */
 const ERRORS = {
@@ -92,6 +81,29 @@ export function systemError(code, syscall, ...names) {
     syscall,
   });
   return Object.assign(error, name !== undefined && { path: name }, dest !== undefined && { dest });
+}
+
+/**
+ * What the sandbox does not allow, with the code that packages fall back on, and the cause.
+ * @param {string} why @param {string} code @param {string} syscall @param {string[]} names
+ */
+export function refusal(why, code, syscall, ...names) {
+  const error = systemError(code, syscall, ...names);
+  return Object.assign(new Error(`${error.message}: ${why}`), error);
+}
+
+/**
+ * A failure that Node finds by itself, and words as if the system had.
+ * @param {string} code @param {string} summary
+ * @param {{ code: string, message: string, path: string, syscall: string }} given
+ */
+export function foundError(code, summary, given) {
+  const { syscall } = given;
+  const [errno, path] = [ERRORS[given.code][0], shown(given.path)];
+  const info = { ...given, message: shown(given.message), path, errno };
+  const message = `${summary}: ${syscall} returned ${given.code} (${info.message}) ${path}`;
+  const error = defineHidden(codedError(Error, code, message), { name: "SystemError" });
+  return Object.assign(error, { info, errno, syscall, path });
 }
 
 /**
@@ -146,32 +158,27 @@ export const statOf = (file) => JSON.parse(host.stat(file));
 /** @param {string | Uint8Array} file @returns {Status} */
 export const linkStatOf = (file) => JSON.parse(host.lstat(file));
 
+/** @param {number} fd @returns {Status} */
+export const openStatOf = (fd) => JSON.parse(attempt("fstat", () => host.fstat(fd)));
+
 /** @param {string} folder */
-export function list(folder) {
+export function list(folder, syscall = "scandir") {
   /** @type {[string, Status["kind"], string | null][]} */
-  const entries = JSON.parse(onName("scandir", folder, host.readdir));
+  const entries = JSON.parse(onName(syscall, folder, host.readdir));
   return entries.map(([text, kind, bytes]) => ({
     name: bytes ? nameFromBytes(Uint8Array.fromHex(bytes)) : text,
     kind,
   }));
 }
 
-/** @param {string | number} flags */
-function parseFlags(flags) {
-  if (typeof flags === "number") return flags;
-  if (!/^(rs?|sr|[wa]x?|x[wa]|as|sa)\+?$/.test(flags)) throw invalidValue("flags", flags);
-  const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND } = constants;
-  /** @param {string} letter @param {number} bits */
-  const given = (letter, bits) => (flags.includes(letter) ? bits : 0);
-  const access = given("+", O_RDWR) || (flags.includes("r") ? 0 : O_WRONLY);
-  return (
-    access | given("w", O_CREAT | O_TRUNC) | given("a", O_CREAT | O_APPEND) | given("x", O_EXCL)
-  );
+/** @param {string} name One that `nameOf` gave. @param {unknown} flags @param {number} [mode] */
+export function open(name, flags, mode, by = host.open) {
+  const bits = flagsOf(flags);
+  if (!(bits & constants.O_CREAT)) return onName("open", name, (file) => by(file, bits));
+  const fd = onName("open", name, (file) => making(file, mode, 0o666, () => by(file, bits)));
+  changes.notice?.(name);
+  return fd;
 }
-
-/** @param {unknown} name @param {string | number} flags @param {unknown} [mode] */
-export const open = (name, flags, mode, by = host.open) =>
-  onName("open", nameOf(name), (file) => making(file, mode, () => by(file, parseFlags(flags))));
 
 /** @param {number} fd */
 export const close = (fd) => attempt("close", () => host.close(fd));
@@ -184,20 +191,22 @@ const STANDARD = {
   "/dev/stderr": 2,
 };
 
-/** @param {any} file @returns {number | undefined} Its descriptor, if it is open already. */
-export const descriptorOf = (file) =>
-  typeof file === "number" ? file : (file?.fd ?? STANDARD[nameOf(file)]);
+/** @param {unknown} file @returns {number | string} Its descriptor, or else its name. */
+export function fileOf(file) {
+  if (typeof file === "number") return checkedFd(file);
+  const name = nameOf(file);
+  return STANDARD[name] ?? name;
+}
 
 /**
  * @template T
- * @param {unknown} file
- * @param {string | number} flags
+ * @param {number | string} file A descriptor, or a name that `nameOf` gave.
+ * @param {unknown} flags
  * @param {(fd: number) => T} action
- * @param {unknown} [mode] For a file that this makes.
+ * @param {number} [mode] For a file that this makes.
  */
 export function withFile(file, flags, action, mode) {
-  const given = descriptorOf(file);
-  if (given !== undefined) return action(given);
+  if (typeof file === "number") return action(file);
   const fd = open(file, flags, mode, host.borrow);
   try {
     return action(fd);
@@ -213,7 +222,7 @@ export function readSome(fd, length, position = CURRENT) {
 
 /** @param {number} fd */
 export function readAll(fd) {
-  const expected = fd > 2 ? attempt("fstat", () => JSON.parse(host.fstat(fd)).size) : 0;
+  const expected = fd > 2 ? openStatOf(fd).size : 0;
   if (expected >= 2 ** 31) {
     throw codedError(
       RangeError,
@@ -237,17 +246,8 @@ export function readAll(fd) {
 }
 
 /** @param {string} file */
-export const readText = (file) => encodingOf().decode(withFile(file, "r", readAll));
+export const readText = (file) => encodingOf().decode(withFile(fileOf(file), "r", readAll));
 
 /** @param {number} fd @param {Uint8Array | string} data @returns {number} The bytes written. */
 export const writeAll = (fd, data, position = CURRENT) =>
   attempt("write", () => host.write(fd, data, position));
-
-/** @param {any} options An encoding's name stands for `{ encoding }`. @returns {Record<string, any>} */
-export function optionsOf(options) {
-  const given = typeof options === "string" ? { encoding: options } : (options ?? {});
-  const { encoding } = given;
-  if (encoding && encoding !== "buffer" && !findEncoding(encoding))
-    throw invalidValue("encoding", encoding, "is invalid encoding");
-  return given;
-}

@@ -1,177 +1,162 @@
-// `fs` and `fs/promises`. Every operation is done at once; only its result is delivered later.
+// `fs`: each operation in its synchronous form, and with a callback.
 
-import { abortError, expectFunction } from "../../errors/codes.js";
+import { expectFunction } from "../../errors/codes.js";
 import { afterIo } from "../../loop.js";
-import { Buffer } from "../buffer.js";
-import { bytesOf, joinBytes } from "../encodings.js";
-import { readline } from "../readline.js";
-import { constants, optionsOf } from "./descriptors.js";
-import { fileOperations } from "./files.js";
-import { exists, folderOperations, nativeRealpath } from "./folders.js";
+import { lazyFunctions } from "../../modules/lazy.js";
+import { secondsOf } from "./arguments.js";
+import { constants } from "./constants.js";
+import { copyLater, copyNow, copySteps } from "./copy.js";
+import { Dir, opendir } from "./dir.js";
+import { exists } from "./folders.js";
+import { withBuffer } from "./handle.js";
+import { operations, prepare, runAndReport } from "./later.js";
+import { promises } from "./promises.js";
 import { Dirent, Stats } from "./stats.js";
 import { ReadStream, WriteStream } from "./streams.js";
 
-/** @type {Record<string, (...args: any[]) => any>} */
-const operations = { ...fileOperations, ...folderOperations, nativeRealpath };
-const ON_DESCRIPTORS = new Set([
-  "close",
-  "read",
-  "write",
-  "fstat",
-  "fchmod",
-  "ftruncate",
-  "fsync",
-  "fdatasync",
-]);
+/** @typedef {import("./later.js").Done} Done */
 
-/** @param {string} name @param {any[]} args @returns {Promise<any>} */
-function promised(name, ...args) {
-  return new Promise((resolve, reject) => {
-    try {
-      const signal = args.at(-1)?.signal;
-      if (signal?.aborted) throw abortError(signal.reason);
-      const result = operations[name](...args);
-      afterIo(() => resolve(result));
-    } catch (error) {
-      afterIo(() => reject(error));
-    }
+const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
+
+/** @type {Record<string, string[]>} The operations that report a count and what they were given. */
+const TRANSFERS = {
+  read: ["bytesRead", "buffer"],
+  readv: ["bytesRead", "buffers"],
+  write: ["bytesWritten", "buffer"],
+  writev: ["bytesWritten", "buffer"],
+};
+
+/** @template {Function} T @param {string} name @param {T} run */
+const named = (name, run) => Object.defineProperty(run, "name", { value: name });
+
+/** @param {unknown} error `close` needs no callback. */
+function throwIfFailed(error) {
+  if (error) throw error;
+}
+
+/**
+ * @param {string} name
+ * @param {(args: any[]) => (done: Done) => void} check Gives what starts the work.
+ * @returns {any}
+ */
+function withCallback(name, check = (args) => prepare(name, args)) {
+  return named(name, (/** @type {any[]} */ ...given) => {
+    const at = given.findLastIndex((value) => typeof value === "function");
+    let args = at > 0 ? given.slice(0, at) : given;
+    if (name === "read") args = [args[0], ...withBuffer(args.slice(1))];
+    const start = check(args);
+    let callback = at > 0 ? given[at] : undefined;
+    if (name === "close") callback = given[1] === undefined ? throwIfFailed : given[1];
+    expectFunction(callback, name === "opendir" ? "callback" : "cb");
+    start((error, result) => {
+      if (name in TRANSFERS) callback(error, result ?? 0, args[1]);
+      else if (error) callback(error);
+      else if (result === undefined) callback(null);
+      else callback(null, result);
+    });
   });
 }
 
-/** @param {string} name */
-function withCallback(name) {
-  return (/** @type {any[]} */ ...args) => {
-    const callback = name === "close" && args.length === 1 ? () => {} : args.pop();
-    expectFunction(callback, "cb");
-    try {
-      const result = operations[name](...args);
-      const results = name === "read" || name === "write" ? [result, args[1]] : [result];
-      afterIo(() => callback(null, ...(result === undefined ? [] : results)));
-    } catch (error) {
-      // A wrong argument is thrown at once, as in Node.
-      if (error instanceof TypeError) throw error;
-      afterIo(() => callback(error));
-    }
-  };
+/** @param {string} name @param {import("./files.js").Operation} operation @returns {any} */
+const synchronous = (name, operation) =>
+  named(`${name}Sync`, (/** @type {any[]} */ ...args) => operation(...args)());
+
+/** Old code calls these two with `new`. @param {unknown[]} args */
+function createReadStream(...args) {
+  return Reflect.construct(ReadStream, args);
 }
 
-/** @param {string} name `fs.promises` also writes what an iterable yields. */
-function writing(name) {
-  return async (
-    /** @type {unknown} */ file,
-    /** @type {any} */ data,
-    /** @type {unknown} */ options,
-  ) => {
-    const iterable =
-      typeof data === "object" &&
-      !ArrayBuffer.isView(data) &&
-      (data?.[Symbol.iterator] || data?.[Symbol.asyncIterator]);
-    if (!iterable) return promised(name, file, data, options);
-    const pieces = await Array.fromAsync(data, (piece) =>
-      bytesOf(piece, optionsOf(options).encoding),
-    );
-    return promised(name, file, joinBytes(pieces), options);
-  };
+/** @param {unknown[]} args */
+function createWriteStream(...args) {
+  return Reflect.construct(WriteStream, args);
 }
 
-class FileHandle {
-  /** @param {number} fd */
-  constructor(fd) {
-    this.fd = fd;
-  }
+/** @type {Record<string, any>} */
+export const fs = {};
 
-  async close() {
-    const { fd } = this;
-    this.fd = -1;
-    if (fd >= 0) await promised("close", fd);
-  }
-
-  /** @param {any} [first] A buffer, or options that may hold one. @param {any[]} rest */
-  async read(first, ...rest) {
-    const direct = ArrayBuffer.isView(first);
-    const buffer = direct ? first : (first?.buffer ?? Buffer.alloc(16384));
-    return {
-      bytesRead: await promised("read", this.fd, buffer, ...(direct ? rest : [first])),
-      buffer,
-    };
-  }
-
-  /** @param {unknown} buffer @param {any[]} rest */
-  async write(buffer, ...rest) {
-    return { bytesWritten: await promised("write", this.fd, buffer, ...rest), buffer };
-  }
-
-  /** @param {object} [options] */
-  createReadStream(options) {
-    return new ReadStream(undefined, { ...options, fd: this });
-  }
-
-  /** @param {object} [options] */
-  createWriteStream(options) {
-    return new WriteStream(undefined, { ...options, fd: this });
-  }
-
-  /** @param {object} [options] */
-  readLines(options) {
-    return readline.createInterface({ input: this.createReadStream(options) });
-  }
-
-  [Symbol.asyncDispose]() {
-    return this.close();
-  }
+for (const [name, operation] of Object.entries(operations)) {
+  if (name === "nativeRealpath") continue;
+  fs[name] = withCallback(name);
+  fs[`${name}Sync`] = synchronous(name, operation);
 }
+fs.realpath.native = withCallback("nativeRealpath");
+fs.realpathSync.native = synchronous("realpath", operations.nativeRealpath);
 
-const HANDLE_METHODS = {
-  readFile: "readFile",
-  writeFile: "writeFile",
-  appendFile: "appendFile",
-  stat: "fstat",
-  chmod: "fchmod",
-  truncate: "ftruncate",
-  sync: "fsync",
-  datasync: "fdatasync",
-};
-for (const [method, operation] of Object.entries(HANDLE_METHODS)) {
-  Reflect.set(
-    FileHandle.prototype,
-    method,
-    /** @this {FileHandle} */ function (/** @type {any[]} */ ...args) {
-      return promised(operation, this.fd, ...args);
+for (const name of ["stat", "lstat"]) {
+  fs[`${name}Sync`] = named(
+    `${name}Sync`,
+    (/** @type {unknown} */ file, /** @type {any} */ options) => {
+      try {
+        return operations[name](file, options)();
+      } catch (error) {
+        if (options?.throwIfNoEntry === false && ["ENOENT", "ENOTDIR"].includes(Object(error).code))
+          return undefined;
+        throw error;
+      }
     },
   );
 }
 
-/** @type {Record<string, any>} */
-const promises = { constants };
+for (const [name, [count, data]] of Object.entries(TRANSFERS)) {
+  const run = fs[name];
+  /** @param {any[]} args */
+  const value = (...args) =>
+    new Promise((resolve, reject) => {
+      run(...args, (/** @type {unknown[]} */ ...[error, done, given]) =>
+        error ? reject(error) : resolve({ [count]: done, [data]: given }),
+      );
+    });
+  Object.defineProperty(run, PROMISIFIED, { value });
+}
 
-/** @type {Record<string, any>} */
-export const fs = {
-  constants,
-  promises,
+Object.assign(fs, {
+  cp: withCallback("cp", ([from, to, options]) => {
+    const steps = copySteps(from, to, options);
+    return (done) =>
+      void copyLater(steps).then(
+        () => afterIo(() => done(null)),
+        (error) => afterIo(() => done(error)),
+      );
+  }),
+  /** @param {unknown} from @param {unknown} to @param {unknown} [options] */
+  cpSync: (from, to, options) => copyNow(copySteps(from, to, options)),
+  opendir: withCallback("opendir", (args) => runAndReport.bind(undefined, opendir(...args))),
+  opendirSync: synchronous("opendir", opendir),
+  /** @param {unknown} name @param {(found: boolean) => void} callback */
+  exists(name, callback) {
+    expectFunction(callback, "cb");
+    runAndReport(
+      () => exists(name),
+      (_, found) => callback(found),
+    );
+  },
+  existsSync: exists,
+  createReadStream,
+  createWriteStream,
+  /** @param {unknown} name @param {{ type?: string }} [options] */
+  openAsBlob: (name, options) =>
+    Promise.resolve(new (Reflect.get(globalThis, "Blob"))([operations.readFile(name)()], options)),
+  ...lazyFunctions("node/fs/watch.js", "watch watchFile unwatchFile"),
+  lchmod: undefined,
+  lchmodSync: undefined,
+  Dir,
   Dirent,
   Stats,
   ReadStream,
   WriteStream,
-  existsSync: exists,
-  /** @param {unknown} name @param {(exists: boolean) => void} callback */
-  exists: (name, callback) => afterIo(() => callback(exists(name))),
-  /** @param {unknown} name @param {unknown} [options] */
-  createReadStream: (name, options) => new ReadStream(name, options),
-  /** @param {unknown} name @param {unknown} [options] */
-  createWriteStream: (name, options) => new WriteStream(name, options),
-};
-
-for (const [name, operation] of Object.entries({ ...fileOperations, ...folderOperations })) {
-  fs[`${name}Sync`] = operation;
-  fs[name] = withCallback(name);
-  if (!ON_DESCRIPTORS.has(name)) promises[name] = promised.bind(undefined, name);
-}
-fs.realpath.native = withCallback("nativeRealpath");
-fs.realpathSync.native = nativeRealpath;
-Object.assign(promises, {
-  /** @param {unknown} name @param {string} [flags] @param {unknown} [mode] */
-  open: async (name, flags, mode) => new FileHandle(await promised("open", name, flags, mode)),
-  realpath: promised.bind(undefined, "nativeRealpath"),
-  writeFile: writing("writeFile"),
-  appendFile: writing("appendFile"),
+  FileReadStream: ReadStream,
+  FileWriteStream: WriteStream,
+  _toUnixTimestamp: secondsOf,
+  F_OK: constants.F_OK,
+  R_OK: constants.R_OK,
+  W_OK: constants.W_OK,
+  X_OK: constants.X_OK,
+  constants,
+  promises,
+});
+Object.defineProperty(fs.exists, PROMISIFIED, {
+  value: named(
+    "exists",
+    (/** @type {unknown} */ name) => new Promise((resolve) => fs.exists(name, resolve)),
+  ),
 });

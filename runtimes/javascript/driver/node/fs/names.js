@@ -8,7 +8,7 @@ import { host } from "../../host.js";
 import { bufferOrText } from "../buffer.js";
 import { encodingOf, joinBytes } from "../encodings.js";
 import { workingFolder } from "../path.js";
-import { fileURLToPath } from "../url.js";
+import { fileURLToPath, isUrl } from "../file_urls.js";
 
 const SURROGATE_BASE = 0xdc00;
 
@@ -32,13 +32,13 @@ export function bytesOfName(name) {
 }
 
 /** @param {any} given A string, a Buffer or a `file:` URL. @returns {string} */
-export function nameOf(given) {
-  const text = given?.href && given.protocol ? fileURLToPath(given) : given;
+export function nameOf(given, argument = "path") {
+  const text = isUrl(given) ? fileURLToPath(given) : given;
   if (typeof text !== "string" && !(text instanceof Uint8Array))
-    throw invalidType("path", "of type string or an instance of Buffer or URL", given);
+    throw invalidType(argument, "of type string or an instance of Buffer or URL", given);
   const name = typeof text === "string" ? text.toWellFormed() : nameFromBytes(text);
   if (name.includes("\0"))
-    throw invalidValue("path", text, "must be a string, Uint8Array, or URL without null bytes");
+    throw invalidValue(argument, text, "must be a string, Uint8Array, or URL without null bytes");
   return name;
 }
 
