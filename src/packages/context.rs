@@ -41,7 +41,7 @@ pub(crate) struct InstallContext<'a> {
     report_progress: &'a dyn Fn(String),
 }
 
-/// The result of one run of pip or npm.
+/// The result of one run of npm.
 pub(super) struct Download {
     pub(super) folder: PathBuf,
     /// The end of what the client printed, if it failed.
@@ -133,17 +133,15 @@ impl<'a> InstallContext<'a> {
 
     /// Runs `client` in a new, empty folder. It is ended if the install must stop, or if the
     /// downloads outgrow all that a session may hold.
-    pub(super) fn download(
+    pub(super) fn run_client(
         &self,
         client: Client,
-        options: &[&str],
-        packages: &[String],
+        arguments: &[&str],
+        step: String,
     ) -> Result<Download> {
         self.check_stop()?;
-        self.report(format!("Fetching {}", packages.join(", ")));
+        self.report(step);
         let folder = self.scratch()?;
-        let arguments: Vec<&str> =
-            options.iter().copied().chain(packages.iter().map(String::as_str)).collect();
         let running = &Running::default();
         let (client_alive, client_ended) = mpsc::channel::<()>();
         let Self { downloads, limits, stop, .. } = *self;
@@ -160,7 +158,7 @@ impl<'a> InstallContext<'a> {
                 }
                 within_limits
             })?;
-            let ran = client.run(&arguments, &folder, running);
+            let ran = client.run(arguments, &folder, running);
             drop(client_alive);
             let watched = watcher.join().map_err(|_| io::Error::other("a thread panicked"))?;
             io::Result::Ok((ran, watched))

@@ -78,7 +78,11 @@ impl Display for InstallNotice {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::BuiltInPackage(release) => write!(f, "{release} is built in."),
-            Self::BuiltInModule(name) => write!(f, "{name} is built in."),
+            Self::BuiltInModule(name) => write!(
+                f,
+                "{name} is built in. If code needs npm's package of that name, as \
+                 require(\"{name}/\") does, ask for the version \"latest\"."
+            ),
             Self::AlreadyInstalled(release) => write!(f, "{release} was installed already."),
             Self::Replaced(release) => write!(
                 f,

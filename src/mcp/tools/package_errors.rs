@@ -10,7 +10,7 @@ const LONGEST_CAUSE: usize = 1500;
 
 /// Older versions have been tried by now, unless the request left them out.
 const CHOOSE_ANOTHER_PACKAGE: &str = "Choose another package: list_languages gives those built in.";
-const WIDEN_THE_VERSION: &str = "Leave `version` out, and the newest that can run here is taken.";
+const WIDEN_THE_VERSION: &str = "Other versions were not tried. Leave `version` out to get the newest that can run here, if any can.";
 const CHECK_THE_NAME: &str =
     "Check the name and the version. The name to install is not always the name to import.";
 const CHECK_THE_NETWORK: &str = "Try again, or ask the operator to check the server's network and its settings for pip and npm.";

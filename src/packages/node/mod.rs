@@ -1,5 +1,7 @@
 //! Pure JavaScript packages, for `/packages/node_modules`.
 
+mod choose;
+mod history;
 mod launchers;
 mod package_json;
 mod registry;
@@ -10,7 +12,9 @@ use std::io;
 
 use cap_std::fs::Dir;
 
+use self::choose::Chooser;
 use self::package_json::PackageJson;
+use self::registry::NpmRegistry;
 use self::spec::{NpmName, Spec};
 use self::tree::{PackageFolder, Tree};
 use super::unpack::read_metadata;
@@ -66,10 +70,10 @@ impl NodeRequest {
         Ok(Self { spec, accepts_any_version: version.is_none() })
     }
 
-    /// The interpreter's built-in modules are never installed.
+    /// npm's package of the same name as a built-in module is installed only if a version is named.
     fn install(&self, context: &InstallContext<'_>, node: &Description) -> Result<Installed> {
         let (spec, name) = (&self.spec, &self.spec.name);
-        if node.packages.iter().any(|module| module == name.as_str()) {
+        if self.accepts_any_version && node.packages.iter().any(|module| module == name.as_str()) {
             return Ok(Installed {
                 notices: vec![InstallNotice::BuiltInModule(name.to_string())],
                 ..Installed::default()
@@ -83,7 +87,10 @@ impl NodeRequest {
         let version = match fitting {
             Some(old) => old.version.clone(),
             None => {
-                tree.registry.fetch(context, &[spec])?;
+                let mut registry = NpmRegistry::default();
+                let installed = |name: &_| tree.package_json(&PackageFolder::default().inner(name));
+                let notices = Chooser::new(context, &mut registry, &installed).choose(spec)?;
+                (tree.registry, tree.installed.notices) = (registry, notices);
                 tree.registry.tarball(spec)?.package_json.version.clone()
             }
         };

@@ -34,7 +34,10 @@ pub(super) struct Dependency {
 
 impl PackageJson {
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let fields: Value = serde_json::from_str(text).ok()?;
+        Self::of(serde_json::from_str(text).ok()?)
+    }
+
+    pub(super) fn of(fields: Value) -> Option<Self> {
         let name = NpmName::parse(fields["name"].as_str()?)?;
         Some(Self { name, version: Version::parse(fields["version"].as_str()?).ok()?, fields })
     }
@@ -101,6 +104,11 @@ impl PackageJson {
             Some((name.rsplit('/').next()?, file.trim_start_matches("./")))
         });
         unscoped.collect()
+    }
+
+    /// The registry says so of a release that has a `binding.gyp`.
+    pub(super) fn is_built_by_gyp(&self) -> bool {
+        self.fields["gypfile"] == true
     }
 
     pub(super) fn has_install_script(&self) -> bool {

@@ -1,31 +1,40 @@
 //! The user's npm registry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::package_json::PackageJson;
-use super::spec::Spec;
+use super::spec::{NpmName, Spec};
 use crate::bundle::client_settings::NPM_FLAGS;
 use crate::bundle::fetch::{CLIENT_LOG, Client};
 use crate::packages::unpack::{read_metadata, visit_tarball};
-use crate::packages::{Cause, Defect, InstallContext, MAX_PACKAGES, Result};
+use crate::packages::{
+    Cause, Chain, Defect, InstallContext, MAX_PACKAGES, OlderReleases, Release, Result,
+};
 
 /// Keeps the command line short enough for every system.
 const PACKAGES_PER_RUN: usize = 50;
 
 pub(super) struct Tarball {
     pub(super) package_json: PackageJson,
+    /// The dependencies that it holds itself.
+    pub(super) bundled: BTreeSet<NpmName>,
+    /// Why it cannot be used.
+    pub(super) fault: Option<Chain>,
     file: PathBuf,
 }
 
 impl Tarball {
-    /// Reads a download, and refuses one with native code.
     fn read(context: &InstallContext<'_>, file: &Path) -> Result<Self> {
         let label = file.file_stem().unwrap_or_default().to_string_lossy();
-        let mut package_json = None;
+        let (mut package_json, mut native, mut bundled) = (None, None, BTreeSet::new());
         visit_tarball(context, file, &label, &mut |member| {
-            member.refuse_native()?;
+            if member.refuse_native().is_err() {
+                native.get_or_insert_with(|| member.path.to_owned());
+            }
+            let inner = member.path.strip_prefix("node_modules/");
+            bundled.extend(inner.and_then(|it| NpmName::parse(it.strip_suffix("/package.json")?)));
             if member.path == "package.json" {
                 package_json = PackageJson::parse(&member.text()?);
             }
@@ -33,7 +42,12 @@ impl Tarball {
         })?;
         let package_json =
             package_json.ok_or_else(|| Cause::malformed(&label, Defect::NoPackageJson))?;
-        Ok(Self { package_json, file: file.into() })
+        let fault = match (native, package_json.dependencies()) {
+            (Some(path), _) => Some(Cause::NativeFile { package: package_json.to_string(), path }),
+            (None, Err(cause @ Cause::NativeDependency { .. })) => Some(cause),
+            _ => None,
+        };
+        Ok(Self { package_json, bundled, fault: fault.map(Chain::from), file: file.into() })
     }
 
     pub(super) fn unpack(&self, context: &InstallContext<'_>, folder: &str) -> Result<()> {
@@ -48,14 +62,47 @@ impl Tarball {
 pub(super) struct NpmRegistry(Vec<Tarball>);
 
 impl NpmRegistry {
-    /// The download that meets `spec`, which must have been fetched.
+    /// The download to install for `spec`, which must have been fetched.
     pub(super) fn tarball(&self, spec: &Spec) -> Result<&Tarball> {
-        self.find(spec).ok_or_else(|| Cause::WrongTarball { spec: spec.to_string() })
+        self.usable(spec).ok_or_else(|| match self.newest(spec).and_then(|it| it.fault.clone()) {
+            Some(chain) => Cause::Blocked { chain, older: OlderReleases::default() },
+            None => Cause::WrongTarball { spec: spec.to_string() },
+        })
     }
 
-    fn find(&self, spec: &Spec) -> Option<&Tarball> {
-        let fitting = self.0.iter().filter(|tarball| spec.is_met_by(&tarball.package_json));
-        fitting.max_by_key(|tarball| &tarball.package_json.version)
+    /// The newest download that meets `spec`, whether or not it can be used.
+    pub(super) fn newest(&self, spec: &Spec) -> Option<&Tarball> {
+        self.meeting(spec).max_by_key(|tarball| &tarball.package_json.version)
+    }
+
+    pub(super) fn usable(&self, spec: &Spec) -> Option<&Tarball> {
+        let usable = self.meeting(spec).filter(|tarball| tarball.fault.is_none());
+        usable.max_by_key(|tarball| &tarball.package_json.version)
+    }
+
+    fn meeting<'a>(&'a self, spec: &Spec) -> impl Iterator<Item = &'a Tarball> {
+        self.0.iter().filter(|tarball| spec.is_met_by(&tarball.package_json))
+    }
+
+    pub(super) fn download_of(&self, release: &PackageJson) -> Option<&Tarball> {
+        let is_it = |it: &PackageJson| it.name == release.name && it.version == release.version;
+        self.0.iter().find(|tarball| is_it(&tarball.package_json))
+    }
+
+    pub(super) fn rule_out(&mut self, release: &Release, why: &Chain) {
+        for tarball in self.0.iter_mut().filter(|it| it.package_json.release() == *release) {
+            tarball.fault = Some(why.clone());
+        }
+    }
+
+    /// Where one release of a package holds native code, the install script of another is there to
+    /// download or compile it.
+    pub(super) fn fetches_native_code(&self, release: &PackageJson) -> bool {
+        let holds_it = |tarball: &Tarball| {
+            tarball.package_json.name == release.name
+                && tarball.fault.as_ref().is_some_and(|chain| chain.needs.is_empty())
+        };
+        release.has_install_script() && self.0.iter().any(holds_it)
     }
 
     /// Downloads each of `wanted` that no earlier download meets, in as few runs of npm as possible.
@@ -64,7 +111,7 @@ impl NpmRegistry {
             // npm gives `@a/b` and `a-b` the same file name, so they must not be in one batch.
             let mut batch = BTreeMap::new();
             for spec in
-                wanted.iter().filter(|spec| self.find(spec).is_none()).take(PACKAGES_PER_RUN)
+                wanted.iter().filter(|spec| self.newest(spec).is_none()).take(PACKAGES_PER_RUN)
             {
                 batch
                     .entry(
@@ -80,7 +127,10 @@ impl NpmRegistry {
             let arguments: Vec<String> = batch.values().map(ToString::to_string).collect();
             // `pack` downloads the packages that it is given, and none of their dependencies.
             let options = [&["pack", "--ignore-scripts"][..], &NPM_FLAGS, &["--"]].concat();
-            let download = context.download(Client::Npm, &options, &arguments)?;
+            let options =
+                Vec::from_iter(options.into_iter().chain(arguments.iter().map(|it| &**it)));
+            let step = format!("Fetching {}", arguments.join(", "));
+            let download = context.run_client(Client::Npm, &options, step)?;
             if let Some(error_output) = download.error_output {
                 let log = File::open(download.folder.join(CLIENT_LOG))
                     .and_then(read_metadata)
@@ -92,7 +142,9 @@ impl NpmRegistry {
             for file in download.files("tgz")? {
                 self.0.push(Tarball::read(context, &file)?);
             }
-            batch.values().try_for_each(|spec| self.tarball(spec).map(drop))?;
+            if let Some(spec) = batch.values().find(|spec| self.newest(spec).is_none()) {
+                return Err(Cause::WrongTarball { spec: spec.to_string() });
+            }
         }
     }
 }

@@ -92,6 +92,11 @@ impl Spec {
         self.range.is_none()
     }
 
+    /// Whether an earlier release than npm's choice may be taken. Other tags name one release.
+    pub(super) fn allows_earlier(&self) -> bool {
+        !self.is_tag() || self.text == "latest"
+    }
+
     /// Only the registry knows what a tag stands for, so any version meets one.
     pub(super) fn is_met_by(&self, package: &PackageJson) -> bool {
         package.name == self.name

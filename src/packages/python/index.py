@@ -9,6 +9,7 @@ Each line of standard input is a request in JSON, and gets one line in answer. p
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import logging
@@ -113,11 +114,9 @@ class Index:
     def metadata(self, number: int) -> str | None:
         """A wheel's headers, or None if they cannot be had. A download then says why."""
         for read in (self.published_metadata, self.metadata_of_download):
-            try:
+            with contextlib.suppress(Exception):
                 text = read(self.links[number]).decode("utf-8-sig", "replace")
-            except Exception:
-                continue
-            return text.replace("\r\n", "\n").partition("\n\n")[0]
+                return text.replace("\r\n", "\n").partition("\n\n")[0]
         return None
 
     def published_metadata(self, link: Any) -> bytes:
@@ -149,7 +148,7 @@ def serve(index: Index, answers: TextIO) -> None:
     while True:
         try:
             answer = {"Ok": index.answer(json.loads(requests.get()))}
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (the installer reports it)
             answer = {"Err": str(error) or repr(error)}
         print(json.dumps(answer), file=answers, flush=True)
 

@@ -75,7 +75,11 @@ impl Mirror {
 
     /// Whether any path that was asked for holds `words`.
     pub fn was_asked_for(&self, words: &str) -> bool {
-        self.state.lock().unwrap().requests.iter().any(|path| path.contains(words))
+        self.times_asked_for(words) > 0
+    }
+
+    pub fn times_asked_for(&self, words: &str) -> usize {
+        self.state.lock().unwrap().requests.iter().filter(|path| path.contains(words)).count()
     }
 
     /// Whether a file of this name is anywhere in the servers' home.
@@ -118,6 +122,23 @@ impl Mirror {
         pages.insert(format!("/files/{file}"), bytes);
         let page = pages.entry(format!("/simple/{project}/")).or_default();
         writeln!(page, "<a href=\"/files/{file}\">{file}</a>").unwrap();
+    }
+
+    /// Adds `attributes`, such as `data-yanked`, to the link of each file whose name begins so.
+    pub fn mark(&self, project: &str, file: &str, attributes: &str) {
+        let link = format!("href=\"/files/{file}");
+        self.edit_page(project, &link, &format!("{attributes} {link}"));
+    }
+
+    pub fn edit_page(&self, project: &str, old: &str, new: &str) {
+        let pages = &mut self.state.lock().unwrap().pages;
+        let page = pages.get_mut(&format!("/simple/{project}/")).unwrap();
+        *page = String::from_utf8_lossy(page).replace(old, new).into();
+    }
+
+    /// Serves a file that no page links to.
+    pub fn serve(&self, path: &str, text: &str) {
+        self.state.lock().unwrap().pages.insert(path.into(), text.into());
     }
 
     /// Publishes an npm package as its `latest`. It exports its version and its `dependencies`.

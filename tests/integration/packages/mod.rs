@@ -1,5 +1,6 @@
 //! `install_package`, through the real pip and npm.
 
+mod going_back;
 mod mirror;
 mod node;
 mod pip;

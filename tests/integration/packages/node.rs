@@ -108,7 +108,7 @@ fn native_missing_and_escaping_packages_are_refused_by_name() {
     mirror.npm("climber", "1.0.0", json!({}), &[("../../../escaped", "")]);
     let session = mirror.session("node", &[]);
     for (wanted, words) in [
-        ("app", "addon-1.0.0 has native code (binding.gyp)"),
+        ("app", "app 1.0.0 needs addon@1, and addon 1.0.0 has native code (binding.gyp)"),
         ("prebuilt", "native code (build/fast.node)"),
         ("tool", "native code (in @tool/linux-x64"),
         ("climber", "leads out"),

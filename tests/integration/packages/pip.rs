@@ -113,14 +113,19 @@ fn what_a_child_installs_its_parent_imports_at_once() {
 }
 
 #[test]
-fn pip_fails_if_a_later_requirement_breaks_an_earlier_one() {
+fn pip_resolves_its_requirements_together() {
     let mirror = Mirror::new();
-    mirror.wheel("new", "1", &["base>=2"]);
+    mirror.wheel("new", "1", &["base"]);
+    mirror.wheel("new", "2", &["base>=2"]);
     mirror.wheel("base", "1", &[]);
     mirror.wheel("base", "2", &[]);
-    let said = command(&mirror.session("python3", &[]), "pip install base<2 new");
-    assert!(said.contains("Successfully installed base-2 new-1\n"), "{said}");
-    assert!(said.contains("base<2 was asked for") && said.ends_with("\n1"), "{said}");
+    let session = mirror.session("python3", &[]);
+    session.write("pins.txt", "base<2");
+    let said = command(&session, "pip install new>=2 -r pins.txt");
+    assert!(said.ends_with("base<2 was asked for, but new 2 needs base>=2\n1"), "{said}");
+    let said = command(&session, "pip install new[absent] -r pins.txt");
+    assert!(said.ends_with("Successfully installed base-1 new-1\n0"), "{said}");
+    assert!(said.contains("new 1 does not provide the extra 'absent'"), "{said}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use super::mirror::{Mirror, tarball};
 use super::{added, assert_has_no_packages, install};
 
-const NATIVE: &str = "cp311-abi3-manylinux_2_17_x86_64";
+pub const NATIVE: &str = "cp311-abi3-manylinux_2_17_x86_64";
 
 #[test]
 fn dependencies_come_too_except_those_built_in() {
@@ -98,7 +98,7 @@ fn native_code_and_source_releases_are_refused_by_name() {
         .refused("dependency_missing", "legacy 1.0 is published only as source");
     install(&session, "absent").refused("dependency_missing", "found no absent");
     install(&session, "forbidden").refused("worker_failure", "403");
-    assert!(!mirror.was_asked_for("/files/legacy") && !mirror.was_asked_for("/files/core"));
+    assert!(!mirror.was_asked_for("/files/core"));
     assert_has_no_packages(&session);
 }
 
@@ -127,11 +127,14 @@ fn ipython_and_jsonschema_are_taken_from_before_they_needed_native_code() {
     mirror.wheel("ipython", "9.13", &["psutil"]);
     mirror.wheel("jsonschema", "4.17", &[]);
     mirror.wheel("jsonschema", "4.18", &["rpds-py"]);
+    mirror.wheel_of("psutil", "7", NATIVE, &[], &[]);
+    mirror.link("rpds-py", &format!("rpds_py-1-{NATIVE}.whl"), Vec::new());
     mirror.wheel("charts", "1", &["ipython", "jsonschema"]);
     mirror.wheel("charts", "2", &["jsonschema>=4.18"]);
     let session = mirror.session("python3", &[]);
     session.out("import IPython.core.display_functions");
-    let reply = install(&session, "charts").has("notice", "cannot run psutil, needs ipython<9.13");
+    let reply = install(&session, "charts")
+        .has("notice", "ipython 9.13 needs psutil, and psutil 7 has native code");
     assert_eq!(added(reply), ["charts 1", "ipython 9.12", "jsonschema 4.17"]);
     // It takes over from the stand-in, and its `display` becomes the one that shows things here.
     let shown = session.out("import IPython; IPython.display(IPython.__file__)");
