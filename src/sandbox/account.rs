@@ -118,6 +118,12 @@ pub(crate) struct Reservation {
 }
 
 impl Reservation {
+    /// An empty reservation under the same limits.
+    pub(crate) fn beside(&self) -> Self {
+        let share = Share::new(&self.share.cell, 0);
+        Self { share, limit: self.limit, charge: self.charge.beside() }
+    }
+
     /// Makes it at least `bytes` large. Linear memory never shrinks, so the `unused` part of it,
     /// where that is known, is not counted.
     pub(crate) fn grow_to(&mut self, bytes: u64, unused: u64) -> Result<(), Shortage> {

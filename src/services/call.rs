@@ -77,7 +77,14 @@ impl<'a> Call<'a> {
         self.source.take(self.meter, bytes)
     }
 
-    /// The same count, for a library that has to keep hold of it.
+    /// Counts `bytes` apart from this call, for what outlives it. The count ends with the meter.
+    pub(super) fn take_lasting(&mut self, bytes: u64) -> Result<Meter> {
+        let meter = self.meter.beside();
+        self.source.take(&meter, bytes)?;
+        Ok(meter)
+    }
+
+    /// This call's count, for a library that has to keep hold of it.
     pub(crate) fn meter(&self) -> &'a Meter {
         self.meter
     }

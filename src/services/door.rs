@@ -193,6 +193,9 @@ fn call_inline(
     if let Some(trap) = source.trap {
         return Err(trap);
     }
+    if matches!(answer, Err(ServiceError::Memory { .. })) {
+        meter.report_shortage(guest)?;
+    }
     if matches!(answer, Err(ServiceError::Stopped)) {
         // This interrupts the guest.
         guest.stopping()?;

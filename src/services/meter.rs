@@ -50,9 +50,17 @@ impl Meter {
     }
 
     fn new(guest: &mut Guest<'_>, uncounted: u64) -> wasmtime::Result<Self> {
-        let count = Count { used: 0, uncounted, reservation: guest.reservation()?, shortage: None };
-        let (count, stop) = (Mutex::new(count), guest.cell()?.stop.clone());
-        Ok(Self(Arc::new(Shared { count, stop, is_abandoned: AtomicBool::new(false) })))
+        Ok(Self::over(guest.reservation()?, guest.cell()?.stop.clone(), uncounted))
+    }
+
+    /// Another count against the same cell, which starts at nothing.
+    pub(super) fn beside(&self) -> Self {
+        Self::over(self.0.count.lock().reservation.beside(), self.0.stop.clone(), 0)
+    }
+
+    fn over(reservation: Reservation, stop: Arc<Stop>, uncounted: u64) -> Self {
+        let count = Mutex::new(Count { used: 0, uncounted, reservation, shortage: None });
+        Self(Arc::new(Shared { count, stop, is_abandoned: AtomicBool::new(false) }))
     }
 
     /// Fails if the cell may not have `bytes` more, or if no one waits for the answer any longer.
@@ -98,6 +106,13 @@ impl Meter {
     pub(super) fn give_back(&self, bytes: u64) {
         let mut count = self.0.count.lock();
         count.used = count.used.saturating_sub(bytes);
+    }
+
+    /// Takes note of a refusal that another meter gave, for [`Self::report_shortage`].
+    pub(super) fn note_shortage(&self, error: &ServiceError) {
+        if let ServiceError::Memory { shortage, .. } = error {
+            self.0.count.lock().shortage = Some(*shortage);
+        }
     }
 
     /// Notes in the cell which limit refused this call memory, for the reply to name.

@@ -10,6 +10,7 @@
 mod call;
 mod checksums;
 mod ciphers;
+mod codecs;
 mod compression;
 mod crypto;
 pub(crate) mod door;
@@ -101,10 +102,11 @@ impl Service {
 pub(crate) struct Services(Vec<Arc<[Service]>>);
 
 impl Services {
+    /// Each cell needs its own, since they hold its open streams.
     pub(crate) fn standard() -> Self {
         static SHARED: LazyLock<Services> =
             LazyLock::new(|| STANDARD.iter().flat_map(|services| services()).collect());
-        SHARED.clone()
+        SHARED.clone().and(codecs::services())
     }
 
     pub(crate) fn and(mut self, more: impl Into<Arc<[Service]>>) -> Self {
