@@ -49,6 +49,12 @@ const LAZY = {
     PerformanceObserverEntryList PerformanceResourceTiming`,
   "web/fetch.js": "FormData Headers Request Response",
   "node/crypto/subtle.js": "crypto Crypto CryptoKey SubtleCrypto",
+  "web/blob.js": "Blob File",
+  "web/streams/web.js": `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy
+    DecompressionStream ReadableByteStreamController ReadableStream ReadableStreamBYOBReader
+    ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader
+    TextDecoderStream TextEncoderStream TransformStream TransformStreamDefaultController
+    WritableStream WritableStreamDefaultController WritableStreamDefaultWriter`,
 };
 for (const [file, names] of Object.entries(LAZY)) {
   for (const name of names.split(/\s+/))

@@ -6,19 +6,8 @@ export const NOT_V8 = "the engine is QuickJS, not V8";
 
 /** @type {Record<string, string>} The functions that a module gets as stand-ins, if it lacks them. */
 export const ABSENT_FUNCTIONS = {
-  buffer: `Blob File resolveObjectURL`,
   child_process: `_forkChild`,
   module: `SourceMap register syncBuiltinESMExports`,
   path: `matchesGlob`,
   "path/win32": `matchesGlob`,
-  stream: `duplexPair`,
-  "stream/consumers": `blob`,
-  "stream/web": `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy DecompressionStream
-    ReadableByteStreamController ReadableStream ReadableStreamBYOBReader ReadableStreamBYOBRequest
-    ReadableStreamDefaultController ReadableStreamDefaultReader TextDecoderStream TextEncoderStream
-    TransformStream TransformStreamDefaultController WritableStream WritableStreamDefaultController
-    WritableStreamDefaultWriter`,
-  zlib: `BrotliCompress BrotliDecompress Deflate DeflateRaw Gunzip Gzip Inflate
-    InflateRaw Unzip brotliCompress brotliCompressSync brotliDecompress
-    brotliDecompressSync createBrotliCompress createBrotliDecompress`,
 };

@@ -11,11 +11,10 @@ import { os } from "../node/os.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
 import { querystring } from "../node/querystring.js";
-import { consumers, stream } from "../node/stream.js";
+import { stream } from "../node/stream.js";
 import { StringDecoder } from "../node/string_decoder.js";
 import { timerPromises, timers } from "../node/timers.js";
 import { util } from "../node/util.js";
-import { zlib } from "../node/zlib.js";
 import { ABSENT_FUNCTIONS } from "./absent.js";
 import { lazyFunctions, loadDriverFile } from "./lazy.js";
 
@@ -35,7 +34,6 @@ const IN_IMAGE = {
   process,
   querystring,
   stream,
-  "stream/consumers": consumers,
   "stream/promises": stream.promises,
   string_decoder: { StringDecoder },
   sys: util,
@@ -47,7 +45,6 @@ const IN_IMAGE = {
   "timers/promises": timerPromises,
   util,
   "util/types": util.types,
-  zlib,
 };
 
 /** @param {string} file @param {string} name What that file exports the module as. */
@@ -98,7 +95,9 @@ const ON_FIRST_USE = {
 
   repl: from("node/tooling.js", "repl"),
 
-  "stream/web": () => ({}),
+  "stream/consumers": from("node/stream_consumers.js", "consumers"),
+  "stream/web": from("web/streams/web.js", "web"),
+  zlib: from("node/zlib.js", "zlib"),
 
   tls: from("node/network/tls.js", "tls"),
   trace_events: from("node/tooling.js", "traceEvents"),

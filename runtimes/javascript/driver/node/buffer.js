@@ -13,6 +13,7 @@ import {
 import { host } from "../host.js";
 import { custom } from "../inspect/inspect.js";
 import { handlers } from "../loop.js";
+import { defineLazy, loadDriverFile } from "../modules/lazy.js";
 import { defineHidden } from "../properties.js";
 import { Bytes, LONGEST_TEXT, compare, expectBytes, offsetOr, settings } from "./buffer_methods.js";
 import { numberAccessors } from "./buffer_numbers.js";
@@ -241,3 +242,5 @@ export const bufferModule = {
     return compare(host.encodeUtf8(host.decode(bytes, "utf-8", false)), bytes) === 0;
   },
 };
+for (const name of ["Blob", "File", "resolveObjectURL"])
+  defineLazy(bufferModule, { [name]: () => loadDriverFile("web/blob.js")[name] });

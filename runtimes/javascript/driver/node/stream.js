@@ -2,9 +2,10 @@
 
 import { expectFunction } from "../errors/codes.js";
 import * as loop from "../loop.js";
+import { loadDriverFile } from "../modules/lazy.js";
 import { loadVendored } from "../modules/vendor.js";
 import { AbortController, AbortSignal } from "../web/events.js";
-import { Buffer, bufferModule } from "./buffer.js";
+import { Buffer } from "./buffer.js";
 import { EventEmitter } from "./events.js";
 import { StringDecoder } from "./string_decoder.js";
 
@@ -17,32 +18,35 @@ export function nextTick(callback, ...args) {
 /** The part of `process` that the package uses. It never ends the standard streams. */
 export const streamProcess = { nextTick, env: {} };
 
+/** The package only asks whether a value is a blob, which must not load the class. */
+const Blob = {
+  [Symbol.hasInstance]: (/** @type {any} */ value) =>
+    /^(Blob|File)$/.test(value?.[Symbol.toStringTag]),
+};
+
 /** @type {any} */
 export const stream = loadVendored(
   "readable-stream/lib/stream.js",
   {
     "abort-controller": { AbortController, AbortSignal },
-    buffer: { ...bufferModule },
+    buffer: { Blob, Buffer },
     events: EventEmitter,
     "process/": streamProcess,
     "string_decoder/": { StringDecoder },
   },
-  { Blob: undefined, Buffer },
+  { Buffer },
 );
 
-/** @param {AsyncIterable<any>} source */
-async function buffer(source) {
-  return Buffer.concat(await Array.fromAsync(source, (chunk) => Buffer.from(chunk)));
+// What the package leaves out.
+for (const kind of ["Readable", "Writable", "Duplex"]) {
+  for (const [method, suffix] of [
+    ["toWeb", "ToWeb"],
+    ["fromWeb", "FromWeb"],
+  ]) {
+    stream[kind][method] = (/** @type {unknown[]} */ ...args) =>
+      loadDriverFile("web/streams/adapters.js")[kind.toLowerCase() + suffix](...args);
+  }
 }
-
-/** @param {AsyncIterable<any>} source */
-const text = async (source) => (await buffer(source)).toString();
-
-export const consumers = {
-  buffer,
-  text,
-  /** @param {AsyncIterable<any>} source */
-  json: async (source) => JSON.parse(await text(source)),
-  /** @param {AsyncIterable<any>} source */
-  arrayBuffer: async (source) => (await buffer(source)).buffer,
-};
+/** @param {object} [options] */
+stream.duplexPair = (options) => loadDriverFile("node/stream_pair.js").duplexPair(options);
+stream._isArrayBufferView = ArrayBuffer.isView;

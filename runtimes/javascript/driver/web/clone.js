@@ -5,6 +5,9 @@ import { keyRecords, makeKey } from "../node/crypto/key_records.js";
 import { defineHidden, defineVisible } from "../properties.js";
 import { domException } from "./events.js";
 
+/** The method by which one of the driver's own classes copies its instances. */
+export const CLONE = Symbol("clone");
+
 const ERROR_CLASSES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 
 /** @param {any} value */
@@ -80,8 +83,9 @@ export function cloneValue(root, options, standIn) {
     const other = standIn?.(value);
     if (other) return other;
     const brand = brandOf(value);
-    const copy = shellOf(value, brand, clone);
+    const copy = CLONE in value ? value[CLONE]() : shellOf(value, brand, clone);
     copies.set(value, copy);
+    if (CLONE in value) return copy;
     if (brand === "Map") for (const [key, held] of value) copy.set(clone(key), clone(held));
     if (brand === "Set") for (const member of value) copy.add(clone(member));
     if (brand === "Error" && Object.hasOwn(value, "cause"))

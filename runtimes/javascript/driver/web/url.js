@@ -2,6 +2,7 @@
 
 import { expectArguments } from "../errors/codes.js";
 import { custom, inspect } from "../inspect/inspect.js";
+import { loadDriverFile } from "../modules/lazy.js";
 import { tagClasses } from "../properties.js";
 import { NO_HEADER, callForHeader } from "../services.js";
 import { LINK, URLSearchParams, listMembers, textOf } from "./search_params.js";
@@ -50,6 +51,16 @@ export class URL {
   /** @param {unknown} input @param {unknown} [base] */
   static parse(input, base) {
     return URL.canParse(input, base) ? new URL(input, base) : null;
+  }
+
+  /** @param {unknown} blob */
+  static createObjectURL(blob) {
+    return loadDriverFile("web/blob.js").createObjectURL(blob);
+  }
+
+  /** @param {unknown[]} url */
+  static revokeObjectURL(...url) {
+    loadDriverFile("web/blob.js").revokeObjectURL(...url);
   }
 
   static {

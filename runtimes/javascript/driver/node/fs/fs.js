@@ -133,9 +133,7 @@ Object.assign(fs, {
   existsSync: exists,
   createReadStream,
   createWriteStream,
-  /** @param {unknown} name @param {{ type?: string }} [options] */
-  openAsBlob: (name, options) =>
-    Promise.resolve(new (Reflect.get(globalThis, "Blob"))([operations.readFile(name)()], options)),
+  ...lazyFunctions("web/blob.js", "openAsBlob"),
   ...lazyFunctions("node/fs/watch.js", "watch watchFile unwatchFile"),
   lchmod: undefined,
   lchmodSync: undefined,
