@@ -4,6 +4,7 @@ import "./date/date.js";
 import "./errors/stack.js";
 import { unavailableFunction } from "./errors/codes.js";
 import { Intl } from "./intl/intl.js";
+import "./intl/methods.js";
 import { NO_NETWORK } from "./modules/absent.js";
 import { defineLazy, loadDriverFile, rememberGlobals } from "./modules/lazy.js";
 import { Buffer } from "./node/buffer.js";

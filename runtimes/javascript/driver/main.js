@@ -7,7 +7,6 @@ import { runCommand } from "./commands/command.js";
 import { seedRandom, verifyLayout } from "./engine.js";
 import { describeInterruption, describeUncaught, isOutOfMemory } from "./errors/report.js";
 import { host } from "./host.js";
-import { forgetSortKeys } from "./intl/text.js";
 import * as loop from "./loop.js";
 import { loadModule, normalizeModule } from "./modules/esm.js";
 import { resetLazyFiles } from "./modules/lazy.js";
@@ -97,7 +96,6 @@ function tidy() {
   loop.clear();
   forgetTimers();
   abandonChildren();
-  forgetSortKeys();
   endCell();
   resetProcess();
   resetConsole();

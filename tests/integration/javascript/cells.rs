@@ -132,12 +132,9 @@ fn what_is_absent_or_unsupported_says_so_by_name() {
         ("require('crypto').createCipheriv('sm4-cbc', '', '')", "sm4-cbc is not available"),
         ("require('fs').symlinkSync('a', 'b')", "links cannot be made in this sandbox"),
         ("require('fs').chownSync('.', 5, 5)", "belongs to user 0"),
-        ("new Intl.Segmenter()", "Intl.Segmenter is not available"),
-        (
-            "(1).toLocaleString('en', { style: 'unit', unit: 'meter' })",
-            "style: \"unit\" is not supported",
-        ),
-        ("new Date(0).toLocaleDateString('th-TH')", "calendar of th-TH"),
+        ("new Intl.Segmenter('ja', { granularity: 'word' }).segment('日本語')", "Japanese, Thai"),
+        ("'한'.localeCompare('하', 'ko', { usage: 'search' })", "usage: \"search\" for Arabic"),
+        ("new Date(0).toLocaleDateString('th-TH')", "calendar of th-TH (buddhist)"),
     ] {
         fails(&session, code, words);
     }

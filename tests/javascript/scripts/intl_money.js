@@ -1,6 +1,6 @@
 const money = (locale, currency, options) =>
   new Intl.NumberFormat(locale, { style: "currency", currency, ...options });
-for (const pair of "en-US:USD en-US:EUR en-US:JPY en-US:CHF en-US:KWD en-GB:GBP en-CA:USD en-IN:INR de-DE:EUR  de-CH:CHF fr-FR:EUR nl:EUR pt-BR:BRL ja-JP:JPY zh-CN:CNY ko:KRW cs:CZK sv:SEK es-MX:MXN".split(
+for (const pair of "en-US:USD en-US:EUR en-US:JPY en-US:CHF en-US:KWD en-GB:GBP en-CA:USD en-IN:INR de-DE:EUR de-AT:EUR de-CH:CHF fr-FR:EUR nl:EUR pt-BR:BRL ja-JP:JPY zh-CN:CNY ko:KRW cs:CZK sv:SEK es-MX:MXN".split(
   " ",
 )) {
   console.log(pair, JSON.stringify([1234567.891, -5].map(money(...pair.split(":")).format)));

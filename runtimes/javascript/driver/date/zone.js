@@ -21,7 +21,7 @@ const REMEMBERED_PERIODS = 256;
 /** V8 names a time after 1970 and up to this by its own season, and any other by a similar year's. */
 const LAST_NAMED_MS = (2 ** 31 - 1) * 1000;
 
-class Zone {
+export class Zone {
   /** @type {Period[]} Those looked up so far, in order. */
   #periods = [];
   /** @type {Period} */
@@ -41,10 +41,10 @@ class Zone {
   }
 
   /** @param {number} time @returns {Period} */
-  #periodAt(time) {
+  periodAt(time) {
     if (time >= this.#latest.start && time < this.#latest.end) return this.#latest;
     if (Math.abs(time) > FURTHEST_MS + CYCLE_MS)
-      return this.#periodAt(Math.sign(time) * FURTHEST_MS + (time % CYCLE_MS));
+      return this.periodAt(Math.sign(time) * FURTHEST_MS + (time % CYCLE_MS));
     const periods = this.#periods;
     let low = 0;
     for (let high = periods.length; low < high;) {
@@ -62,7 +62,7 @@ class Zone {
 
   /** @param {number} time What to add to it for the time on the clocks. */
   offsetAt(time) {
-    return this.#periodAt(time).offset;
+    return this.periodAt(time).offset;
   }
 
   /**
@@ -83,9 +83,7 @@ class Zone {
    */
   nameAt(time) {
     if (this.fixedName) return this.fixedName;
-    const { summer } = this.#periodAt(
-      time < 0 || time > LAST_NAMED_MS ? inSimilarYear(time) : time,
-    );
+    const { summer } = this.periodAt(time < 0 || time > LAST_NAMED_MS ? inSimilarYear(time) : time);
     const name = this.#names.get(summer) ?? this.#lookUpName(summer);
     this.#names.set(summer, name);
     return name;
@@ -94,7 +92,7 @@ class Zone {
   /** @param {boolean} summer */
   #lookUpName(summer) {
     let time = now();
-    for (let period; (period = this.#periodAt(time)).summer !== summer && period.start > 0;) {
+    for (let period; (period = this.periodAt(time)).summer !== summer && period.start > 0;) {
       time = period.start - DAY_MS;
     }
     const request = { locale: "en", numberingSystem: "latn", timeZone: this.id, pattern: "zzzz" };

@@ -1,178 +1,197 @@
-// Chooses the pattern for a date: the locale's nearest one, with each field at the width asked for.
+// Finds a locale's pattern, such as "MMM d, y", for a skeleton, such as "yMMMd", which only lists the
+// fields and their widths. It follows "Matching Skeletons" in UTS #35, with the distances of ICU.
 
-import { callForText } from "../services.js";
-import { knownForm } from "./date_forms.js";
-import { ask, unsupported } from "./options.js";
+import { cached, localeData, supplementalMember } from "./cldr.js";
+import { fill } from "./options.js";
 
-/** @typedef {Record<string, any>} Fields */
-/** @typedef {(request: object) => string} Lookup */
+/** @typedef {{ letter: string, width: number, rank: number }} Field A text has a negative rank. */
+/** @typedef {(Field | undefined)[]} Skeleton In the order of `KINDS`. */
+/** @typedef {{ skeleton: Skeleton, pattern: string, isListed: boolean }} Candidate */
 
-const LETTERS = /'[^']*'|([a-zA-Z])\1*/g;
-/** @type {Record<string, number>} */
-const WIDTHS = { numeric: 1, "2-digit": 2, short: 3, long: 4, narrow: 5 };
-/** @type {Record<string, string>} */
-const ZONES = {
-  short: "z",
-  long: "zzzz",
-  shortOffset: "O",
-  longOffset: "OOOO",
-  shortGeneric: "v",
-  longGeneric: "vvvv",
-};
-/** @type {Record<string, string>} */
-const CYCLES = { K: "h11", h: "h12", H: "h23", k: "h24" };
+/** The letters of each kind of field, and its names in CLDR's `appendItems` and `dateFields`. */
+const KINDS = [
+  ["G", "Era", "era"],
+  ["yY", "Year", "year"],
+  ["ML", "Month", "month"],
+  ["Ec", "Day-Of-Week", "weekday"],
+  ["d", "Day", "day"],
+  ["abB", "", "dayperiod"],
+  ["hKHk", "Hour", "hour"],
+  ["m", "Minute", "minute"],
+  ["s", "Second", "second"],
+  ["S", "", ""],
+  ["zZOv", "Timezone", "zone"],
+];
+const [MONTH, WEEKDAY, PERIOD, HOUR, MINUTE, SECOND, FRACTION] = [..."MEahmsS"].map(kindOf);
+const ALL = (1 << KINDS.length) - 1;
+const DATE = (1 << PERIOD) - 1;
+const [EXTRA_FIELD, MISSING_FIELD] = [0x10000, 0x1000];
 
-/** @param {string} pattern @param {(run: string, letter: string) => string | undefined} change */
-function mapFields(pattern, change) {
-  return pattern.replace(LETTERS, (run, letter) => (letter ? (change(run, letter) ?? run) : run));
+/** @type {Record<string, number | undefined>} How far a letter is from the first of its kind. */
+const REMOTENESS = { L: 1, c: 2, b: 1, B: 3, K: 1, H: 10, k: 11, Z: 1, O: 1, v: 2 };
+
+export const STYLES = ["full", "long", "medium", "short"];
+
+/** A quoted text, or a field. */
+export const TOKENS = /'[^']*'|([a-zA-Z])\1*/g;
+
+/** @param {string} letter */
+function kindOf(letter) {
+  return KINDS.findIndex(([letters]) => letters.includes(letter));
 }
 
-/** @param {string} pattern @param {string} letters @returns {string} The first such field. */
-function fieldOf(pattern, letters) {
-  return pattern.match(LETTERS)?.find((run) => letters.includes(run[0])) ?? "";
+/** @param {string} pattern @param {(run: string, letter: string) => string} change */
+export const mapFields = (pattern, change) =>
+  pattern.replace(TOKENS, (run, letter) => (letter ? change(run, letter) : run));
+
+/** @param {string} pattern */
+export const fieldsIn = (pattern) => pattern.match(TOKENS)?.filter((run) => run[0] !== "'") ?? [];
+
+/** @param {string} run @returns {Field} */
+function fieldOf(run) {
+  const [letter, width] = [run[0], run.length];
+  const remoteness = 16 * (REMOTENESS[letter] ?? 0);
+  const isNumber = "yYdhKHkmsS".includes(letter) || ("MLc".includes(letter) && width < 3);
+  const text = width === 4 ? 0x104 : width === 5 ? 0x101 : 0x103;
+  return { letter, width, rank: isNumber ? 0x100 + remoteness + width : -text - remoteness };
 }
 
-/** @param {Fields} fields @param {Lookup} lookup @param {string} locale */
-function datePart(fields, lookup, locale) {
-  const { weekday, era, year, month, day, dateStyle } = fields;
-  if (dateStyle) {
-    const request = {
-      date: dateStyle === "full" ? "YMDE" : "YMD",
-      length: dateStyle === "full" ? "long" : dateStyle,
-    };
-    return { request, pattern: lookup(request) };
+/** @param {string} text A skeleton or a pattern. @returns {Skeleton} */
+function parseSkeleton(text) {
+  /** @type {Skeleton} */
+  const skeleton = KINDS.map(() => undefined);
+  for (const run of fieldsIn(text)) skeleton[kindOf(run[0])] = fieldOf(run);
+  if (skeleton[MINUTE] && skeleton[FRACTION]) skeleton[SECOND] ??= fieldOf("s");
+  const hour = skeleton[HOUR]?.letter;
+  if (hour) skeleton[PERIOD] = "hK".includes(hour) ? (skeleton[PERIOD] ?? fieldOf("a")) : undefined;
+  return skeleton;
+}
+
+/** @param {string} pattern Its fields, in a skeleton's order. */
+export const skeletonOf = (pattern) =>
+  fieldsIn(pattern)
+    .toSorted((a, b) => kindOf(a[0]) - kindOf(b[0]))
+    .join("");
+
+/** @param {string} locale @returns {any} */
+export const calendarOf = (locale) => localeData("ca-gregorian", locale, "gregorian");
+
+/** @param {any} entry Of CLDR's patterns. @returns {string} */
+export const patternOf = (entry) => entry["_value"] ?? entry;
+
+/** @param {string} locale @returns {Candidate[]} In the order in which ICU breaks ties. */
+function candidatesOf(locale) {
+  const { dateFormats, timeFormats, dateTimeFormats } = calendarOf(locale);
+  /** @type {Map<string, Candidate>} */
+  const candidates = new Map();
+  const shapes = new Set();
+  const styles = STYLES.flatMap((style) => [dateFormats[style], timeFormats[style]].map(patternOf));
+  /** @param {Skeleton} skeleton */
+  const keyOf = (skeleton) => skeleton.map((field) => field?.letter.repeat(field.width)).join("");
+  for (const pattern of [..."GyMEdaHmsSv", ...styles]) {
+    const skeleton = parseSkeleton(pattern);
+    // Of two that differ only in the widths of numbers, the first counts.
+    const shape = skeleton
+      .map((field) => field && (field.rank > 0 ? field.letter : field.rank))
+      .join();
+    if (!shapes.has(shape)) candidates.set(keyOf(skeleton), { skeleton, pattern, isListed: false });
+    shapes.add(shape);
   }
-  const date = (year ? "Y" : "") + (month ? "M" : "") + (day ? "D" : "") + (weekday ? "E" : "");
-  if (era && !year) throw unsupported("Intl.DateTimeFormat with an era but no year");
-  if (!date) return undefined;
-  const length = month === "long" ? "long" : WIDTHS[month] > 2 ? "medium" : "short";
-  const request = { date, length, year: year && (era ? "era" : "full") };
-  const known = era ? undefined : knownForm(locale, `${date} ${length}`);
-  let pattern = known ?? lookup(request);
-  // Some locales write a medium date in digits, and a name was asked for.
-  if (!known && length === "medium" && fieldOf(pattern, "ML").length < 3)
-    pattern = lookup({ ...request, length: "long" });
-  pattern = mapFields(pattern, (run, letter) => {
-    if (letter === "y") return year === "2-digit" ? "yy" : "y";
-    if (letter === "d") return day === "2-digit" ? "dd" : run;
-    if (letter === "G") return "G".repeat(era === "short" ? 1 : WIDTHS[era]);
-    if ("Ec".includes(letter)) return letter.repeat(WIDTHS[weekday]);
-    if (!"ML".includes(letter)) return run;
-    // Chinese and Japanese number the month even in a long date.
-    return month === "numeric" || (WIDTHS[month] > 2 && run.length < 3)
-      ? run
-      : letter.repeat(WIDTHS[month]);
-  });
-  return { request, pattern };
+  const listed = dateTimeFormats.availableFormats;
+  const parent = supplementalMember("parentLocales", locale) ?? locale.replace(/-\w+$/, "");
+  const inherited =
+    parent === locale ? {} : (calendarOf(parent)?.dateTimeFormats.availableFormats ?? {});
+  const isInherited = (/** @type {string} */ name) => Number(listed[name] === inherited[name]);
+  const names = Object.keys(listed)
+    .toSorted()
+    .toSorted((a, b) => isInherited(a) - isInherited(b));
+  for (const name of names) {
+    if (/[-QWw]/.test(name)) continue;
+    const skeleton = parseSkeleton(name);
+    candidates.set(keyOf(skeleton), { skeleton, pattern: patternOf(listed[name]), isListed: true });
+  }
+  return [...candidates]
+    .toSorted(([a], [b]) => a.charCodeAt(0) - b.charCodeAt(0))
+    .map(([, candidate]) => candidate);
 }
 
-/** @param {Fields} fields @param {Lookup} lookup @param {string} hourLetter */
-function timePart(fields, lookup, hourLetter) {
-  const { hour, minute, second, fractionalSecondDigits, timeStyle } = fields;
-  const zone = timeStyle
-    ? { full: "zzzz", long: "z" }[String(timeStyle)]
-    : ZONES[fields.timeZoneName];
-  const fraction = fractionalSecondDigits ? `.${"S".repeat(fractionalSecondDigits)}` : "";
-  if (!timeStyle && !hour) {
-    if (!minute && !second && !fraction) return undefined;
-    if (zone || !(second || !fraction))
-      throw unsupported("Intl.DateTimeFormat with these time fields but no hour");
-    return {
-      request: { time: "second" },
-      pattern: (minute && second ? "mm:ss" : minute ? "m" : "s") + fraction,
-    };
+/** @param {Candidate[]} candidates @param {Skeleton} wanted @param {number} mask The kinds that count. */
+function nearest(candidates, wanted, mask) {
+  let best = { candidate: candidates[0], distance: Infinity, missing: 0 };
+  for (const candidate of candidates) {
+    let distance = 0;
+    let missing = 0;
+    for (let kind = 0; kind < wanted.length && distance <= best.distance; kind++) {
+      const mine = mask & (1 << kind) ? wanted[kind] : undefined;
+      const theirs = candidate.skeleton[kind];
+      if (mine && theirs) distance += Math.abs(mine.rank - theirs.rank);
+      else if (theirs) distance += EXTRA_FIELD;
+      else if (mine) [distance, missing] = [distance + MISSING_FIELD, missing | (1 << kind)];
+    }
+    if (distance < best.distance || (distance === best.distance && missing > best.missing))
+      best = { candidate, distance, missing };
   }
-  if (hour && ((second && !minute) || (fraction && !second)))
-    throw unsupported("Intl.DateTimeFormat with a gap in the time fields");
-  const time = timeStyle
-    ? timeStyle === "short"
-      ? "minute"
-      : "second"
-    : second
-      ? "second"
-      : minute
-        ? "minute"
-        : "hour";
-  const request = { time, zone: Boolean(zone) };
-  const pattern = mapFields(lookup(request), (run, letter) => {
-    if (letter in CYCLES) return hourLetter.repeat(hour === "2-digit" ? 2 : run.length);
-    if (letter === "s") return run + fraction;
-    return "zv".includes(letter) ? zone : run;
-  });
-  return { request, pattern };
+  return best;
 }
 
 /**
- * Joins two parts the way that the locale joins their unadjusted forms.
- * @param {{ request: object, pattern: string }} date
- * @param {{ request: object, pattern: string }} time
- * @param {Lookup} lookup
+ * Gives each field the width that is wanted, unless the locale has chosen another for just that case.
+ * @param {Candidate} candidate @param {Skeleton} wanted @param {boolean} keepsHourWidth
  */
-function join(date, time, lookup) {
-  const whole = lookup({ ...date.request, ...time.request });
-  const runs = [...whole.matchAll(LETTERS)].filter((match) => match[1]);
-  /** @param {string} own @param {string} letters Where `own` lies in the whole. */
-  const extent = (own, letters) => {
-    const exact = whole.indexOf(own);
-    if (exact >= 0) return [exact, exact + own.length];
-    const fields = runs.filter((match) => letters.includes(match[1]));
-    return [fields[0].index, fields[fields.length - 1].index + fields[fields.length - 1][0].length];
-  };
-  const [dateStart, dateEnd] = extent(lookup(date.request), "GyMLdEc");
-  const [timeStart, timeEnd] = extent(lookup(time.request), "abBhHkKmszv");
-  return dateStart < timeStart
-    ? whole.slice(0, dateStart) +
-        date.pattern +
-        whole.slice(dateEnd, timeStart) +
-        time.pattern +
-        whole.slice(timeEnd)
-    : whole.slice(0, timeStart) +
-        time.pattern +
-        whole.slice(timeEnd, dateStart) +
-        date.pattern +
-        whole.slice(dateEnd);
+function adjust({ pattern, skeleton, isListed }, wanted, keepsHourWidth) {
+  return mapFields(pattern, (run, letter) => {
+    const kind = kindOf(letter);
+    const [asked, listed] = [wanted[kind], skeleton[kind]];
+    if (!asked) return run;
+    const width = asked.letter === "E" ? Math.max(3, asked.width) : asked.width;
+    const isChosen =
+      isListed &&
+      asked.letter !== "c" &&
+      (listed?.width === width || fieldOf(run).rank > 0 !== (listed?.rank ?? 0) > 0);
+    const keeps =
+      isChosen || kind === MINUTE || kind === SECOND || (kind === HOUR && !keepsHourWidth);
+    const written = kind === HOUR || kind === MONTH || kind === WEEKDAY ? letter : asked.letter;
+    return written.repeat(keeps ? run.length : width);
+  });
 }
 
 /**
- * @param {{ locale: string, calendar?: string }} base
- * @param {Fields} fields
- * @param {{ hour12?: boolean, hourCycle?: string }} clock
- * @returns {{ pattern: string, hourCycle?: string }}
+ * @param {string} locale @param {string} skeleton
+ * @param {string} decimal What stands before a fraction of a second.
+ * @param {boolean} [keepsHourWidth] Whether the skeleton's width of the hour counts.
  */
-export function choosePattern(base, fields, clock) {
-  /** @param {object} request */
-  const find = (request) => ask(() => callForText("date_pattern", { ...base, ...request }));
-  const usual = CYCLES[fieldOf(find({ time: "minute" }), "KhHk")[0]];
-  const twelve = usual === "h12" || usual === "h11";
-  const chosen =
-    clock.hour12 === undefined
-      ? (clock.hourCycle ?? usual)
-      : clock.hour12
-        ? twelve
-          ? usual
-          : "h11"
-        : twelve
-          ? "h24"
-          : usual;
-  // ICU4X has no hours from 1 to 24, so the formatter makes those from 0 to 23.
-  const cycle = chosen === "h24" ? "h23" : chosen;
-  const hourLetter = Object.keys(CYCLES).find((letter) => CYCLES[letter] === cycle) ?? "H";
-  /** @type {Lookup} */
-  const lookup = (request) => find({ ...request, hourCycle: cycle });
+export function bestPattern(locale, skeleton, decimal, keepsHourWidth = false) {
+  const candidates = cached(`candidates ${locale}`, () => candidatesOf(locale));
+  const { dateTimeFormats, "dateTimeFormats-atTime": atTime } = calendarOf(locale);
+  const wanted = parseSkeleton(skeleton);
+  const whole = nearest(candidates, wanted, ALL);
+  if (whole.distance < MISSING_FIELD) return adjust(whole.candidate, wanted, keepsHourWidth);
 
-  const date = datePart(fields, lookup, base.locale);
-  const time = timePart(fields, lookup, hourLetter);
-  const hourCycle = fields.hour || fields.timeStyle ? chosen : undefined;
-  if (!date) return { pattern: time?.pattern ?? "", hourCycle };
-  if (time && fieldOf(date.pattern, "Ec") === date.pattern)
-    return { pattern: `${date.pattern} ${time.pattern}`, hourCycle };
-  if (time) return { pattern: join(date, time, lookup), hourCycle };
-  if (!fields.timeZoneName) return { pattern: date.pattern };
-  return {
-    pattern: join(
-      date,
-      { request: { time: "minute" }, pattern: ZONES[fields.timeZoneName] },
-      lookup,
-    ),
-  };
+  /** @param {number} mask What the nearest pattern for these kinds lacks is appended, but only once. */
+  function assemble(mask) {
+    if (!mask) return "";
+    const first = nearest(candidates, wanted, mask);
+    let { missing } = first;
+    let pattern = adjust(first.candidate, wanted, keepsHourWidth);
+    if (mask & ~missing & (1 << SECOND) && missing & (1 << FRACTION)) {
+      const fraction = decimal + "S".repeat(wanted[FRACTION]?.width ?? 0);
+      pattern = mapFields(pattern, (run, letter) => (letter === "s" ? run + fraction : run));
+      missing &= ~(1 << FRACTION);
+    }
+    if (!missing) return pattern;
+    const next = nearest(candidates, wanted, missing);
+    const [, item, field] = KINDS[31 - Math.clz32(missing & ~next.missing)];
+    const joint = dateTimeFormats.appendItems[item] ?? "{0} ├{2}: {1}┤";
+    const isNamed = field && joint.includes("{2}");
+    const name = isNamed ? localeData("dateFields", locale, field).displayName : "F14";
+    return fill(joint, pattern, adjust(next.candidate, wanted, keepsHourWidth), `'${name}'`);
+  }
+
+  const needed = wanted.reduce((mask, field, kind) => (field ? mask | (1 << kind) : mask), 0);
+  const [date, time] = [assemble(needed & DATE), assemble(needed & ~DATE)];
+  if (!date || !time) return date || time;
+  const month = wanted[MONTH]?.width;
+  const style =
+    month === 4 ? (wanted[WEEKDAY] ? "full" : "long") : month === 3 ? "medium" : "short";
+  return fill(atTime.standard[style], time, date);
 }

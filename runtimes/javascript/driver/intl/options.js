@@ -1,121 +1,125 @@
-// What Intl's constructors share: reading locales and options, and refusing those not supported.
+// What Intl's classes share: reading options, and putting formatted parts together.
 
-import { NO_HEADER, callForHeader } from "../services.js";
+import { TYPE, matches } from "./tags.js";
 
-const DEFAULT_LOCALE = "en-US";
-
-/** @typedef {{ tag: string, known: boolean, numberingSystem: string }} Locale */
-
-/** @type {Map<string, Locale>} */
-const described = new Map();
-
-/**
- * Calls the host, whose refusals are all about a value that it was given.
- * @template T
- * @param {() => T} call
- */
-export function ask(call) {
-  try {
-    return call();
-  } catch (error) {
-    throw Object(error).code ? new RangeError(Object(error).message) : error;
-  }
-}
-
-/** @param {unknown} item Of a list of locales. */
-function tagOf(item) {
-  if (typeof item === "string" || Object(item) === item) return String(item);
-  throw new TypeError("Language ID should be string or object.");
-}
-
-/** @param {any} locales @returns {Locale[]} */
-export function parseLocales(locales) {
-  if (locales === null) throw new TypeError("Incorrect locale information provided");
-  return (typeof locales === "string" ? [locales] : Array.from(locales ?? [], tagOf)).map((tag) => {
-    const locale =
-      described.get(tag) ?? ask(() => callForHeader("describe_locale", NO_HEADER, tag));
-    if (described.size < 256) described.set(tag, locale);
-    return locale;
-  });
-}
-
-/**
- * @param {unknown} locales
- * @param {string[]} [keys] The Unicode keywords that mean something to the caller. Others are dropped.
- * @returns {Locale}
- */
-export function chooseLocale(locales, keys = []) {
-  // "default" is a well-formed tag of no language, and is often written for the default locale.
-  const given = locales === "default" ? [] : parseLocales(locales);
-  const locale = given.find(({ known }) => known) ?? parseLocales(DEFAULT_LOCALE)[0];
-  const [base] = locale.tag.split(/-[a-z]-/);
-  if (base === locale.tag) return locale;
-  const keywords = /-u(-\w\w+)+/.exec(locale.tag)?.[0].match(/-\w\w\b(-\w{3,})*/g) ?? [];
-  const kept = keywords.filter((keyword) => keys.includes(keyword.slice(1, 3))).join("");
-  return { ...locale, tag: kept ? `${base}-u${kept}` : base };
-}
+/** @typedef {{ type: string, value: string, source?: string, unit?: string }} Part */
 
 /** @param {string} what */
 export const unsupported = (what) => new RangeError(`${what} is not supported in this sandbox`);
 
+/** Each method reads its property once, since a getter can tell. */
 export class Options {
-  /** @param {string} owner @param {any} given */
-  constructor(owner, given) {
-    if (given === null) throw new TypeError(`Intl.${owner} called on null or undefined`);
+  /** @param {string} owner @param {any} given An object, or nothing. */
+  constructor(owner, given = Object.create(null)) {
+    if (Object(given) !== given) throw new TypeError("Incorrect options information provided");
     this.owner = `Intl.${owner}`;
-    this.given = given ?? {};
-    if (this.text("localeMatcher") !== "best fit") this.choice("localeMatcher", "lookup");
+    this.given = given;
   }
 
-  /** @param {Locale} locale */
-  numberingSystem(locale) {
-    const system = this.text("numberingSystem") ?? locale.numberingSystem;
-    if (/^[a-z\d]{3,8}(-[a-z\d]{3,8})*$/i.test(system)) return system;
-    throw new RangeError(`Invalid numberingSystem : ${system}`);
+  /** The older classes also take a primitive value. @param {string} owner @param {unknown} given */
+  static coerced(owner, given) {
+    if (given === null) throw new TypeError(`Intl.${owner} called on null or undefined`);
+    return new Options(owner, given === undefined ? given : Object(given));
   }
 
-  /**
-   * @param {string} name
-   * @param {string} allowed The values, with spaces between. One that starts with `!` is valid in
-   *   Node but not supported here.
-   * @param {string} [fallback]
-   * @returns {any}
-   */
-  choice(name, allowed, fallback) {
-    if (this.given[name] === undefined) return fallback;
-    const value = String(this.given[name]);
-    const values = allowed.split(" ");
-    if (values.includes(`!${value}`)) throw unsupported(`${this.owner} with ${name}: "${value}"`);
-    if (values.includes(value)) return value;
+  /** Node chooses the same locale with either. */
+  matcher() {
+    const value = this.text("localeMatcher");
+    if (value !== undefined && value !== "best fit") this.check("localeMatcher", value, "lookup");
+  }
+
+  /** @param {string} name @param {string} value @param {string} allowed With spaces between. */
+  check(name, value, allowed) {
+    if (allowed.split(" ").includes(value)) return value;
     throw new RangeError(`Value ${value} out of range for ${this.owner} options property ${name}`);
+  }
+
+  /** @param {string} name @param {string} allowed @param {string} [fallback] @returns {any} */
+  choice(name, allowed, fallback) {
+    const value = this.text(name);
+    return value === undefined ? fallback : this.check(name, value, allowed);
+  }
+
+  /** @param {string} name Of an option whose value can stand in a tag, such as `calendar`. */
+  keyword(name) {
+    const value = this.text(name);
+    if (value === undefined || matches(TYPE, value)) return value;
+    throw new RangeError(`Invalid ${name} : ${value}`);
   }
 
   /** @param {string} name @param {number} min @param {number} max */
   integer(name, min, max) {
-    if (this.given[name] === undefined) return undefined;
-    const value = +this.given[name];
-    if (value >= min && value <= max) return Math.floor(value);
-    throw new RangeError(`${name} value is out of range.`);
+    return integerOf(name, this.given[name], min, max);
   }
 
   /** @param {string} name */
   flag(name) {
-    return this.given[name] === undefined ? undefined : Boolean(this.given[name]);
+    const value = this.given[name];
+    return value === undefined ? value : Boolean(value);
   }
 
-  /** @param {string} name */
+  /** @param {string} name @returns {string | undefined} */
   text(name) {
-    return this.given[name] === undefined ? undefined : String(this.given[name]);
+    const value = this.given[name];
+    return value === undefined ? value : `${value}`;
   }
 }
 
-/** @param {object} options Without the properties that have no value. @returns {any} */
-export const defined = (options) => JSON.parse(JSON.stringify(options));
-
-/** @param {string[][]} pairs A type and a text each. @returns {{ type: string, value: string }[]} */
-export function partsOf(pairs) {
-  return pairs.map(([type, value]) => ({ type, value }));
+/** @param {string} name @param {any} given @param {number} min @param {number} max */
+export function integerOf(name, given, min, max) {
+  if (given === undefined) return undefined;
+  const value = +given;
+  if (value >= min && value <= max) return Math.floor(value);
+  throw new RangeError(`${name} value is out of range.`);
 }
 
-/** @param {{ value: string }[]} parts */
-export const joinParts = (parts) => parts.map(({ value }) => value).join("");
+/** @param {object} options @returns {any} A copy without the properties that have no value. */
+export const defined = (options) =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+
+/** @param {Part[]} parts */
+export function joinParts(parts) {
+  let text = "";
+  for (const { value } of parts) text += value;
+  return text;
+}
+
+/** @param {string} value @returns {Part} */
+export const literal = (value) => ({ type: "literal", value });
+
+/** @param {Part[]} parts Gives copies, with neighbouring literals as one and none empty. */
+export function mergeLiterals(parts) {
+  /** @type {Part[]} */
+  const merged = [];
+  for (const part of parts) {
+    const last = merged.at(-1);
+    if (part.type !== "literal") merged.push({ ...part });
+    else if (!part.value) continue;
+    else if (last?.type !== "literal") merged.push({ ...part });
+    else {
+      last.value += part.value;
+      if (last.source !== part.source) last.source = "shared";
+    }
+  }
+  return merged;
+}
+
+/** @param {string} pattern Such as "{0} per {1}". @param {string[]} texts */
+export const fill = (pattern, ...texts) => pattern.replace(/\{(\d)\}/g, (_, index) => texts[index]);
+
+/**
+ * As `fill`, for parts.
+ * @param {string} pattern @param {Part[][]} values
+ * @param {(text: string) => Part | Part[]} [partsOf] For the pattern's own text.
+ */
+export const fillParts = (pattern, values, partsOf = literal) =>
+  pattern
+    .split(/\{(\d)\}/)
+    .flatMap((piece, index) => (index % 2 ? values[+piece] : partsOf(piece)));
+
+/** @param {Part[]} parts @param {string} source */
+export const withSource = (parts, source) => parts.map((part) => ({ source, ...part }));
+
+/** @param {Part[]} parts Those of a range. Any without a source belongs to both ends. */
+export const rangeParts = (parts) =>
+  mergeLiterals(parts.map(({ type, value, source = "shared" }) => ({ type, value, source })));
