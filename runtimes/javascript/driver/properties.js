@@ -1,6 +1,13 @@
 // Defining properties the way built-in objects have them.
 
 /**
+ * It inherits nothing, since a program may have added `get` to `Object.prototype`.
+ * @param {unknown} value @param {boolean} enumerable @returns {PropertyDescriptor}
+ */
+export const changeable = (value, enumerable) =>
+  Object({ __proto__: null, value, enumerable, writable: true, configurable: true });
+
+/**
  * Adds properties that can be changed but are not listed.
  * @template {object} T
  * @param {T} target
@@ -9,12 +16,7 @@
 export function defineHidden(target, properties) {
   for (const key of Reflect.ownKeys(properties)) {
     const value = properties[key];
-    Object.defineProperty(target, key, {
-      value,
-      writable: true,
-      enumerable: false,
-      configurable: true,
-    });
+    Object.defineProperty(target, key, changeable(value, false));
   }
   return target;
 }
@@ -26,12 +28,7 @@ export function defineHidden(target, properties) {
  * @param {unknown} value
  */
 export function defineVisible(target, key, value) {
-  Object.defineProperty(target, key, {
-    value,
-    writable: true,
-    enumerable: true,
-    configurable: true,
-  });
+  Object.defineProperty(target, key, changeable(value, true));
 }
 
 /** @param {object} object @returns {(string | symbol)[]} */

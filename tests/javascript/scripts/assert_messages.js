@@ -32,6 +32,7 @@ for (const attempt of [
   () => assert.throws(fail, { code: 500, message: /wro/, name: "TypeError" }),
   () => assert.throws(fail, RangeError),
   () => assert.throws(fail, function isFine() {}),
+  () => assert.deepStrictEqual(new Error("a"), new TypeError("a")),
   () => assert.match(5, /5/),
 ]) {
   try {

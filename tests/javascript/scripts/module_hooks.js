@@ -62,6 +62,16 @@ attempt(() => require("./outer"));
 console.log(module.children.map(({ id }) => short(id)));
 console.log(Module._nodeModulePaths("/a/node_modules/b"), require.resolve.paths("fs"));
 
+write("pack.json", '"the file beside it"');
+write("pack/index.js", "module.exports = 'the folder above'");
+write("pack/lib/up.js", "module.exports = [require('..'), require(`${__dirname}/nowhere/../..`)]");
+console.log(require("./pack/lib/up"));
+
+write("egg.js", "require('./hen'); exports.laid = true");
+write("hen.js", "require('./egg').laid");
+process.on("warning", ({ message }) => console.log(message));
+console.log(require("./egg"));
+
 const made = new Module("made", module);
 made._compile("exports.where = [__filename, typeof require]", "/virtual/made.js");
 console.log(made.exports, made.loaded, Module.wrap("code"));

@@ -6,17 +6,18 @@ import { addCell } from "../errors/sources.js";
 import { host } from "../host.js";
 import * as loop from "../loop.js";
 import { builtinModules, loadBuiltin } from "../modules/builtins.js";
-import { compileText, moduleAt, requireFor } from "../modules/commonjs.js";
+import { Module, compileText, moduleAt, requireFor } from "../modules/commonjs.js";
 import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
 import { defineLazy, loadDriverFile } from "../modules/lazy.js";
 import { readNodePath } from "../modules/lookup.js";
-import { awaitTopLevel, runMain } from "../modules/program.js";
+import { awaitTopLevel } from "../modules/program.js";
 import { readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
 import { encodingOf } from "../node/encodings.js";
 import { readAll } from "../node/fs/descriptors.js";
 import { path } from "../node/path.js";
 import { process, runUntilExit } from "../node/process.js";
+import { disabledWarnings } from "../node/warnings.js";
 import { defineHidden } from "../properties.js";
 import { callForHeader } from "../services.js";
 import { USAGE, parseOptions } from "./node_options.js";
@@ -93,6 +94,7 @@ export function node(args) {
   if (flags.has("--no-deprecation")) process.noDeprecation = true;
   if (flags.has("--no-warnings") || process.env.NODE_NO_WARNINGS === "1")
     process.removeAllListeners("warning");
+  for (const each of options.disabledWarnings) disabledWarnings.add(each);
   inlineCode.path = path.resolve(name);
   // Otherwise c8 would report, without a word, that no line was run.
   if (process.env.NODE_V8_COVERAGE) {
@@ -108,6 +110,6 @@ export function node(args) {
   if (flags.has("--test")) loadDriverFile("node/test/run.js").runCommandLine(rest);
   else if (!file) runText(code ?? encodingOf().decode(readAll(0)), name, options);
   else if (flags.has("--check")) checkFile(file);
-  else runMain(file);
+  else Module.runMain(file);
   runUntilExit();
 }

@@ -8,6 +8,7 @@ import { Refusal } from "./refusal.js";
  * @property {"module" | "commonjs"} [inputType]
  * @property {string[]} requires
  * @property {string[]} imports
+ * @property {string[]} disabledWarnings
  * @property {Set<string>} flags The long names of the options that take no value.
  * @property {string[]} rest The script, if there is one, and its arguments.
  */
@@ -45,6 +46,7 @@ export const USAGE = `Usage: node [options] [script | -e code | -] [arguments]
   -r, --require MODULE   load a module first
   --import MODULE        import a module first
   --input-type TYPE      take code that is not a file as "module" or "commonjs"
+  --disable-warning NAME print no warnings of that type or code
   --no-deprecation       print no warnings of deprecation
   --no-warnings          print no warnings
   --test [PATH...]       run the test files in those paths, or in this folder
@@ -88,6 +90,8 @@ function takeOption(options, rest) {
     options.requires.push(value());
   } else if (name === "--import") {
     options.imports.push(value());
+  } else if (name === "--disable-warning") {
+    options.disabledWarnings.push(value());
   } else if (name === "--input-type") {
     const type = value();
     if (type !== "module" && type !== "commonjs")
@@ -109,7 +113,13 @@ function takeOption(options, rest) {
 /** @param {string[]} args @param {string} [setting] The value of `NODE_OPTIONS`. @returns {Options} */
 export function parseOptions(args, setting = "") {
   /** @type {Options} */
-  const options = { requires: [], imports: [], flags: new Set(), rest: [...args] };
+  const options = {
+    requires: [],
+    imports: [],
+    disabledWarnings: [],
+    flags: new Set(),
+    rest: [...args],
+  };
   const preset = (setting.match(/(?:"[^"]*"|\S)+/g) ?? []).map((word) => word.replaceAll('"', ""));
   while (preset.length > 0) takeOption(options, preset);
   if (options.code !== undefined) throw misuse("--eval is not allowed in NODE_OPTIONS");

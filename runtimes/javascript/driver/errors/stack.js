@@ -1,6 +1,6 @@
 // Gives errors the stack that V8 gives: a heading, then the user's frames and none of the driver's.
 
-import { defineHidden } from "../properties.js";
+import { changeable, defineHidden } from "../properties.js";
 import { originalPlace } from "./sources.js";
 
 /** @typedef {{ name: string, place?: import("./sources.js").Place }} Frame */
@@ -80,7 +80,7 @@ function heading(error) {
 
 /** @param {object} target @param {unknown} value */
 function setStack(target, value) {
-  Reflect.defineProperty(target, "stack", { value, writable: true, configurable: true });
+  Reflect.defineProperty(target, "stack", changeable(value, false));
 }
 
 // oxlint-disable-next-line no-extend-native -- the engine keeps its own accessor here

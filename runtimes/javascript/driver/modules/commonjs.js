@@ -9,6 +9,7 @@ import { process } from "../node/process.js";
 import { fileURLToPath } from "../node/file_urls.js";
 import { defineHidden } from "../properties.js";
 import { addBuiltin, builtinModules, builtinNamed, isBuiltin, loadBuiltin } from "./builtins.js";
+import { stopWatching, watchForEarlyReads } from "./cycles.js";
 import { requireEsModule } from "./esm.js";
 import * as lookup from "./lookup.js";
 import { commonjs, globalFolders, readModule, readSource } from "./registry.js";
@@ -164,6 +165,7 @@ function loadIntoCache(module, filename) {
     module.load(filename);
     isLoaded = !(esFiles.has(module) && onlyCommonjs.has(module));
   } finally {
+    stopWatching(module);
     if (!isLoaded) {
       delete commonjs.cache[filename];
       const at = module.parent?.children?.indexOf(module) ?? -1;
@@ -204,6 +206,7 @@ function load(request, parent, isMain) {
   const cached = commonjs.cache[filename];
   if (cached) {
     if (parent?.children?.includes(cached) === false) parent.children.push(cached);
+    if (cached.loaded === false) watchForEarlyReads(cached);
     return cached.exports;
   }
   if (isBuiltin(filename)) return loadBuiltin(filename);
@@ -248,6 +251,8 @@ Object.assign(Module, {
   isBuiltin: (name) => typeof name === "string" && builtinNamed(name) !== undefined,
 });
 defineHidden(Module, {
+  /** @param {string} name @returns {number} 0 for a file, 1 for a folder, or ENOENT's number. */
+  _stat: (name) => ({ file: 0, directory: 1 })[lookup.kindAt(name) ?? ""] ?? -2,
   /** @param {string} code */
   wrap: (code) => Module.wrapper[0] + code + Module.wrapper[1],
   wrapper: ["(function (exports, require, module, __filename, __dirname) { ", "\n});"],

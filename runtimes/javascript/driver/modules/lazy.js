@@ -4,6 +4,7 @@
 // globals, since a cell may have declared its own.
 
 import { FULFILLED, host } from "../host.js";
+import { changeable } from "../properties.js";
 
 export const DRIVER = "/usr/local/lib/cellkeep/";
 
@@ -124,12 +125,7 @@ export function defineLazy(target, makers, { enumerable = true } = {}) {
   for (const [key, make] of Object.entries(makers)) {
     /** @param {object} holder @param {unknown} value */
     const settle = (holder, value) =>
-      Reflect.defineProperty(holder, key, {
-        value,
-        enumerable,
-        writable: true,
-        configurable: true,
-      });
+      Reflect.defineProperty(holder, key, changeable(value, enumerable));
     function get() {
       const value = make();
       // A package may have copied the accessor, and put something else in its place.

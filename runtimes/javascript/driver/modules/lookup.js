@@ -18,7 +18,7 @@ export const extensions = Object.create(null);
 const isRelative = (request) => /^\.\.?(\/|$)/.test(request);
 
 /** @param {string} name @returns {string | undefined} */
-function kindAt(name) {
+export function kindAt(name) {
   try {
     return JSON.parse(host.stat(name)).kind;
   } catch {
@@ -95,7 +95,7 @@ function isUsual(request, parent, folder) {
 
 /** @param {string} request @param {any} parent @param {unknown} [paths] @returns {string} */
 function find(request, parent, paths) {
-  const from = parent?.filename ?? path.resolve("_");
+  const from = parent?.filename ?? path.resolve("[main]");
   if (paths === undefined) {
     const usual = isUsual(request, parent, path.dirname(from));
     const found = !usual && findPath(request, lookupPaths(request, parent));

@@ -120,6 +120,16 @@ function lookUp(request, folder, by) {
 }
 
 /**
+ * The host's resolver would leave `..` in an absolute path, and would take `../..` for a file beside
+ * the folder that it names.
+ * @param {string} request
+ */
+function tidied(request) {
+  const whole = /(^|\/)\.\.?$/.test(request) ? `${request}/` : request;
+  return whole.startsWith("/") ? path.normalize(whole) : whole;
+}
+
+/**
  * @param {string} specifier
  * @param {string} parent The file that asks.
  * @param {"import" | "require"} by
@@ -133,7 +143,7 @@ export function resolve(specifier, parent, by) {
   if (resolved) return resolved;
   const request = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
   try {
-    resolved = /** @type {Resolved} */ (JSON.parse(lookUp(request, folder, by)));
+    resolved = /** @type {Resolved} */ (JSON.parse(lookUp(tidied(request), folder, by)));
     // A module is where its link leads, as in `node_modules/.bin` and in what pnpm installs.
     const real = host.decode(host.realpath(resolved.path), "utf-8", false);
     if (real !== resolved.path)

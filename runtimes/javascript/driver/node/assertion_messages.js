@@ -3,6 +3,7 @@
 import { textOf } from "../errors/report.js";
 import { recordedFrames } from "../errors/stack.js";
 import { inspect } from "../inspect/inspect.js";
+import { defineHidden, defineVisible } from "../properties.js";
 
 const SHORT_VALUES = 12;
 const TERMINAL_WIDTH = 80;
@@ -129,8 +130,22 @@ function describeSameness(heading, value) {
   return `${heading}${shown.length > 5 ? "\n\n" : " "}${shown}`;
 }
 
-/** @param {unknown} actual @param {unknown} expected @param {string} operator */
-export function describe(actual, expected, operator) {
+/** Two errors always differ in their stacks, which are not compared. @param {Error} error */
+function withoutStack(error) {
+  const copy = Object.create(Object.getPrototypeOf(error));
+  for (const [key, value] of Object.entries(error)) defineVisible(copy, key, value);
+  const cause = Object.hasOwn(error, "cause") && { cause: error.cause };
+  const shown = Object.keys(copy);
+  const hidden = Object.entries({ message: error.message, stack: undefined, ...cause });
+  return defineHidden(copy, Object.fromEntries(hidden.filter(([key]) => !shown.includes(key))));
+}
+
+/** @param {unknown} first @param {unknown} second @param {string} operator */
+export function describe(first, second, operator) {
+  const areErrors = first instanceof Error && second instanceof Error;
+  const [actual, expected] = areErrors
+    ? [withoutStack(first), withoutStack(second)]
+    : [first, second];
   if (operator === "strictEqual" || operator === "deepStrictEqual")
     return describeDifference(actual, expected, operator);
   if (operator === "notDeepStrictEqual")

@@ -1,6 +1,7 @@
 // `domain`. The stack of domains that have been entered is part of the asynchronous context.
 
 import { contextWith, currentContext, enterContext } from "../async_context.js";
+import { codedError } from "../errors/codes.js";
 import { handlers } from "../loop.js";
 import { defineHidden } from "../properties.js";
 import { EventEmitter } from "./events.js";
@@ -42,7 +43,10 @@ function beginUse() {
   handlers.exception = (error) => catchInDomain(error, { domainThrown: true }, exception);
   handlers.rejection = (reason, promise) =>
     catchInDomain(reason, {}, () => rejection(reason, promise));
-  Object.defineProperty(process, "domain", { get: () => entered().at(-1), set() {} });
+  Object.defineProperty(process, "domain", {
+    get: () => (currentContext()?.has(STACK) ? entered().at(-1) : null),
+    set() {},
+  });
 
   const { init, prototype } = EventEmitter;
   const { emit } = prototype;
@@ -59,7 +63,8 @@ function beginUse() {
     if (event[0] !== "error" || this.listenerCount("error") > 0)
       return domain.run(() => emit.apply(this, event));
     const stack = entered();
-    deliver(domain, event[1], { domainEmitter: this, domainThrown: false });
+    const error = event[1] || codedError(Error, "ERR_UNHANDLED_ERROR", "Unhandled error.");
+    deliver(domain, error, { domainEmitter: this, domainThrown: false });
     setEntered(stack);
     return false;
   };

@@ -2,10 +2,11 @@
 
 import { applyTimeZone } from "../date/zone.js";
 import { codedError } from "../errors/codes.js";
+import { changeable } from "../properties.js";
 
 const PATH = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
 const FLAGS =
-  "--import --input-type --max-old-space-size --no-deprecation --no-warnings --require -r";
+  "--disable-warning --import --input-type --max-old-space-size --no-deprecation --no-warnings --require -r";
 
 /** @param {string} complaint */
 const badDefinition = (complaint) =>
@@ -15,8 +16,7 @@ const badDefinition = (complaint) =>
 function set(target, name, given) {
   const [key, value] = [`${name}`, `${given}`];
   if (key === "TZ") applyTimeZone(value);
-  const descriptor = { value, writable: true, enumerable: true, configurable: true };
-  return key === "" || Reflect.defineProperty(target, key, descriptor);
+  return key === "" || Reflect.defineProperty(target, key, changeable(value, true));
 }
 
 /** @type {Record<string, string>} */

@@ -10,7 +10,7 @@ import {
   invalidType,
 } from "../errors/codes.js";
 import { defineLazy, loadDriverFile } from "../modules/lazy.js";
-import { EventTarget, listenersOf } from "../web/events.js";
+import { EventTarget, listenersOf, unstoppable } from "../web/events.js";
 import { EventEmitter } from "./emitter.js";
 
 export { EventEmitter };
@@ -170,6 +170,7 @@ Object.assign(EventEmitter, {
   addAbortListener(signal, listener) {
     expectSignal(signal ?? null, "signal");
     expectFunction(listener, "listener");
+    unstoppable.add(listener);
     if (signal.aborted) Promise.resolve().then(() => listener());
     else signal.addEventListener("abort", listener, { once: true });
     return { [Symbol.dispose]: () => signal.removeEventListener("abort", listener) };

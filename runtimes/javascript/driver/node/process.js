@@ -75,7 +75,7 @@ export const process = Object.assign(Reflect.construct(EventEmitter, [], Process
   release: { name: "node", lts: "Iron" },
   config: {
     target_defaults: { default_configuration: "Release" },
-    variables: { v8_enable_i18n_support: 1 },
+    variables: { node_module_version: 115, v8_enable_i18n_support: 1 },
   },
   features: {
     ...Object.fromEntries(LACKING.split(" ").map((name) => [name, false])),

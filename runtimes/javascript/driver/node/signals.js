@@ -1,6 +1,6 @@
 // Signals: their names, sending them, and listening for them on `process`.
 
-import { codedError, expectInteger } from "../errors/codes.js";
+import { codedError, invalidType } from "../errors/codes.js";
 import { defineHidden } from "../properties.js";
 import { callForHeader } from "../services.js";
 import { signals } from "../watchers.js";
@@ -32,11 +32,12 @@ export function signalNumber(signal) {
 }
 
 /** @param {any} pid @param {unknown} [signal] */
-export function kill(pid, signal = "SIGTERM") {
-  const header = {
-    pid: expectInteger(/^-?\d+$/.test(pid) ? Number(pid) : pid, "pid", -(2 ** 31), 2 ** 31 - 1),
-    signal: signal === 0 ? 0 : signalNumber(signal),
-  };
+export function kill(pid, signal) {
+  // oxlint-disable-next-line eqeqeq -- as in Node, the number may be written as a text
+  if (pid != (pid | 0)) throw invalidType("pid", "of type number", pid);
+  if (typeof signal === "number" && signal !== 0 && !signalName(signal))
+    throw callError("kill", { code: "EINVAL" });
+  const header = { pid: pid | 0, signal: signal === 0 ? 0 : signalNumber(signal || "SIGTERM") };
   // A negative number names a group, and what ends a process here ends all that it started.
   header.pid = Math.abs(header.pid);
   try {

@@ -5,11 +5,15 @@ import { nextTick } from "../loop.js";
 import { process } from "./process.js";
 import { stderr } from "./stdio.js";
 
+/** @type {Set<string>} The types and codes that are not printed. */
+export const disabledWarnings = new Set();
+
 /** @param {any} warning */
 export function printWarning(warning) {
   if (!(warning instanceof Error)) return;
   const { name, message, code, detail } = Object(warning);
   if (name === "DeprecationWarning" && process.noDeprecation) return;
+  if (disabledWarnings.has(name) || disabledWarnings.has(code)) return;
   const heading = `(node:${process.pid}) ${code ? `[${code}] ` : ""}`;
   stderr.write(`${heading}${name}: ${message}\n${typeof detail === "string" ? `${detail}\n` : ""}`);
 }

@@ -24,6 +24,9 @@ export const domException = (message, name) => new DOMException(message, name);
 /** @type {(target: EventTarget, type: string) => unknown[]} */
 export let listenersOf;
 
+/** @type {WeakSet<Function>} Listeners that run even after `stopImmediatePropagation`. */
+export const unstoppable = new WeakSet();
+
 /** @param {unknown} error */
 function throwLater(error) {
   nextTick(() => {
@@ -85,7 +88,7 @@ export class EventTarget {
     Object.assign(dispatch, { target: this, underWay: true });
     const entries = this.#entries.get(event.type) ?? new Set();
     for (const entry of Array.from(entries)) {
-      if (dispatch.stopped || !entries.has(entry)) continue;
+      if (!entries.has(entry) || (dispatch.stopped && !unstoppable.has(entry.listener))) continue;
       const { listener, once, passive } = entry;
       if (once) entries.delete(entry);
       dispatch.passive = passive;
