@@ -10,7 +10,7 @@ export function parseEnv(text) {
   const entries = Array.from(
     text
       .replace(/^\uFEFF/, "")
-      .replaceAll("\r", "")
+      .replace(/\r\n?/g, "\n")
       .matchAll(ENTRY),
     ([, name, quote, quoted, bare]) => [
       name,

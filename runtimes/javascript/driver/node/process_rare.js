@@ -69,7 +69,9 @@ export const resourceUsage = () => ({
 });
 
 export function loadEnvFile(file = ".env") {
-  for (const [name, value] of Object.entries(parseEnv(readText(file)))) process.env[name] ??= value;
+  const text = readText(file);
+  if (/[\0\uFFFD]/.test(text)) throw invalidValue("path", file, "names a file that is not UTF-8");
+  for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
 }
 
 /** Packages read it to learn which C library is in use, and here find none. */
