@@ -23,8 +23,8 @@ fn every_module_and_the_global_object_have_the_names_that_node_has() {
     let here = names(reply.text("stdout"));
     let mut missing = names(&fs::read_to_string(folder.join("node_names.txt")).unwrap());
     missing.retain(|name| !here.contains(name));
-    // Packages test for it, and take another path if it is not defined.
-    assert_eq!(missing, ["globalThis WebAssembly:object"]);
+    // `lcov` is a function that throws. Packages take another path if `WebAssembly` is not defined.
+    assert_eq!(missing, ["node:test/reporters lcov:object", "globalThis WebAssembly:object"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 // Node's built-in modules: those that are in the image, and those that are loaded on first use.
 
-import { codedError, expectType, unavailable, unavailableFunctions } from "../errors/codes.js";
+import { codedError, expectType, unavailable, unavailableFunction } from "../errors/codes.js";
 import { assert, strict } from "../node/assert.js";
 import { bufferModule } from "../node/buffer.js";
 import { childProcess } from "../node/child/child_process.js";
@@ -119,8 +119,8 @@ export const builtinModules = [...names].filter((name) => !name.startsWith("node
 
 /** @param {string} name @param {any} exports */
 export function addBuiltin(name, exports) {
-  const absent = ABSENT_FUNCTIONS[name] ? unavailableFunctions(name, ABSENT_FUNCTIONS[name]) : {};
-  for (const key of Object.keys(absent)) if (!(key in exports)) exports[key] = absent[key];
+  for (const [key, why] of Object.entries(ABSENT_FUNCTIONS[name] ?? {}))
+    exports[key] = unavailableFunction(`${name}.${key}`, why);
   modules.set(name, exports);
 }
 for (const [name, exports] of Object.entries(IN_IMAGE)) addBuiltin(name, exports);

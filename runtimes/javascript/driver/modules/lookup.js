@@ -35,7 +35,8 @@ export function readNodePath() {
 /** @param {string} from @returns {string[]} */
 export function nodeModulePaths(from) {
   const folders = [];
-  for (let folder = path.resolve(from); folder !== "/"; folder = path.dirname(folder))
+  let folder = path.resolve(from);
+  for (; folder.length > 1; folder = folder.slice(0, folder.lastIndexOf("/")))
     if (!folder.endsWith("/node_modules")) folders.push(`${folder}/node_modules`);
   return [...folders, "/node_modules"];
 }

@@ -18,5 +18,6 @@ const load = (name) =>
 
 export const { FormData } = load("formdata");
 export const { Headers } = load("headers");
-export const { Request } = load("request");
 export const { Response } = load("response");
+// This comes last, since it needs what the response's file says of bodies.
+export const { Request } = load("request");
