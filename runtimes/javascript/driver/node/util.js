@@ -32,10 +32,6 @@ const branded =
   (/** @type {unknown} */ value) =>
     brands.includes(brandOf(value));
 
-/** @param {string} tag */
-const tagged = (tag) => (/** @type {any} */ value) =>
-  typeof value === "object" && value?.[Symbol.toStringTag] === tag;
-
 const types = {
   ...Object.fromEntries(SAME_NAME.map((brand) => [`is${brand}`, branded(brand)])),
   ...Object.fromEntries(BOXES.map((brand) => [`is${brand}Object`, branded(brand)])),
@@ -50,11 +46,10 @@ const types = {
   isGeneratorObject: branded("Generator", "AsyncGenerator"),
   isMapIterator: branded("Map Iterator"),
   isSetIterator: branded("Set Iterator"),
-  isCryptoKey: tagged("CryptoKey"),
-  isKeyObject: tagged("KeyObject"),
   isExternal: () => false,
-  /** @param {unknown} value */
-  isModuleNamespaceObject: (value) => tagged("Module")(value) && !Object.getPrototypeOf(value),
+  /** @param {any} value */
+  isModuleNamespaceObject: (value) =>
+    value?.[Symbol.toStringTag] === "Module" && !Object.getPrototypeOf(value),
   isNativeError: branded("Error"),
   /** @param {any} value */
   isProxy: (value) => Object(value) === value && host.proxyTarget(value) !== undefined,
