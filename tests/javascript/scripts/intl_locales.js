@@ -61,7 +61,12 @@ for (const [type, codes] of Object.entries(CODES)) {
 
 for (const locale of ["tr", "lt", "el", "en"])
   show("İIÌ iı άέ ΟΔΟΣ".toLocaleLowerCase(locale), "İI iı άέ".toLocaleUpperCase(locale));
-show(["AE", "Ä", "ad"].toSorted(new Intl.Collator("de", { usage: "search" }).compare));
+for (const locale of ["de", "sv", "cs", "ru"])
+  show(
+    ["AE", "Ä", "ad", "я", "ch", "d"].toSorted(
+      new Intl.Collator(locale, { usage: "search" }).compare,
+    ),
+  );
 
 for (const work of [
   () => new Intl.NumberFormat("en", { style: "unit" }),

@@ -41,11 +41,10 @@ export const supplemental = (name) =>
 /**
  * One member of a large file, found without parsing the rest.
  * @param {string} text JSON, indented. @param {string} key Its first use counts.
- * @param {number} [from] Where to start looking.
  * @returns {any}
  */
-export function memberOf(text, key, from = 0) {
-  const at = text.indexOf(` "${key}": `, from);
+export function memberOf(text, key) {
+  const at = text.indexOf(` "${key}": `);
   if (at < 0) return undefined;
   const start = at + key.length + 5;
   if (text[start] === '"') return text.slice(start + 1, text.indexOf('"', start + 1));

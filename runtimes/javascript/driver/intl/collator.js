@@ -37,6 +37,15 @@ export const COLLATIONS = {
 /** ICU4X has no collations for searching. They differ from those for sorting in these scripts. */
 const SEARCHED_OTHERWISE = /[\u0590-\u06FF\u0E00-\u0EFF\u1100-\u11FF\uAC00-\uD7FF]/;
 
+const SEARCHED_AS_SORTED = new Set("da es fi fo gl is kl nb nn no se smn sv tr".split(" "));
+
+/** @param {string} name Gives the locale whose sorting has the order of this one's searching. */
+function searchLocale(name) {
+  if (/^(az|bs|ca|hr|sk|sr-Latn|sr-ME)\b/.test(name))
+    throw unsupported(`Intl.Collator with usage: "search" in ${name}`);
+  return name.startsWith("de") ? "de-u-co-phonebk" : SEARCHED_AS_SORTED.has(name) ? name : "und";
+}
+
 /** @type {Map<string, Map<string, string>>} For each collation, the keys of the texts compared. */
 const sortKeys = new Map();
 afterEachCell(() => sortKeys.clear());
@@ -82,18 +91,23 @@ export class Collator {
     };
     const { tag, name, values } = chooseLocale(requested, keywords, hasCollator);
     if (values.co === "searchjl") throw unsupported('The collation "searchjl"');
+    const locale = usage === "search" ? searchLocale(name) : name;
+    const isUpperFirst = usage === "sort" && (name === "da" || name === "mt");
     this.#resolved = {
       locale: tag,
       usage,
       sensitivity: options.choice("sensitivity", "base accent case variant", "variant"),
-      ignorePunctuation: options.flag("ignorePunctuation") ?? name === "th",
+      ignorePunctuation: options.flag("ignorePunctuation") ?? locale === "th",
       collation: values.co ?? "default",
       numeric: values.kn === "true",
-      caseFirst: values.kf ?? (name === "da" || name === "mt" ? "upper" : "false"),
+      caseFirst: values.kf ?? (isUpperFirst ? "upper" : "false"),
     };
-    const collation = usage === "search" && name.startsWith("de") ? "phonebk" : values.co;
-    const locale = collation === "phonebk" && usage === "search" ? "de" : name;
-    this.#request = JSON.stringify({ __proto__: null, ...this.#resolved, locale, collation });
+    this.#request = JSON.stringify({
+      __proto__: null,
+      ...this.#resolved,
+      locale,
+      collation: values.co,
+    });
   }
 
   /** @param {unknown} left @param {unknown} right */

@@ -108,7 +108,7 @@ function defineClass(name, { file, methods, length = 0, callable, bound, getters
   const isService = name !== "Locale";
   for (const [key, count] of entries(isService ? { resolvedOptions: 0, ...methods } : methods)) {
     const { [key]: method } = {
-      /** @param {unknown} first @param {unknown} second */
+      /** @param {unknown} first @param {unknown} second @returns {unknown} */
       [key](first, second) {
         return stateOf(this, key).inner[key](first, second);
       },

@@ -31,12 +31,12 @@ function keyOf(locales, options) {
  * @param {string} [wanted] The fields of a date that are shown by default.
  */
 function reusing(name, wanted) {
-  /** @type {{ key: string, zone: object, made: any } | undefined} */
+  /** @type {{ key: string, zone: unknown, made: any } | undefined} */
   let last;
   return (/** @type {unknown} */ locales, /** @type {unknown} */ options) => {
-    const key = keyOf(locales, options);
+    const key = locales === undefined && options === undefined ? "" : keyOf(locales, options);
     if (key === undefined) return createInner(name, locales, options, wanted);
-    const zone = localZone();
+    const zone = wanted && localZone();
     if (last?.key !== key || last.zone !== zone)
       last = { key, zone, made: createInner(name, locales, options, wanted) };
     return last.made;

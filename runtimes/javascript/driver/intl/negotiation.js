@@ -25,18 +25,30 @@ const NOT_IN_NODE = new Set(
   sat-Deva zh-Latn`.split(/\s+/),
 );
 
+/** @param {string} language Gives the names of its locales that Node has. */
+function localesOf(language) {
+  const lists = cached(
+    "locales",
+    () => localeIndex() + coreText("defaultContent").replaceAll('"', "\n"),
+  );
+  const names = new Set(language === "no" ? ["no-NO"] : []);
+  for (let at = -1; (at = lists.indexOf(`\n${language}`, at + 1)) >= 0;) {
+    const [name] = lists.slice(at + 1, at + 20).split(/\s/);
+    const [first, second] = name.split("-");
+    if (first !== language || NOT_IN_NODE.has(`${first}-${second}`) || name.endsWith("valencia"))
+      continue;
+    // A region may stand without its script, as in zh-TW.
+    names.add(name).add(name.replace(/-[A-Z][a-z]{3}-/, "-"));
+  }
+  return names;
+}
+
 /** @param {string} name Whether Node formats numbers and dates for exactly this locale. */
 export function hasData(name) {
-  const [language, second, ...rest] = name.split("-");
-  if (NOT_IN_NODE.has(language) || NOT_IN_NODE.has(`${language}-${second}`)) return false;
-  if (name === "no-NO") return true;
-  if (name.endsWith("valencia")) return false;
-  const lists = cached("locales", () => localeIndex() + coreText("defaultContent"));
-  if (lists.includes(`\n${name} `) || lists.includes(`"${name}"`)) return true;
-  // A region may stand without its script, as in zh-TW.
-  if (second?.length !== 2 || rest.length > 0) return false;
-  const written = lists.match(new RegExp(`\\b${language}-[A-Z][a-z]{3}-${second}\\b`, "g"));
-  return written?.some(hasData) ?? false;
+  const [language] = name.split("-");
+  return (
+    !NOT_IN_NODE.has(language) && cached(`locales ${language}`, () => localesOf(language)).has(name)
+  );
 }
 
 /** @param {string} name One that has data, perhaps under another name. */

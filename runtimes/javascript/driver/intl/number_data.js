@@ -1,6 +1,6 @@
 // A locale's digits, symbols and patterns for numbers, and its words for currencies and units.
 
-import { cached, localeData, localeText, memberOf, supplementalMember } from "./cldr.js";
+import { cached, localeData, supplementalMember } from "./cldr.js";
 import { fill } from "./options.js";
 
 /** @typedef {Record<string, string>} Table */
@@ -105,22 +105,17 @@ export const pluralForm = (table, prefix, category) =>
  * @returns {(category: string) => string} The pattern for a plural form, such as "{0} hours".
  */
 export function unitPatterns(locale, unit, width) {
-  const text = localeText("units", locale);
-  const from = text.indexOf(`"${width}": {`);
-  /** @param {string} name @returns {Table} A key has the kind first, as in "duration-hour". */
-  const find = (name) =>
-    cached(`unit ${locale} ${width} ${name}`, () => {
-      for (let at = from; (at = text.indexOf(`-${name}": {`, at + 1)) >= 0;) {
-        const kind = text.slice(text.lastIndexOf('"', at) + 1, at);
-        if (!kind.includes("-")) return memberOf(text, `${kind}-${name}`, from);
-      }
-      return undefined;
-    });
-  const whole = find(unit);
+  /** @type {Record<string, Table>} CLDR's keys have the kind first, as in "duration-hour". */
+  const units = cached(`units ${locale} ${width}`, () => {
+    const entries = Object.entries(localeData("units", locale, width));
+    return Object.fromEntries(
+      entries.map(([key, forms]) => [key.slice(key.indexOf("-") + 1), forms]),
+    );
+  });
+  const whole = units[unit];
   if (whole) return (category) => pluralForm(whole, "unitPattern", category);
-  const [above, below] = unit.split("-per-").map(find);
+  const [above, below] = unit.split("-per-").map((name) => units[name]);
   const single = pluralForm(below, "unitPattern", "one").replace("{0}", "").trim();
-  const per =
-    below.perUnitPattern ?? fill(memberOf(text, "per", from).compoundUnitPattern, "{0}", single);
+  const per = below.perUnitPattern ?? fill(units.per.compoundUnitPattern, "{0}", single);
   return (category) => fill(per, pluralForm(above, "unitPattern", category));
 }

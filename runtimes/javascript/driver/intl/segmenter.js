@@ -10,7 +10,28 @@ const SIMPLE = /^[\t\n -\u02FF]*$/;
 /** These have no spaces between words. ICU4X would find other words in them than Node does. */
 const NEEDS_DICTIONARY =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30FC]{2}|[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{2}/u;
-const WORD_LIKE = /^\p{Pc}*[\p{L}\p{Nd}\p{Nl}]|^\p{Pc}{2}/u;
+const WORD_LIKE = /^(\p{Pc}[\p{M}\p{Cf}]*)*(?!\p{M})[\p{Alphabetic}\p{Nd}]|^\p{Pc}{2}/u;
+const HANGUL = /[\uAC00-\uD7A3]/g;
+const TWO_OF_HANGUL = /^[\uAC00-\uD7A3]{2}$/;
+
+/** @param {string} text @param {string} request */
+function boundariesOf(text, request) {
+  const bytes = callForBytes("segment_text", request, text.toWellFormed());
+  return new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+}
+
+/**
+ * In Node, Korean syllables join only each other, so that "3개" is two words. ICU4X takes them for
+ * any other letter, so it is shown a symbol that joins nothing.
+ * @param {string} text @param {string} request
+ */
+function wordBoundariesOf(text, request) {
+  const masked = text.replace(HANGUL, "#");
+  const found = boundariesOf(masked, request);
+  return masked === text
+    ? found
+    : found.filter((at) => !TWO_OF_HANGUL.test(text.substring(at - 1, at + 1)));
+}
 
 /** A text, and where its segments end. */
 class Segmented {
@@ -23,9 +44,8 @@ class Segmented {
       throw unsupported(`Intl.Segmenter with granularity: "word" for text in ${languages}`);
     }
     if (!input || (granularity === "grapheme" && SIMPLE.test(input))) return;
-    const bytes = callForBytes("segment_text", request, input.toWellFormed());
     /** @type {Uint32Array | undefined} From 0 to the length. Without it, every place is one. */
-    this.boundaries = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+    this.boundaries = (this.hasWords ? wordBoundariesOf : boundariesOf)(input, request);
   }
 
   /** @param {number} count Of the segments before it. Gives nothing past the last. */

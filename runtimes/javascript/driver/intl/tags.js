@@ -51,6 +51,7 @@ const pairsOf = (text) =>
 
 /** @param {string} text @returns {Tag} */
 export function parseTag(text) {
+  // The test comes first, since some letters outside ASCII have their lower case inside it.
   const match = TAG.test(text) && TAG.exec(text.toLowerCase());
   if (!match) throw invalid();
   const [, language, script, region, variants, rest, privateUse = ""] = match;
