@@ -24,8 +24,10 @@ const JS_DEFINE_PROPERTY: u32 = 154;
 const FIND_OWN_PROPERTY: u32 = 176;
 const JS_SET_PROPERTY: u32 = 241;
 const PERFORM_PROMISE_THEN: u32 = 439;
+const JS_OBJ_TO_DESC: u32 = 526;
 const JS_EXECUTE_PENDING_JOB: u32 = 632;
 const JS_PROMISE_RESOLVE_FUNCTION_CALL: u32 = 699;
+const JS_PROXY_GET_OWN_PROPERTY: u32 = 911;
 const JS_GLOBAL_QUEUE_MICROTASK: u32 = 1255;
 const JS_IS_PROXY: u32 = 1443;
 
@@ -48,7 +50,10 @@ const RUNTIME_JOBS: i32 = 692;
 const OBJECT_TAG: i64 = -1 << 32;
 const EXCEPTION: i64 = 6 << 32;
 
+// Flags of a property's descriptor.
 const CONFIGURABLE: i32 = 1;
+const IS_ACCESSOR: i32 = 1 << 4;
+const HAS_GETTER_OR_SETTER: i32 = 3 << 11;
 
 /// A function that is called in place of one of the engine's, and has its type.
 pub(super) struct Hook {
@@ -90,6 +95,7 @@ pub(super) const HOOKS: &[Hook] = &[
     Hook::for_globals(JS_GET_PROPERTY_INTERNAL, get_global),
     Hook::for_globals(ADD_PROPERTY, declare_global),
     Hook::for_globals(JS_DEFINE_PROPERTY, declare_function),
+    Hook::new(JS_OBJ_TO_DESC, Some(JS_PROXY_GET_OWN_PROPERTY), mark_accessor),
 ];
 
 fn call_with_parameters(code: &mut InstructionSink<'_>, function: u32, count: u32) {
@@ -194,5 +200,18 @@ fn declare_function(original: u32) -> Function {
     code.call(moved(JS_SET_PROPERTY)).return_().end().end();
     call_with_parameters(code, original, 7);
     code.end();
+    function
+}
+
+/// The engine takes every descriptor that a proxy's trap gives for that of a plain value.
+fn mark_accessor(original: u32) -> Function {
+    let (descriptor, flags) = (1, field(0));
+    let mut function = Function::new([]);
+    let code = &mut function.instructions();
+    call_with_parameters(code, original, 3);
+    code.local_get(descriptor).i32_load(flags).i32_const(HAS_GETTER_OR_SETTER).i32_and();
+    code.if_(BlockType::Empty).local_get(descriptor);
+    code.local_get(descriptor).i32_load(flags).i32_const(IS_ACCESSOR).i32_or().i32_store(flags);
+    code.end().end();
     function
 }

@@ -129,7 +129,7 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        4
+        5
     }
 
     fn protocol(&self) -> u32 {

@@ -1,17 +1,17 @@
 // Gives errors the stack that V8 gives: a heading, then the user's frames and none of the driver's.
 
+import { afterEachCell, loadDriverFile } from "../modules/lazy.js";
 import { changeable, defineHidden } from "../properties.js";
 import { originalPlace } from "./sources.js";
 
 /** @typedef {{ name: string, place?: import("./sources.js").Place }} Frame */
 
-const LIBRARY = "/usr/local/lib/";
-const NAMELESS = new Set(["", "<eval>", "<anonymous>"]);
+export const LIBRARY = "/usr/local/lib/";
+export const NAMELESS = new Set(["", "<eval>", "<anonymous>"]);
 
 const engineStack = /** @type {(this: unknown) => unknown} */ (
   Object.getOwnPropertyDescriptor(Error.prototype, "stack")?.get
 );
-const engineCapture = Reflect.get(Error, "captureStackTrace");
 
 /** @param {string} line @returns {Frame | undefined} */
 function parseFrame(line) {
@@ -21,14 +21,19 @@ function parseFrame(line) {
   return { name, place: file === undefined ? undefined : originalPlace(file, +row, +column) };
 }
 
-/** @param {string} stack As the engine writes it. */
+/** @param {string} stack As the engine writes it. V8 shows no frame for `call` or `apply`. */
+function allFrames(stack) {
+  const frames = stack.split("\n").flatMap((line) => parseFrame(line) ?? []);
+  return frames.filter(({ name, place }) => place || (name !== "call" && name !== "apply"));
+}
+
+/** @param {string} stack */
 function usersFrames(stack) {
   /** @type {Frame[]} */
   const frames = [];
   let callerIsUsers = false;
   // From the outermost call inwards, since a built-in is shown only if the user called it.
-  for (const frame of stack.split("\n").map(parseFrame).toReversed()) {
-    if (!frame) continue;
+  for (const frame of allFrames(stack).toReversed()) {
     if (frame.place) {
       callerIsUsers = !frame.place.file.startsWith(LIBRARY) && frame.place.file !== "<input>";
     }
@@ -83,30 +88,59 @@ function setStack(target, value) {
   Reflect.defineProperty(target, "stack", changeable(value, false));
 }
 
-// oxlint-disable-next-line no-extend-native -- the engine keeps its own accessor here
-Object.defineProperty(Error.prototype, "stack", {
-  configurable: true,
-  get() {
-    const recorded = Error.isError(this) ? engineStack.call(this) : undefined;
-    // What a user's `Error.prepareStackTrace` returned is passed on as it is.
-    if (typeof recorded !== "string" || !/^( {4}at |$)/.test(recorded)) return recorded;
-    const stack = heading(this) + formatFrames(withoutConstructors(this, usersFrames(recorded)));
-    setStack(this, stack);
-    return stack;
-  },
-  set(value) {
-    setStack(this, value);
-  },
+let isPreparing = false;
+afterEachCell(() => {
+  if (isPreparing) isPreparing = false;
 });
 
-defineHidden(Error, {
+/**
+ * @param {any} Kind The `Error` of a realm.
+ * @returns {((error: object, frames: Frame[]) => unknown) | undefined} What calls the user's
+ *   `prepareStackTrace`, if there is one.
+ */
+function preparerOf(Kind) {
+  const prepare = Kind.prepareStackTrace ?? Reflect.get(Error, "prepareStackTrace");
+  if (typeof prepare !== "function" || isPreparing) return undefined;
+  return (error, frames) => {
+    isPreparing = true;
+    try {
+      return prepare.call(Kind, error, loadDriverFile("errors/call_sites.js").callSitesOf(frames));
+    } finally {
+      isPreparing = false;
+    }
+  };
+}
+
+/** @param {any} Kind The `Error` of a realm. */
+export function replaceStacks(Kind) {
+  const engineCapture = Kind.captureStackTrace;
+
+  Object.defineProperty(Kind.prototype, "stack", {
+    configurable: true,
+    get() {
+      const recorded = Error.isError(this) ? engineStack.call(this) : undefined;
+      if (typeof recorded !== "string") return recorded;
+      const prepare = preparerOf(Kind);
+      const stack = prepare
+        ? prepare(this, withoutConstructors(this, allFrames(recorded)))
+        : heading(this) + formatFrames(withoutConstructors(this, usersFrames(recorded)));
+      setStack(this, stack);
+      return stack;
+    },
+    set(value) {
+      setStack(this, value);
+    },
+  });
+
   /** @param {any} target @param {Function} [below] */
-  captureStackTrace(target, below) {
+  function captureStackTrace(target, below) {
     /** @type {{ stack?: unknown }} */
     const captured = {};
-    engineCapture(captured, below);
+    engineCapture(captured, typeof below === "function" ? below : captureStackTrace);
     const { stack } = captured;
     if (typeof stack !== "string") return setStack(target, stack);
+    const prepare = preparerOf(Kind);
+    if (prepare) return setStack(target, prepare(target, allFrames(stack)));
     const frames = formatFrames(usersFrames(stack));
     // The heading is read late, since constructors often set `name` after this call.
     Object.defineProperty(target, "stack", {
@@ -119,5 +153,9 @@ defineHidden(Error, {
         setStack(target, value);
       },
     });
-  },
-});
+  }
+
+  // The engine must not see `prepareStackTrace`: its frames lack most of V8's methods.
+  defineHidden(Kind, { captureStackTrace, prepareStackTrace: undefined });
+}
+replaceStacks(Error);

@@ -1,19 +1,17 @@
 // The top level of a program or a cell.
 
-import { Refusal } from "../commands/refusal.js";
 import { PENDING, REJECTED, host } from "../host.js";
 import * as loop from "../loop.js";
 import { path } from "../node/path.js";
 import { process } from "../node/process.js";
 import { Module, loadMain } from "./commonjs.js";
 import { evaluateEsModule, inlineCode } from "./esm.js";
+import { loadDriverFile } from "./lazy.js";
 import { resolveFilename } from "./lookup.js";
 
 const UNSETTLED_EXIT_CODE = 13;
-/** The installer refuses it, but a mounted project may have it, and its own error blames npm. */
-const NO_VITEST =
-  "vitest needs vite, whose native code this sandbox cannot run. " +
-  "Use node --test with node:test, or mocha or jest.";
+/** A package's folder and name, in the path of a command that commands/test_runners.js prepares. */
+const TEST_RUNNER = /^(.*\/node_modules\/(ava|jest|vitest)\/)(bin\/|entrypoints\/cli|vitest)/;
 
 /**
  * Runs the event loop until top-level code has finished, and gives its value.
@@ -44,7 +42,8 @@ export function awaitTopLevel(evaluation) {
 /** @param {string} file */
 export function runMain(file) {
   const found = resolveFilename(file, null);
-  if (found.includes("/node_modules/vitest/")) throw new Refusal(NO_VITEST, 1);
+  const [, folder, runner] = TEST_RUNNER.exec(found) ?? [];
+  if (runner) loadDriverFile("commands/test_runners.js").prepareRunner[runner](folder);
   // Commands hide an `import()` from old parsers in `new Function`, and mean it from their file.
   inlineCode.path = found;
   try {

@@ -1,5 +1,6 @@
 // `assert`.
 
+import { brandOf } from "../engine.js";
 import {
   codedError,
   expectArguments,
@@ -16,6 +17,9 @@ import { process } from "./process.js";
 
 /** @typedef {{ actual?: unknown, expected?: unknown, operator: string, stackStartFn?: Function }} Details */
 /** @typedef {{ error: any } | undefined} Outcome */
+
+/** @param {unknown} value @returns {value is RegExp} Even one of a `vm` context. */
+const isRegExp = (value) => brandOf(value) === "RegExp";
 
 /** @param {unknown} message The user's. @param {Details} details @param {string} [usual] @returns {never} */
 function raise(message, details, usual) {
@@ -40,8 +44,7 @@ function matching(operator, complaint) {
     /** @type {RegExp} */ expected,
     /** @type {unknown} */ message,
   ) => {
-    if (!(expected instanceof RegExp))
-      throw invalidType("regexp", "an instance of RegExp", expected);
+    if (!isRegExp(expected)) throw invalidType("regexp", "an instance of RegExp", expected);
     if (typeof actual === "string" && expected.test(actual) === (operator === "match")) return;
     const usual =
       typeof actual === "string"
@@ -53,7 +56,7 @@ function matching(operator, complaint) {
 
 /** @param {any} error @param {any} expected @returns {string | undefined} Why it is another error. */
 function mismatch(error, expected) {
-  if (expected instanceof RegExp) {
+  if (isRegExp(expected)) {
     if (expected.test(String(error))) return undefined;
     return `The input did not match the regular expression ${expected}. Input:\n\n${inspect(String(error))}\n`;
   }
@@ -73,7 +76,7 @@ function mismatch(error, expected) {
   if (keys.length === 0) throw invalidValue("error", expected, "may not be an empty object");
   const wrong = keys.find((key) => {
     const [got, wanted] = [error?.[key], expected[key]];
-    if (typeof got === "string" && wanted instanceof RegExp) return !wanted.test(got);
+    if (typeof got === "string" && isRegExp(wanted)) return !wanted.test(got);
     return !(key in Object(error)) || !isDeepEqual(got, wanted, true);
   });
   return wrong === undefined ? undefined : messages().describeWrongKeys(error, expected, keys);
@@ -111,7 +114,7 @@ function expectError(operator, outcome, rest) {
 
 /** @param {unknown} error @param {any} expected A pattern, a class or a test. */
 function isExpected(error, expected) {
-  if (expected instanceof RegExp) return expected.test(String(error));
+  if (isRegExp(expected)) return expected.test(String(error));
   if (expected.prototype !== undefined && error instanceof expected) return true;
   return (
     !(expected === Error || expected.prototype instanceof Error) &&
@@ -123,7 +126,7 @@ function isExpected(error, expected) {
 function expectNoError(operator, outcome, rest) {
   if (!outcome) return;
   const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
-  if (expected && typeof expected !== "function" && !(expected instanceof RegExp))
+  if (expected && typeof expected !== "function" && !isRegExp(expected))
     throw invalidType("expected", "of type function or an instance of RegExp", expected);
   if (expected && !isExpected(outcome.error, expected)) throw outcome.error;
   const what = `${operator === "doesNotThrow" ? "exception" : "rejection"}${message ? `: ${message}` : "."}`;

@@ -2,6 +2,7 @@
 
 import { unavailableFunctions } from "../errors/codes.js";
 import { NOT_V8 } from "../modules/absent.js";
+import { lazyFunctions } from "../modules/lazy.js";
 import { os } from "./os.js";
 import { process } from "./process.js";
 
@@ -24,8 +25,8 @@ function getHeapStatistics() {
 export const v8 = {
   ...unavailableFunctions(
     "v8",
-    "DefaultDeserializer DefaultSerializer Deserializer Serializer deserialize serialize",
-    `${NOT_V8}. Use structuredClone to copy a value, or JSON to store it`,
+    "DefaultDeserializer DefaultSerializer Deserializer Serializer",
+    `${NOT_V8}. Use v8.serialize and v8.deserialize`,
   ),
   ...unavailableFunctions(
     "v8",
@@ -33,6 +34,7 @@ export const v8 = {
     queryObjects setFlagsFromString setHeapSnapshotNearHeapLimit writeHeapSnapshot`,
     NOT_V8,
   ),
+  ...lazyFunctions("node/v8_values.js", "deserialize serialize"),
   getHeapStatistics,
   // As in Node while no coverage is being collected.
   stopCoverage() {},

@@ -8,6 +8,7 @@ import { path } from "../path.js";
 import { process } from "../process.js";
 import { currentAttempt } from "./attempt.js";
 import { failure, isError, isFailure } from "./failure.js";
+import { MockTracker } from "./mock.js";
 import { openOutput } from "./output.js";
 import { Report } from "./report.js";
 import { readSettings } from "./settings.js";
@@ -17,24 +18,19 @@ const NEVER_SETTLED = "Promise resolution is still pending but the event loop ha
 
 /** @type {Harness | undefined} */
 let current;
-/** @type {Harness | undefined} That of a cell that was cut short. */
-let abandoned;
 
 afterEachCell(() => {
-  if (current && !current.hasEnded) abandoned = current;
+  if (current && !current.hasEnded) abandonMocks(current.root);
   current = undefined;
 });
 
-export function currentHarness() {
-  if (abandoned) resetMocks(abandoned.root);
-  abandoned = undefined;
-  return (current ??= new Harness());
-}
+export const currentHarness = () => (current ??= new Harness());
 
-/** @param {Test} test */
-function resetMocks(test) {
-  test.children.forEach(resetMocks);
-  if (test.state === "running") test.mock?.reset();
+/** A test that was cut short must not leave its mocks to later cells. @param {Test} test */
+function abandonMocks(test) {
+  if (test.state !== "running") return;
+  for (const child of test.children) abandonMocks(child);
+  if (test.mock) MockTracker.abandon(test.mock);
 }
 
 /** @param {string} kind @param {unknown} error @param {Test} [test] One that has ended. */

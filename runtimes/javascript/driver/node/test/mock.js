@@ -8,6 +8,7 @@ import {
   invalidType,
   invalidValue,
 } from "../../errors/codes.js";
+import { host } from "../../host.js";
 import { MockTimers } from "./mock_timers.js";
 
 /**
@@ -15,8 +16,14 @@ import { MockTimers } from "./mock_timers.js";
  * @property {Function} original
  * @property {Function} implementation
  * @property {number} times After this many calls it is restored.
- * @property {() => void} [putBack] For a method.
+ * @property {[object, PropertyKey, PropertyDescriptor]} [replaced] For a method, what it was.
  */
+
+/** @param {Behaviour} behaviour */
+function restore(behaviour) {
+  if (behaviour.replaced) Object.defineProperty(...behaviour.replaced);
+  else behaviour.implementation = behaviour.original;
+}
 
 class MockFunctionContext {
   /** @type {object[]} */
@@ -84,9 +91,7 @@ class MockFunctionContext {
   }
 
   restore() {
-    const behaviour = this.#behaviour;
-    if (behaviour.putBack) behaviour.putBack();
-    else behaviour.implementation = behaviour.original;
+    restore(this.#behaviour);
   }
 
   resetCalls() {
@@ -113,10 +118,17 @@ const findDescriptor = (object, key) =>
       findDescriptor(Object.getPrototypeOf(object), key));
 
 export class MockTracker {
-  /** @type {MockFunctionContext[]} */
+  /** @type {Behaviour[]} */
   #mocks = [];
   /** @type {MockTimers | undefined} */
   #timers;
+
+  /** Restores what it can without running the user's code, or throwing. @param {MockTracker} tracker */
+  static abandon(tracker) {
+    for (const { replaced } of tracker.#mocks.toReversed())
+      if (replaced && !host.proxyTarget(replaced[0])) Reflect.defineProperty(...replaced);
+    tracker.#timers?.reset();
+  }
 
   get timers() {
     return (this.#timers ??= new MockTimers());
@@ -124,9 +136,8 @@ export class MockTracker {
 
   /** @param {Behaviour} behaviour */
   #track(behaviour) {
-    const mock = MockFunctionContext.create(behaviour);
-    this.#mocks.push(mock.mock);
-    return mock;
+    this.#mocks.push(behaviour);
+    return MockFunctionContext.create(behaviour);
   }
 
   /** @param {any} [original] @param {any} [implementation] @param {any} [options] */
@@ -159,12 +170,11 @@ export class MockTracker {
       throw invalidValue("methodName", original, "must be a method");
     const before = findDescriptor(object, name) ?? descriptor;
     if (!(part in before)) throw invalidValue("methodName", undefined, "must be a method");
-    const putBack = () => Object.defineProperty(object, name, before);
     const mock = this.#track({
       original,
       implementation: implementation ?? original,
       times,
-      putBack,
+      replaced: [object, name, before],
     });
     Object.defineProperty(object, name, { ...before, [part]: mock });
     return mock;
@@ -195,6 +205,6 @@ export class MockTracker {
   }
 
   restoreAll() {
-    for (const mock of this.#mocks.toReversed()) mock.restore();
+    for (const behaviour of this.#mocks.toReversed()) restore(behaviour);
   }
 }

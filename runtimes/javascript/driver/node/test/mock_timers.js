@@ -230,7 +230,7 @@ export class MockTimers {
 
   reset() {
     for (const [holder, name, descriptor] of this.#replaced.splice(0))
-      Object.defineProperty(holder, name, descriptor);
+      Reflect.defineProperty(holder, name, descriptor);
     this.#clock?.pending.clear();
     this.#clock = undefined;
   }

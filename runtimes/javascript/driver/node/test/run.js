@@ -15,6 +15,7 @@ import { AbortController } from "../../web/events.js";
 import { os } from "../os.js";
 import { process } from "../process.js";
 import { stream } from "../stream.js";
+import { util } from "../util.js";
 import { checkLimits } from "./attempt.js";
 import { findTestFiles } from "./discovery.js";
 import { TestFile } from "./file.js";
@@ -108,16 +109,16 @@ function readShard() {
 export function runCommandLine(paths) {
   const settings = readSettings();
   const stopper = new AbortController();
-  const runFiles = prepare({
-    files: findTestFiles(paths),
+  const options = {
     concurrency: countOf("--test-concurrency") ?? true,
-    timeout: countOf("--test-timeout"),
+    timeout: countOf("--test-timeout") ?? Infinity,
     shard: readShard(),
     only: settings.only,
     forceExit: settings.forceExit,
     testNamePatterns: settings.patterns,
-    signal: stopper.signal,
-  });
+  };
+  util.debuglog("test_runner")("test runner configuration:", options);
+  const runFiles = prepare({ ...options, files: findTestFiles(paths), signal: stopper.signal });
   for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => stopper.abort());
   const output = openOutput(settings);
   runFiles(new Tally(output.write)).then(output.end);

@@ -105,7 +105,7 @@ export class Test {
     /** @type {string | boolean} */
     this.skip = markOf(options.skip);
     /** @type {string | boolean} */
-    this.todo = markOf(options.todo);
+    this.todo = markOf(options.todo === "" || options.todo);
     if (!this.matches && !options.isSuite) this.skip = "test name does not match pattern";
     if (only && !isChosen) this.skip = "'only' option not set";
     if (!only && (options.only || parent?.runsOnlyMarked)) this.diagnostics.push(ONLY_NEEDS_FLAG);

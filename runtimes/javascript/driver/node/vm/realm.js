@@ -1,6 +1,7 @@
 // A further realm of the engine, with built-in objects of its own.
 
 import { globalObjectAt, seedRandom } from "../../engine.js";
+import { replaceStacks } from "../../errors/stack.js";
 import { host } from "../../host.js";
 import { defineLazy, loadDriverFile, originalGlobals } from "../../modules/lazy.js";
 import { defineHidden } from "../../properties.js";
@@ -36,8 +37,7 @@ function shareReplacements(globals) {
     Object.getPrototypeOf(each.Uint8Array.prototype),
   );
   copyProperties(typedArrays[0], typedArrays[1], (key) => key === "toLocaleString");
-  copyProperties(Error.prototype, globals.Error.prototype, (key) => key === "stack");
-  copyProperties(Error, globals.Error, (key) => key === "captureStackTrace");
+  replaceStacks(globals.Error);
 
   const { prototype, now, UTC } = globals.Date;
   /** @param {unknown[]} args */

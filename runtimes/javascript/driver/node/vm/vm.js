@@ -10,6 +10,7 @@ import {
 } from "../../errors/codes.js";
 import { host } from "../../host.js";
 import { DONT_CONTEXTIFY, contextify, isContext, realmOf } from "./contexts.js";
+import { explainRefusal } from "./global.js";
 import { mainRealm } from "./realm.js";
 import { MAIN_LOADER, Source } from "./source.js";
 
@@ -43,6 +44,7 @@ function run(source, realm, options = {}) {
   try {
     return timeout === undefined ? evaluate() : host.callWithin(evaluate, timeout);
   } catch (error) {
+    explainRefusal(error);
     throw displayErrors ? source.decorate(error) : error;
   }
 }
