@@ -20,17 +20,16 @@ fn endless_key_derivation_is_stopped_and_keeps_the_variables() {
 
 #[test]
 fn scrypt_gets_no_more_memory_than_its_cell() {
-    let home = Home::new();
-    let node = home.serve(&["--memory-mb", "256"]).session("node");
-    let code = "try { require('crypto').scryptSync('a', 'b', 8, { N: 2 ** 31, maxmem: 2 ** 50 }) }
-        catch (error) { console.log(error.code) }";
-    assert_eq!(node.out(code), "ERR_OUT_OF_MEMORY");
+    let node = Session::start("node");
+    let code = "require('crypto').scryptSync('a', 'b', 8, { N: 2 ** 31, maxmem: 2 ** 50 })";
+    node.run(code).has("stderr", "out of memory").has("notice", "Memory was refused");
     let code = "import hashlib
 try:
     hashlib.scrypt(b'a', salt=b'b', n=2**20, r=8, p=1, maxmem=2**31 - 1)
 except MemoryError:
     print('refused')";
-    assert_eq!(node.speaking("python").out(code), "refused");
+    let reply = node.speaking("python").run_with(code, json!({"max_memory_mb": 300}));
+    assert_eq!(reply.text("stdout"), "refused\n");
 }
 
 #[test]
@@ -47,6 +46,12 @@ fn a_hash_and_a_cipher_go_on_after_a_restart() {
     );
     first.server.close();
     assert_eq!(first.on(&home.serve(&[])).out("console.log(end(begun) === expected)"), "true");
+}
+
+#[test]
+fn a_public_key_is_refused_by_name_even_if_a_package_catches_that() {
+    let code = "try { require('crypto').createPublicKey('-----BEGIN PUBLIC KEY-----') } catch {}";
+    Session::start("node").run(code).ok().has("notice", "only secret keys");
 }
 
 /// Stored sessions hold these states. If a new version of a crate changes one, convert the old.

@@ -132,6 +132,8 @@ function withClassName(stack, errorName, className) {
 /** @param {Context} context @param {any} error @param {Identity} identity @param {Shape} shape */
 function errorShape(context, error, identity, shape) {
   let stack = error.stack ? String(error.stack) : Error.prototype.toString.call(error);
+  if (identity.name === "DOMException" && stack.startsWith("    at "))
+    stack = `${error.name}: ${error.message}\n${stack.trimEnd()}`;
   const repeated = ["name", "message", "stack"].filter((key) => stack.includes(error[key]));
   // Reading the stack has made it the error's own property.
   const keys = keysOf(context, error).filter(

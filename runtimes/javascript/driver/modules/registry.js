@@ -48,6 +48,11 @@ export function forgetResolutions() {
   host.forgetFiles();
 }
 
+/** Puts a sentence in the reply's notice, once. @param {string} sentence */
+export function notify(sentence) {
+  if (!notices.includes(sentence)) notices.push(sentence);
+}
+
 export function takeNotices() {
   const taken = notices;
   notices = [];

@@ -17,7 +17,12 @@ import { CustomEvent, Event, dispatchOf } from "./event.js";
 const DOMException = Reflect.get(globalThis, "DOMException");
 
 /** @param {string} message @param {string} name @returns {Error} */
-export const domException = (message, name) => new DOMException(message, name);
+export function domException(message, name) {
+  const error = new DOMException(message, name);
+  // The engine's own stack for it has no heading, and shows the driver's frames.
+  Object(Error).captureStackTrace(error);
+  return error;
+}
 
 /** @typedef {{ listener: any, capture: boolean, once: boolean, passive: boolean }} Entry */
 

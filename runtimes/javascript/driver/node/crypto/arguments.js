@@ -41,13 +41,6 @@ export const arrayBufferOf = (bytes) =>
     bytes.length === bytes.buffer.byteLength ? bytes.buffer : bytes.slice().buffer
   );
 
-/** @param {unknown} value @param {string} name @param {string} reason */
-export function invalidProperty(name, value, reason = "is invalid") {
-  const error = invalidValue(name, value, reason);
-  error.message = error.message.replace(/^The argument/, "The property");
-  return error;
-}
-
 /** @param {string} number @param {string} library @param {string} reason @param {string} code */
 export const opensslError = (number, library, reason, code) =>
   Object.assign(new Error(`error:${number}:${library}::${reason}`), { library, reason, code });

@@ -1,11 +1,11 @@
 // `Cipheriv` and `Decipheriv`, and the older classes that take a password.
 
-import { codedError, expectType, unavailable } from "../../errors/codes.js";
+import { codedError, expectType, invalidValue, unavailable } from "../../errors/codes.js";
 import { asBuffer } from "../buffer.js";
 import { exactEncoding, joinBytes } from "../encodings.js";
 import { process } from "../process.js";
 import { StringDecoder } from "../string_decoder.js";
-import { NO_BYTES, areSame, bytesArgument, inputBytes, invalidProperty } from "./arguments.js";
+import { NO_BYTES, areSame, bytesArgument, inputBytes } from "./arguments.js";
 import { CcmMode, OcbMode, PolynomialMode, unsupportedState } from "./authenticated.js";
 import { findCipher, takesIvOf } from "./cipher_table.js";
 import { digestOf, fixedDigest } from "./digests.js";
@@ -68,7 +68,7 @@ const invalidTag = (message) => codedError(TypeError, "ERR_CRYPTO_INVALID_AUTH_T
 function lengthOption(options, name) {
   const length = options?.[name] ?? undefined;
   if (length === undefined || length >>> 0 === length) return length;
-  throw invalidProperty(`options.${name}`, length);
+  throw invalidValue(`options.${name}`, length);
 }
 
 /** @param {string} name */

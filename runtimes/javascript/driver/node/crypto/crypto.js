@@ -1,27 +1,27 @@
 // `crypto`: everything that needs no public key.
 
 import { codedError, unavailable, unavailableFunction } from "../../errors/codes.js";
+import { defineLazy, lazyFunctions, loadDriverFile } from "../../modules/lazy.js";
 import { defineHidden } from "../../properties.js";
 import { bytesOf } from "../encodings.js";
 import { util } from "../util.js";
 import { BINARY, areSame, isBinary } from "./arguments.js";
-import { Cipher, Cipheriv, Decipher, Decipheriv } from "./cipher.js";
-import { getCipherInfo, getCiphers } from "./cipher_table.js";
 import { constants } from "./constants.js";
-import * as derivation from "./derivation.js";
 import { getHashes } from "./digests.js";
 import { Hash, Hmac, hash } from "./hash.js";
 import { KeyObject, createSecretKey, generateKey, generateKeySync } from "./keys.js";
-import * as primes from "./primes.js";
 import { publicKeys } from "./public_keys.js";
 import { randomBytes, randomFill, randomFillSync, randomInt, randomUUID } from "./random.js";
-import { subtle, webcrypto } from "./subtle.js";
 
-/** @param {new (...args: any[]) => object} Class */
+// Most programs only hash or draw random bytes, and these two are most of the code.
+const ciphers = () => loadDriverFile("node/crypto/cipher.js");
+const webcrypto = () => loadDriverFile("node/crypto/subtle.js").crypto;
+
+/** @param {() => new (...args: any[]) => object} getClass */
 const creator =
-  (Class) =>
+  (getClass) =>
   (/** @type {unknown[]} */ ...args) =>
-    new Class(...args);
+    new (getClass())(...args);
 
 /** @param {unknown[]} pair */
 function timingSafeEqual(...pair) {
@@ -36,30 +36,31 @@ function timingSafeEqual(...pair) {
 }
 
 export const crypto = {
-  ...derivation,
-  ...primes,
+  ...lazyFunctions("node/crypto/cipher_table.js", "getCipherInfo getCiphers"),
+  ...lazyFunctions(
+    "node/crypto/derivation.js",
+    "hkdf hkdfSync pbkdf2 pbkdf2Sync scrypt scryptSync",
+  ),
+  ...lazyFunctions(
+    "node/crypto/primes.js",
+    "checkPrime checkPrimeSync generatePrime generatePrimeSync",
+  ),
   ...publicKeys,
-  Cipher,
-  Cipheriv,
-  Decipher,
-  Decipheriv,
   Hash,
   Hmac,
   KeyObject,
   constants,
-  createCipheriv: creator(Cipheriv),
-  createDecipheriv: creator(Decipheriv),
-  createHash: creator(Hash),
-  createHmac: creator(Hmac),
+  createCipheriv: creator(() => ciphers().Cipheriv),
+  createDecipheriv: creator(() => ciphers().Decipheriv),
+  createHash: creator(() => Hash),
+  createHmac: creator(() => Hmac),
   createSecretKey,
   generateKey,
   generateKeySync,
-  getCipherInfo,
-  getCiphers,
   getFips: () => 0,
   getHashes,
   /** @param {ArrayBufferView} target */
-  getRandomValues: (target) => webcrypto.getRandomValues(target),
+  getRandomValues: (target) => webcrypto().getRandomValues(target),
   hash,
   randomBytes,
   randomFill,
@@ -72,18 +73,29 @@ export const crypto = {
   setFips(isWanted) {
     if (isWanted) throw unavailable("FIPS mode", "there is no OpenSSL");
   },
-  subtle,
   timingSafeEqual,
-  webcrypto,
 };
 
-/** @param {string} name @param {new (...args: any[]) => object} Class */
-const deprecated = (name, Class) =>
-  util.deprecate(creator(Class), `crypto.${name} is deprecated.`, "DEP0106");
+defineLazy(crypto, {
+  Cipher: () => ciphers().Cipher,
+  Cipheriv: () => ciphers().Cipheriv,
+  Decipher: () => ciphers().Decipher,
+  Decipheriv: () => ciphers().Decipheriv,
+  subtle: () => webcrypto().subtle,
+  webcrypto,
+});
+
+/** @param {string} name A class. */
+const deprecated = (name) =>
+  util.deprecate(
+    creator(() => ciphers()[name]),
+    `crypto.create${name} is deprecated.`,
+    "DEP0106",
+  );
 
 defineHidden(crypto, {
-  createCipher: deprecated("createCipher", Cipher),
-  createDecipher: deprecated("createDecipher", Decipher),
+  createCipher: deprecated("Cipher"),
+  createDecipher: deprecated("Decipher"),
   fips: 0,
   prng: randomBytes,
   pseudoRandomBytes: randomBytes,

@@ -1,12 +1,12 @@
 // Secret keys: `KeyObject` and `CryptoKey`.
 
 import { codedError, expectInteger, expectObject, expectType } from "../../errors/codes.js";
-import { invalidType, invalidValue } from "../../errors/codes.js";
+import { illegalConstructor, invalidType, invalidValue } from "../../errors/codes.js";
 import { defineHidden, tagClasses } from "../../properties.js";
 import { asBuffer } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
 import { BINARY, LARGEST_INT32, areSame, bothForms } from "./arguments.js";
-import { bytesArgument, invalidProperty, isBinary } from "./arguments.js";
+import { bytesArgument, isBinary } from "./arguments.js";
 import { isCryptoKey, isKeyObject, keyRecords, makeKey } from "./key_records.js";
 import { drawBytes } from "./random.js";
 
@@ -15,9 +15,6 @@ export const AES_BITS = [128, 192, 256];
 /** @param {string} kind */
 export const invalidThis = (kind) =>
   codedError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${kind}`);
-
-export const illegalConstructor = () =>
-  codedError(TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
 
 /** @param {unknown} key @param {string} kind */
 export function recordOf(key, kind) {
@@ -63,7 +60,7 @@ class SecretKeyObject extends KeyObject {
     const secret = asBuffer(recordOf(this, "KeyObject").secret.slice());
     if (format === "jwk") return { kty: "oct", k: secret.toString("base64url") };
     if (format === undefined || format === "buffer") return secret;
-    throw invalidProperty("options.format", format, "must be one of: undefined, 'buffer', 'jwk'");
+    throw invalidValue("options.format", format, "must be one of: undefined, 'buffer', 'jwk'");
   }
 }
 
@@ -123,6 +120,6 @@ export const [generateKeySync, generateKey] = bothForms((type, options) => {
   if (type === "hmac") expectInteger(length, "options.length", 8, LARGEST_INT32);
   else if (type !== "aes") throw invalidValue("type", type, "must be a supported key type");
   else if (!AES_BITS.includes(length))
-    throw invalidProperty("options.length", length, `must be one of: ${AES_BITS.join(", ")}`);
+    throw invalidValue("options.length", length, `must be one of: ${AES_BITS.join(", ")}`);
   return () => createSecretKey(drawBytes(length >> 3));
 });

@@ -1,13 +1,13 @@
 // The Web Crypto API, for secret keys: the global `crypto` and its `subtle`.
 
-import { codedError } from "../../errors/codes.js";
+import { codedError, illegalConstructor } from "../../errors/codes.js";
 import { afterIo } from "../../loop.js";
 import { tagClasses } from "../../properties.js";
 import { domException } from "../../web/events.js";
 import { asBuffer } from "../buffer.js";
 import { bytesOf } from "../encodings.js";
 import { areSame, arrayBufferOf } from "./arguments.js";
-import { CryptoKey, illegalConstructor, invalidThis, recordOf } from "./keys.js";
+import { CryptoKey, invalidThis, recordOf } from "./keys.js";
 import { drawBytes, randomFillSync, randomUUID } from "./random.js";
 import { algorithmFor, binary, dataError, operationError, parametersOf } from "./web_algorithms.js";
 import { expectKey, exportKey, importKey } from "./web_keys.js";
@@ -102,7 +102,7 @@ export class SubtleCrypto {
   }
 }
 
-export const subtle = Object.create(SubtleCrypto.prototype);
+const subtle = Object.create(SubtleCrypto.prototype);
 
 for (const [name, operation] of Object.entries(OPERATIONS)) {
   Object.assign(SubtleCrypto.prototype, {
@@ -159,6 +159,6 @@ Object.assign(Crypto.prototype, { CryptoKey });
 tagClasses([Crypto, SubtleCrypto]);
 
 /** @type {Crypto} */
-export const webcrypto = Object.create(Crypto.prototype);
+const webcrypto = Object.create(Crypto.prototype);
 
 export { CryptoKey, webcrypto as crypto };

@@ -1,9 +1,9 @@
 // The algorithms of `crypto.subtle`, and what each does for each operation.
 
-import { codedError, unavailable } from "../../errors/codes.js";
+import { codedError, invalidValue, unavailable } from "../../errors/codes.js";
 import { domException } from "../../web/events.js";
 import { bytesOf, joinBytes } from "../encodings.js";
-import { NO_BYTES, areSame, invalidProperty, isBinary } from "./arguments.js";
+import { NO_BYTES, areSame, isBinary } from "./arguments.js";
 import { PolynomialMode } from "./authenticated.js";
 import { hkdfSync, pbkdf2Sync } from "./derivation.js";
 import { KeyedHasher, digestOf, fixedDigest } from "./digests.js";
@@ -144,7 +144,7 @@ const HMAC = {
     const { block } = fixedDigest(hashIn(given));
     const bits = given.length === undefined ? 8 * block : integerIn(given, "length");
     if (bits === 0) throw operationError("Zero-length key is not supported");
-    if (bits % 8) throw invalidProperty("algorithm.length", bits, "must be a multiple of 8");
+    if (bits % 8) throw invalidValue("algorithm.length", bits, "must be a multiple of 8");
     return bits;
   },
   describe(given, secret) {
