@@ -29,7 +29,7 @@ _NATIVE_PACKAGES = {
     "torch": _LEARNING,
     "xgboost": _LEARNING,
 }
-_NETWORK_MODULES = {"_ssl", "aiohttp", "httpx", "requests", "urllib3", "yfinance"}
+_NETWORK_MODULES = {"aiohttp", "httpx", "requests", "urllib3", "yfinance"}
 
 
 def on(error: BaseException) -> str:
