@@ -58,7 +58,7 @@ pub(crate) enum Cause {
         wanted: Option<String>,
         python: String,
     },
-    /// The release would install, and then give wrong results.
+    /// The release would install, and then fail or give wrong results.
     Misbehaves {
         release: Release,
         python: String,

@@ -33,7 +33,7 @@ impl Display for Cause {
                 write!(f, "{release} has wheels only for other versions of Python than {python}")
             }
             Self::Misbehaves { release, python, how } => {
-                write!(f, "{release} gives wrong results on Python {python}: {how}")
+                write!(f, "{release} does not work on Python {python}: {how}")
             }
             Self::Withdrawn(release) => write!(f, "{release} was withdrawn by its publisher"),
             Self::NotInIndex { constraint, newest } => {

@@ -52,12 +52,13 @@ impl<'a> Explainer<'a> {
     pub(super) fn refusal(mut self, proof: &NoSolutionError<Resolver<'_>>) -> Cause {
         for edge in self.asked() {
             if let Some(chain) = self.why_unmet(&edge) {
-                let unreachable = match chain.cause.root() {
-                    Cause::IndexUnreachable(why) => Some(Cause::IndexUnreachable(why.clone())),
-                    _ => None,
+                let older = match chain.cause.root() {
+                    Cause::IndexUnreachable(why) => return Cause::IndexUnreachable(why.clone()),
+                    // The earlier releases were not built, so nothing is known of them.
+                    Cause::NotBuilt { .. } => OlderReleases::default(),
+                    _ => self.older_releases(&edge.requirement),
                 };
-                let older = self.older_releases(&edge.requirement);
-                return unreachable.unwrap_or(Cause::Blocked { chain, older });
+                return Cause::Blocked { chain, older };
             }
         }
         let edges = self.edges_in(proof);

@@ -64,7 +64,8 @@ class Index:
             return self.list_files(request["project"])
         if request["do"] == "download":
             with open(request["path"], "wb") as file:
-                return self.download(self.links[request["file"]], file)
+                self.download(self.links[request["file"]], file)
+            return None
         with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
             return list(pool.map(self.metadata, request["files"]))
 

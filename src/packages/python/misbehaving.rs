@@ -1,6 +1,6 @@
-//! Releases that install and import on the guest's Python, and then give wrong results in silence.
+//! Releases whose metadata admits the guest's Python, but which have been seen not to work on it.
 //!
-//! They are never chosen, even by number. One that fails with an error does not belong here.
+//! They are never chosen, even by number.
 
 use pep440_rs::{Version, VersionSpecifiers};
 
@@ -15,13 +15,22 @@ struct Misbehaviour {
     how: &'static str,
 }
 
-const KNOWN: [Misbehaviour; 1] = [Misbehaviour {
-    project: "pydantic",
-    // These look for a class's annotations in its namespace, which no longer has them (PEP 649).
-    versions: "<1.10.25",
-    pythons: ">=3.14",
-    how: "its models find no fields, and so validate nothing. pydantic>=1.10.25,<2 works",
-}];
+const KNOWN: [Misbehaviour; 2] = [
+    Misbehaviour {
+        project: "pydantic",
+        // These look for a class's annotations in its namespace, which no longer has them (PEP 649).
+        versions: "<1.10.25",
+        pythons: ">=3.14",
+        how: "its models find no fields, and so validate nothing. pydantic>=1.10.25,<2 works",
+    },
+    Misbehaviour {
+        project: "fastapi",
+        // Later ones declare that they need pydantic 2.
+        versions: ">=0.119.1,<0.126",
+        pythons: ">=3.14",
+        how: "it cannot be imported without pydantic 2, which has native code. fastapi 0.119.0 works",
+    },
+];
 
 pub(super) fn check(name: &ProjectName, version: &Version, python: &str) -> Result<(), Cause> {
     let is_in = |range: &str, version: &Version| {

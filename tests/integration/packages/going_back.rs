@@ -74,7 +74,7 @@ fn a_release_that_misbehaves_is_never_taken() {
     mirror.wheel("api", "2", &["pydantic<1.10.23"]);
     let session = mirror.session("python3", &[]);
     install(&session, "pydantic 1.10.22").refused("dependency_missing", "validate nothing");
-    let reply = install(&session, "api").has("notice", "pydantic 1.10.22 gives wrong results");
+    let reply = install(&session, "api").has("notice", "pydantic 1.10.22 does not work on Python");
     assert_eq!(added(reply), ["api 1", "pydantic 1.10.25"]);
 }
 

@@ -120,7 +120,9 @@ fn pip_resolves_its_requirements_together() {
     mirror.wheel("base", "1", &[]);
     mirror.wheel("base", "2", &[]);
     let session = mirror.session("python3", &[]);
-    session.write("pins.txt", "base<2");
+    session.out(
+        "with open('pins.txt', 'w', encoding='utf-16') as f: f.write('base\\\\\\r\\n<2\\r\\n')",
+    );
     let said = command(&session, "pip install new>=2 -r pins.txt");
     assert!(said.ends_with("base<2 was asked for, but new 2 needs base>=2\n1"), "{said}");
     let said = command(&session, "pip install new[absent] -r pins.txt");

@@ -1,5 +1,6 @@
 """`pip install`. The host resolves, downloads and unpacks; this reads what is asked for."""
 
+import codecs
 import os
 import re
 import sys
@@ -48,8 +49,11 @@ def _lines_of(path: str, including: tuple[str, ...]) -> Iterator[str]:
     if os.path.abspath(path) in including:
         raise SystemExit(f"ERROR: {path} includes itself")
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
+        with open(path, "rb") as file:
+            data = file.read()
+        # `pip freeze > requirements.txt` in Windows PowerShell writes UTF-16.
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\r\n", "\n")
     except (OSError, UnicodeError) as error:
         raise SystemExit(f"ERROR: Could not open requirements file: {error}") from None
     for raw in text.replace("\\\n", "").splitlines():
