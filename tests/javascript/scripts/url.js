@@ -31,3 +31,6 @@ try {
 } catch (error) {
   console.log(error.name, error.message, error.code, error.input);
 }
+const ranged = new URL("../b@^2%5E?^#^", "https://u^@host/^/a/");
+console.log(ranged.href, Object.assign(ranged, { search: "q" }).pathname);
+console.log(Object.assign(ranged, { pathname: "^!caret_" }).href);

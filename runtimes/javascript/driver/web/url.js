@@ -12,12 +12,30 @@ const SHOWN =
     " ",
   );
 
-/** @param {unknown} input @param {unknown} [base] */
-function tryParse(input, base) {
-  const text = `${input}`;
-  const header = base === undefined ? NO_HEADER : { base: `${base}`.toWellFormed() };
-  return callForHeader("parse_url", header, text);
+/**
+ * The host encodes `^` in a path, as the standard now says, and Node 20 does not. So the path is
+ * asked for again, with a stand-in for that character.
+ * @param {(...texts: any[]) => any} ask @param {(string | undefined)[]} texts
+ */
+function keepingCarets(ask, ...texts) {
+  const parts = ask(...texts);
+  if (!parts?.pathname.includes("%5E")) return parts;
+  let standIn = "!caret_";
+  while (texts.some((text) => text?.includes(standIn))) standIn += "_";
+  const twin = ask(...texts.map((text) => text?.replaceAll("^", standIn)));
+  const pathname = twin.pathname.replaceAll(standIn, "^");
+  const end = parts.href.search(/[?#]|$/);
+  const href = parts.href.slice(0, end - parts.pathname.length) + pathname + parts.href.slice(end);
+  return { ...parts, pathname, href };
 }
+
+/** @param {string} text @param {string} [base] */
+const askToParse = (text, base) =>
+  callForHeader("parse_url", base === undefined ? NO_HEADER : { base }, text);
+
+/** @param {unknown} input @param {unknown} [base] */
+const tryParse = (input, base) =>
+  keepingCarets(askToParse, `${input}`, base === undefined ? base : textOf(base));
 
 /** @param {unknown} input @param {unknown} [base] @returns {Record<string, string>} */
 function parse(input, base) {
@@ -83,10 +101,9 @@ export class URL {
 
   /** @param {string} part @param {string} value */
   #change(part, value) {
-    this.#parts =
-      part === "href"
-        ? parse(value)
-        : callForHeader("change_url", { part, value }, this.#parts.href);
+    /** @param {string} href @param {string} text */
+    const ask = (href, text) => callForHeader("change_url", { part, value: text }, href);
+    this.#parts = part === "href" ? parse(value) : keepingCarets(ask, this.#parts.href, value);
   }
 
   #linkParameters() {

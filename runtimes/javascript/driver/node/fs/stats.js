@@ -82,17 +82,7 @@ for (const [method, , bits, type] of KINDS) {
 export function statsOf(status, options) {
   let values = Array(NUMBERS.length + TIMES.length).fill(0);
   if (status) {
-    const {
-      kind,
-      size,
-      permissions,
-      device,
-      inode,
-      links = 1,
-      accessed,
-      modified,
-      changed = modified,
-    } = status;
+    const { kind, size, permissions, device, inode, links, accessed, modified, changed } = status;
     const mode = (BY_KIND[kind]?.bits ?? 0) | permissions;
     const blocks = Math.ceil(size / BLOCK_SIZE) * (BLOCK_SIZE / 512);
     values = [device, mode, links, 0, 0, 0, BLOCK_SIZE, inode, size, blocks];

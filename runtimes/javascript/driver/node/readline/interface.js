@@ -63,11 +63,7 @@ function settingsOf(options) {
     throw invalidValue("completer", completer);
   if (!Array.isArray(history)) throw invalidType("history", "an instance of Array", history);
   if (typeof historySize !== "number" || !(historySize >= 0))
-    throw codedError(
-      RangeError,
-      "ERR_INVALID_ARG_VALUE",
-      invalidValue("historySize", historySize).message,
-    );
+    throw invalidValue("historySize", historySize, "is invalid", RangeError);
   return {
     isCompletionEnabled: true,
     escapeCodeTimeout,
