@@ -35,7 +35,7 @@ class Verdict(Enum):
     REFUSED = "are refused by the installer"
     FAILS = "fail with an error"
     DIFFERS = "print something else, with no error"
-    BROKEN = "fail natively, so the cell must be mended"
+    BROKEN = "fail only natively"
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,12 @@ def judge(server: Server, case: Case, python: str, cache: Path) -> tuple[Verdict
         ran = server.call("execute_code", code=case.code, timeout=CELL_SECONDS, **given)
     finally:
         server.call("session_stop", session_id=session)
+    if not ran["ok"]:
+        return Verdict.FAILS, f"{reply['version']}\n{str(ran.get('stderr', ran))[-900:]}"
     try:
         expected = native_output(case, reply, python, cache)
     except subprocess.CalledProcessError as error:
         return Verdict.BROKEN, error.stderr[-600:]
-    if not ran["ok"]:
-        return Verdict.FAILS, f"{reply['version']}\n{ran.get('stderr', ran)[-900:]}"
     if ran["stdout"] != expected or not expected:
         return Verdict.DIFFERS, f"{reply['version']}\nhere:   {ran['stdout']}native: {expected}"
     return Verdict.MATCHES, reply["version"]
