@@ -1,11 +1,12 @@
 """Guesses whether a thread will wait for other code.
 
 Natively, a thread that does not wait has usually ended before its starter takes another step, so
-here it runs at once. One that will sleep, or take from a queue, runs when its starter next waits,
+here it runs at once. One that will sleep, or take from a queue or a pipe, runs when its starter next waits,
 by which time the queue has been filled. A wrong guess gives an error or a notice.
 """
 
 import _thread
+import io
 import queue
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +17,8 @@ from typing import Any
 
 _WAITING_NAMES = {"is_set", "sleep", "task_done", "wait", "wait_for"}
 _QUEUES = (queue.Queue, queue.SimpleQueue)
+_FILES = (io.BufferedReader, io.FileIO, io.TextIOWrapper)
+_READING_NAMES = {"read", "readline", "readlines"}
 _LOCKS = (_thread.LockType, _thread.RLock)
 
 
@@ -49,6 +52,8 @@ def _function_waits(function: FunctionType, given: list[Any], seen: set[Function
         if issubclass(kind, _QUEUES) and ("get" in names or getattr(value, "maxsize", 0)):
             return True
         if kind in _LOCKS and value.locked():
+            return True
+        if kind in _FILES and names & _READING_NAMES and not (value.closed or value.seekable()):
             return True
         is_helper = kind is FunctionType and value.__globals__ is variables and value not in seen
         if is_helper and _function_waits(value, given, seen):

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import current, interrupts, slots
+from ..processes import children
 from . import own_state
 
 LIMIT = (
@@ -143,7 +144,9 @@ def run_until(is_over: Callable[[], bool], seconds: float | None) -> float | Non
 def finish() -> None:
     """End the threads with their cell or program, which waits for those that are not daemons."""
     run_until(lambda: len(_stack) == 1 and all(task.thread.daemon for task in _pending), None)
-    run_until(bool, 0)
+    # A daemon may be there to read a child's output, and would wait for it for ever.
+    if not children.has_started_any():
+        run_until(bool, 0)
 
 
 def forget() -> None:
