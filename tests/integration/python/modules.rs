@@ -44,11 +44,33 @@ fn a_fork_reloads_nothing() {
     assert_eq!((reply.text("result"), reply.text("notice")), ("5", ""));
 }
 
+fn pure_packages() -> String {
+    let names = ["--no-deps", "pytest", "pluggy", "iniconfig", "pygments", "fpdf2"];
+    format!("{}:/pure", installed("pure-python", &names).display())
+}
+
+#[test]
+fn pytest_captures_descriptors_in_a_read_only_project() {
+    let project = tempfile::tempdir().unwrap();
+    let tests = r#"
+import os, subprocess
+def test_descriptors(capfd):
+    os.write(1, b"a"); subprocess.run(["sh", "-c", "echo b >&2"]); print("c")
+    assert capfd.readouterr() == ("ac\n", "b\n")
+def test_streams(capsys):
+    print("d")
+    assert capsys.readouterr().out == "d\n"
+"#;
+    std::fs::write(project.path().join("test_capture.py"), tests).unwrap();
+    let mount = format!("{}:/project", project.path().display());
+    let session = Server::start(&["--mount", &pure_packages(), "--mount", &mount]).session("bash");
+    let run = "cd /project; PYTHONPATH=/pure python -m pytest -q -W error";
+    session.run(run).ok().has("stdout", "2 passed in");
+}
+
 #[test]
 fn pure_packages_that_expect_more_of_the_system_run() {
-    let names = ["--no-deps", "pytest", "pluggy", "iniconfig", "pygments", "fpdf2"];
-    let mount = format!("{}:/pure", installed("pure-python", &names).display());
-    let session = Server::start(&["--mount", &mount]).session("python3");
+    let session = Server::start(&["--mount", &pure_packages()]).session("python3");
     session.out("import sys; sys.path.append('/pure')\nimport fpdf, pytest");
     let pdf = "page = fpdf.FPDF(); page.add_page(); print(page.output()[:4].decode())";
     assert_eq!(session.out(pdf), "%PDF");
