@@ -97,7 +97,7 @@ const ON_FIRST_USE = {
 
   "stream/consumers": from("node/stream_consumers.js", "consumers"),
   "stream/web": from("web/streams/web.js", "web"),
-  zlib: from("node/zlib.js", "zlib"),
+  zlib: from("node/zlib/zlib.js", "zlib"),
 
   tls: from("node/network/tls.js", "tls"),
   trace_events: from("node/tooling.js", "traceEvents"),
