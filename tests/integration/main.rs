@@ -5,6 +5,7 @@
 
 mod byte_order_marks;
 mod cli;
+mod compression;
 mod conversations;
 mod crypto;
 mod durability;

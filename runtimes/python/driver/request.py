@@ -23,6 +23,7 @@ from . import (
 )
 from . import variables as variable_list
 from .compat import permissions
+from .formats.zstd import files as zstd_files
 from .ipython import package, showing
 from .processes import popen
 from .threads import scheduler
@@ -80,6 +81,8 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
             _attempt(cell, completion)
             _end_threads(completion)
             _send_figures(completion)
+            if zstd_files.writers:
+                _attempt(zstd_files.end_cell, completion)
             popen.end_cell()
             imports.report_edited()
             package.report_ignored_setting()
