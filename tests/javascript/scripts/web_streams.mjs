@@ -84,3 +84,8 @@ console.log(opened, await opened.slice(5, 20).slice(2).text());
 console.log((await consumers.buffer(opened.stream())).equals(numbers));
 fs.appendFileSync("numbers.txt", "more");
 await opened.text().catch(why);
+
+const passing = new PassThrough();
+passing.write(new Uint16Array([65]), console.log);
+passing.end(new DataView(bytes.buffer), console.log);
+console.log(await consumers.buffer(passing), JSON.stringify({ passed: new TransformStream() }));

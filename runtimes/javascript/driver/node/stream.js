@@ -49,4 +49,20 @@ for (const kind of ["Readable", "Writable", "Duplex"]) {
 }
 /** @param {object} [options] */
 stream.duplexPair = (options) => loadDriverFile("node/stream_pair.js").duplexPair(options);
-stream._isArrayBufferView = ArrayBuffer.isView;
+
+// The package is Node 18's code. Node 20 takes any view as a chunk, and calls back with `null`.
+stream._isUint8Array = stream._isArrayBufferView = ArrayBuffer.isView;
+for (const name of ["write", "end"]) {
+  const original = stream.Writable.prototype[name];
+  /** @param {any} given */
+  const withNull = (given) =>
+    typeof given === "function" ? (/** @type {unknown} */ error) => given(error ?? null) : given;
+  const { [name]: method } = {
+    /** @param {unknown} chunk @param {unknown} encoding @param {unknown} done */
+    [name](chunk, encoding, done) {
+      const first = name === "end" ? withNull(chunk) : chunk;
+      return original.call(this, first, withNull(encoding), withNull(done));
+    },
+  };
+  stream.Writable.prototype[name] = stream.Duplex.prototype[name] = method;
+}

@@ -81,7 +81,11 @@ const SHOWN = {
   ByteLengthQueuingStrategy: ({ highWaterMark }) => ({ highWaterMark }),
   CountQueuingStrategy: ({ highWaterMark }) => ({ highWaterMark }),
 };
-for (const [name, fields] of Object.entries(SHOWN)) showAs(standard[name], fields);
+for (const [name, fields] of Object.entries(SHOWN)) {
+  showAs(standard[name], fields);
+  // The package's own members are enumerable, and circular.
+  defineHidden(standard[name].prototype, { toJSON: () => ({}) });
+}
 
 /** @type {WeakMap<object, Promise<void>>} */
 const endings = new WeakMap();
