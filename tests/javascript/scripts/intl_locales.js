@@ -33,7 +33,7 @@ show(
 );
 show(Intl.NumberFormat.supportedLocalesOf(["de-XX", "tlh", "zh-HK", "la", "nb-NO-u-nu-thai"]));
 show(
-  ["zh-HK", "de-US", "tlh", "default"].map(
+  ["zh-HK", "de-US", "tlh", "default", "generic"].map(
     (tag) => new Intl.NumberFormat(tag).resolvedOptions().locale,
   ),
 );

@@ -14,7 +14,7 @@ const LOCALES = new Set(
   es et fa fa-AF ff ff-Adlm fi fil fo fr fr-CA fy ga gl gu ha haw he hi hr hsb hu hy id ig is it ja ka
   kk kl km kn ko kok ku ky lb lij lkt ln lo lt lv mk ml mn mr ms mt my nb ne nl nn no nso om or pa pl
   ps pt ro ru sa se si sk sl smn sq sr st sv sw ta te th tk tn to tr ug uk ur uz vi wae wo xh yi yo
-  zh zu`.split(/\s+/),
+  zh zu ar-SA he-IL id-ID nb-NO`.split(/\s+/),
 );
 
 /** @type {Record<string, string[] | undefined>} Each language's orders beside its usual one. */

@@ -22,7 +22,7 @@ const NOT_IN_NODE = new Set(
   iu jbo kaa kaj kcg kek ken kpe la lld ltg lzz mdf mhn mic moh mus mww myv nr nv ny oka osa pap pi
   pis quc rhg rif sdh sgs sid skr sma smj sms ss ssy suz tig tpi trv trw ts und ve vo wa wal wbp
   az-Arab be-tarask bm-Nkoo el-polyton en-Dsrt en-Shaw ha-Arab ku-Arab mn-Mong mni-Mtei ms-Arab nb-SJ
-  sat-Deva zh-Latn`.split(/\s+/),
+  nb-NO sat-Deva zh-Latn`.split(/\s+/),
 );
 
 /** @param {string} language Gives the names of its locales that Node has. */
