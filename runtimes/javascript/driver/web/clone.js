@@ -1,6 +1,7 @@
 // `structuredClone`.
 
 import { brandOf } from "../engine.js";
+import { unavailable } from "../errors/codes.js";
 import { keyRecords, makeKey } from "../node/crypto/key_records.js";
 import { defineHidden, defineVisible } from "../properties.js";
 import { domException } from "./events.js";
@@ -99,7 +100,10 @@ export function cloneValue(root, options, standIn) {
     return copy;
   }
 
+  const transfer = [...(options?.transfer ?? [])];
+  if (transfer.some((item) => brandOf(item) !== "ArrayBuffer"))
+    throw unavailable("Transferring anything but an ArrayBuffer, or a port in a message,");
   const result = clone(root);
-  for (const buffer of options?.transfer ?? []) buffer.transfer(0);
+  for (const buffer of transfer) buffer.transfer(0);
   return result;
 }

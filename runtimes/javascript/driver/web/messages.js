@@ -140,7 +140,8 @@ function pack(value, transfer) {
   const moved = new Map(leaving.map((port) => [port, new MessagePort(INTERNAL)]));
   const others = transfer.filter((item) => !moved.has(item));
   const data = cloneValue(value, { transfer: others }, (object) => {
-    if (!(object instanceof MessagePort) || moved.has(object)) return moved.get(object);
+    if (!(object instanceof MessagePort)) return undefined;
+    if (moved.has(object)) return moved.get(object);
     const message =
       "Object that needs transfer was found in message but not listed in transferList";
     throw codedError(TypeError, "ERR_MISSING_TRANSFERABLE_IN_TRANSFER_LIST", message);

@@ -2,9 +2,9 @@
 
 import { expectInteger } from "../../errors/codes.js";
 import { assert } from "../assert.js";
-import { MockTracker } from "./mock.js";
-import { describeTest, markOf } from "./tree.js";
+import { describeTest, markOf } from "./declaration.js";
 import { failure } from "./failure.js";
+import { MockTracker } from "./mock.js";
 
 /** @typedef {import("./tree.js").Test} Test */
 

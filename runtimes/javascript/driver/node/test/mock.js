@@ -140,7 +140,7 @@ export class MockTracker {
     return MockFunctionContext.create(behaviour);
   }
 
-  /** @param {any} [original] @param {any} [implementation] @param {any} [options] */
+  /** @param {any} [original] @param {any} [implementation] @param {any} [options] @returns {any} */
   fn(original = function () {}, implementation = original, options = {}) {
     if (isOptions(original)) return this.fn(undefined, undefined, original);
     if (isOptions(implementation)) return this.fn(original, undefined, implementation);

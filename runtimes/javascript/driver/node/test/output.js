@@ -4,7 +4,7 @@
 import { runInContext } from "../../async_context.js";
 import { invalidType } from "../../errors/codes.js";
 import { describeUncaught } from "../../errors/report.js";
-import { host } from "../../host.js";
+import { PENDING, host } from "../../host.js";
 import { importNamespace } from "../../modules/esm.js";
 import { writeAll } from "../fs/descriptors.js";
 import { fs } from "../fs/fs.js";
@@ -48,7 +48,7 @@ function formatted(format, write) {
 function loadReporter(name) {
   const { namespace } = importNamespace(name, path.resolve("[reporter]"), (evaluation) => {
     evaluation.catch(() => {});
-    host.runJobs();
+    if (host.promiseState(evaluation) === PENDING) host.runJobs();
     if (host.promiseResult(evaluation)) throw host.promiseResult(evaluation);
   });
   const exported = namespace.default ?? namespace;
@@ -80,7 +80,7 @@ function custom(name, write) {
   };
 }
 
-/** @param {ReturnType<import("./settings.js").readSettings>} settings @returns {Output} */
+/** @param {ReturnType<typeof import("./settings.js").readSettings>} settings @returns {Output} */
 export function openOutput({ isChild, reporters }) {
   const outputs = reporters.map(({ name, destination }) => {
     const write = writerFor(destination);

@@ -17,12 +17,12 @@ import { process } from "../process.js";
 import { stream } from "../stream.js";
 import { util } from "../util.js";
 import { checkLimits } from "./attempt.js";
+import { concurrencyOf } from "./declaration.js";
 import { findTestFiles } from "./discovery.js";
 import { TestFile } from "./file.js";
 import { openOutput } from "./output.js";
 import { Tally } from "./report.js";
 import { countOf, patternOf, readSettings, valuesOf } from "./settings.js";
-import { concurrencyOf } from "./tree.js";
 
 /** @param {string[]} files @param {any} shard */
 function shardOf(files, shard) {

@@ -2,9 +2,9 @@
 
 import { loadDriverFile } from "../../modules/lazy.js";
 import { currentAttempt } from "./attempt.js";
+import { describeTest } from "./declaration.js";
 import { currentHarness } from "./harness.js";
 import { MockTracker } from "./mock.js";
-import { describeTest } from "./tree.js";
 
 /** The test or suite whose function is running, or else the root. */
 function currentParent() {

@@ -1,12 +1,11 @@
 // The tree of tests: what runs when, and which of them fail.
 
 import { currentContext, runInContext } from "../../async_context.js";
-import { expectInteger, invalidType } from "../../errors/codes.js";
-import { recordedFrames } from "../../errors/stack.js";
 import * as loop from "../../loop.js";
 import { AbortController } from "../../web/events.js";
 import { Attempt, abortFailure, checkLimits } from "./attempt.js";
 import { SuiteContext, TestContext } from "./contexts.js";
+import { concurrencyOf, markOf, nothing } from "./declaration.js";
 import { failure } from "./failure.js";
 
 /** @typedef {import("./failure.js").Failure} Failure */
@@ -20,37 +19,16 @@ import { failure } from "./failure.js";
  */
 
 const ONLY_NEEDS_FLAG = "'only' and 'runOnly' require the --test-only command-line option.";
-const nothing = () => {};
-
-/**
- * Sorts out the arguments of `test`, each of which may be left out.
- * @param {any[]} args @param {object} [overrides]
- */
-export function describeTest([name, options, body], overrides) {
-  if (typeof name === "function") body = name;
-  else if (typeof name === "object" && name !== null) [body, options] = [options, name];
-  else if (typeof options === "function") [body, options] = [options, undefined];
-  if (typeof body !== "function") body = options?.fn ?? nothing;
-  const named = (typeof name === "string" && name) || options?.name;
-  return {
-    ...(typeof options === "object" && options),
-    ...overrides,
-    name: named || (body !== nothing && body.name) || "<anonymous>",
-    body,
-    place: recordedFrames(new Error()).find(({ place }) => place)?.place,
-  };
-}
-
-/** @param {any} given @param {number} inherited */
-export function concurrencyOf(given, inherited) {
-  if (given === undefined || given === null) return inherited;
-  if (typeof given === "boolean") return given ? Infinity : 1;
-  if (typeof given === "number") return expectInteger(given, "options.concurrency", 1, 2 ** 32 - 1);
-  throw invalidType("options.concurrency", "one of type boolean or number", given);
-}
 
 export class Test {
   isSuite = false;
+  nesting = -1;
+  concurrency = 1;
+  /** @type {import("./attempt.js").Limits} */
+  limits = {};
+  runsOnlyMarked = false;
+  /** Whether its name or an ancestor's fits the patterns. */
+  matches = true;
   /** @type {Test[]} */
   children = [];
   /** @type {Record<HookKind, Hook[]>} */
@@ -90,17 +68,12 @@ export class Test {
     /** @type {Function} */
     this.body = options.body;
     this.place = options.place;
-    /** @type {number} */
-    this.nesting = parent ? parent.nesting + 1 : -1;
-    /** @type {number} */
+    if (parent) this.nesting = parent.nesting + 1;
     this.concurrency = concurrencyOf(options.concurrency, parent?.concurrency ?? 1);
-    /** @type {import("./attempt.js").Limits} */
     this.limits = { timeout: options.timeout ?? parent?.limits.timeout, signal: options.signal };
     const { only, patterns } = harness.settings;
     const isChosen = options.only ?? !parent?.runsOnlyMarked;
-    /** @type {boolean} */
     this.runsOnlyMarked = only && (!parent || !isChosen);
-    /** @type {boolean} */
     this.matches = patterns.length === 0 || Boolean(parent && (parent.matches || this.#matches()));
     /** @type {string | boolean} */
     this.skip = markOf(options.skip);
@@ -262,9 +235,6 @@ export class Test {
     this.#resolve();
   }
 }
-
-/** @param {unknown} option The value of `skip` or `todo`. */
-export const markOf = (option) => (typeof option === "string" && option) || Boolean(option);
 
 /** Its function runs at once, and only declares its tests. */
 class Suite extends Test {

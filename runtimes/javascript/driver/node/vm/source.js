@@ -77,7 +77,7 @@ export class Source {
   decorate(error) {
     if (!Error.isError(error) || decorated.has(error)) return error;
     const place = recordedFrames(error).find((frame) => frame.place)?.place;
-    if (place?.file !== this.name) return error;
+    if (!place || place.file !== this.name) return error;
     decorated.add(error);
     const { lineOffset, columnOffset } = this.#options;
     const row = place.line - lineOffset;
