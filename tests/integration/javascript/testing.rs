@@ -50,6 +50,8 @@ fn what_cannot_work_says_what_to_use() {
     ] {
         session.run(command).verdict("RTE").has("stderr", words);
     }
+    session.write("built.js", "//# sourceMappingURL=built.js.map");
+    session.run("node --enable-source-maps built.js").verdict("OK").has("stderr", "are not read");
     session.run("NODE_V8_COVERAGE=. node -e 1").verdict("OK").has("stderr", "no coverage");
 }
 

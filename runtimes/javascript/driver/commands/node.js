@@ -11,7 +11,7 @@ import { evaluateEsText, importNamespace, inlineCode } from "../modules/esm.js";
 import { defineLazy, loadDriverFile } from "../modules/lazy.js";
 import { readNodePath } from "../modules/lookup.js";
 import { awaitTopLevel } from "../modules/program.js";
-import { readModule, resolve } from "../modules/registry.js";
+import { ownModules, readModule, resolve } from "../modules/registry.js";
 import { console } from "../node/console.js";
 import { encodingOf } from "../node/encodings.js";
 import { readAll } from "../node/fs/descriptors.js";
@@ -78,6 +78,13 @@ function runText(text, name, { inputType, flags }) {
   }
 }
 
+/** The option changes nothing until a file has a map. @param {string} file @param {string} text */
+function warnOfSourceMap(file, text) {
+  if (!text.includes("//# sourceMappingURL=")) return;
+  ownModules.onRead = undefined;
+  process.emitWarning(`Source maps are not read in this sandbox, so stacks point into ${file}`);
+}
+
 /** @param {string[]} args */
 export function node(args) {
   const options = parseOptions(args, process.env.NODE_OPTIONS);
@@ -91,6 +98,7 @@ export function node(args) {
   const name = code === undefined ? "[stdin]" : "[eval]";
   process.execArgv = args.slice(0, args.length - rest.length).filter((word) => word !== "--");
   process.argv = [process.execPath, ...(file ? rest.with(0, file) : rest)];
+  if (flags.has("--enable-source-maps")) ownModules.onRead = warnOfSourceMap;
   if (flags.has("--no-deprecation")) process.noDeprecation = true;
   if (flags.has("--no-warnings") || process.env.NODE_NO_WARNINGS === "1")
     process.removeAllListeners("warning");

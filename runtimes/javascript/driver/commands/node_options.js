@@ -24,7 +24,15 @@ const LONG_NAMES = {
   "-r": "--require",
   "-v": "--version",
 };
-const FLAGS = ["--check", "--help", "--no-deprecation", "--no-warnings", "--test", "--version"];
+const FLAGS = [
+  "--check",
+  "--enable-source-maps",
+  "--help",
+  "--no-deprecation",
+  "--no-warnings",
+  "--test",
+  "--version",
+];
 const TEST_FLAGS = ["--test-force-exit", "--test-only"];
 const TEST_OPTION =
   /^--test-(concurrency|name-pattern|reporter|reporter-destination|shard|timeout)$/;

@@ -165,10 +165,16 @@ export function resolve(specifier, parent, by) {
 /** @param {string} file One that exists. */
 export const typeOfFile = (file) => (resolutions.get(file) ?? resolve(file, file, "require")).type;
 
+/** @type {{ onRead?: (file: string, text: string) => void }} Told of each of the user's own modules. */
+export const ownModules = {};
+
 /** @param {string} file */
 export function readSource(file) {
-  if (!file.includes("/node_modules/")) stamps.set(file, stampOf(file));
-  return readText(file);
+  if (file.includes("/node_modules/")) return readText(file);
+  stamps.set(file, stampOf(file));
+  const text = readText(file);
+  ownModules.onRead?.(file, text);
+  return text;
 }
 
 /** @param {string} text */
