@@ -101,3 +101,19 @@ print(zstd.open('written.zst').read() == data)";
     assert_eq!(session.out(code), "True\nTrue\nTrue");
     session.run("long.flush()").verdict("RTE").has("stderr", "begun in an earlier cell");
 }
+
+#[test]
+fn pandas_reads_and_writes_zstandard_or_refuses_an_option_by_name() {
+    let session = Session::start("python");
+    let code = "import pandas as pd
+from compression import zstd
+table = pd.DataFrame({'n': range(1000), 'word': 'é'})
+table.to_csv('a.csv.zst', index=False, compression={'method': 'zstd', 'level': 9})
+table.to_pickle('a.pkl.zst')
+print(pd.read_csv('a.csv.zst').equals(table), pd.read_pickle('a.pkl.zst').equals(table))
+print(zstd.open('a.csv.zst').readline())";
+    assert_eq!(session.out(code), "True True\nb'n,word\\n'");
+    let code = "table.to_csv('b.zst', compression={'method': 'zstd', 'compression_params': 1})";
+    session.run(code).verdict("RTE").has("stderr", "'compression_params' is not available");
+    session.run("zstd.train_dict([b'a'], 300)").verdict("RTE").has("stderr", "is_raw=True");
+}

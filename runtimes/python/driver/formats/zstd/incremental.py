@@ -127,6 +127,12 @@ class ZstdDecompressor(_Incremental):
 
     __module__ = "compression.zstd"
 
+    _frame: Frame | None
+    _unread: memoryview
+    _left_of_piece: int
+    _eof: bool
+    _needs_input: bool
+
     def __init__(self, zstd_dict: object = None, options: object = None) -> None:
         self._dictionary, is_prefix = dictionary_of(zstd_dict)
         parameters = parameters_of(options, is_compress=False)
@@ -190,6 +196,6 @@ class ZstdDecompressor(_Incremental):
                 return b"".join(pieces)
 
     def _reset(self) -> None:
-        self._frame: Frame | None = None
+        self._frame = None
         self._unread, self._left_of_piece = _NOTHING, 0
         self._eof, self._needs_input, self._is_busy = False, True, False

@@ -125,7 +125,7 @@ def parameters_of(options: object, *, is_compress: bool) -> dict[str, int]:
     )
     if not isinstance(options, dict):
         raise TypeError(f"{owner}() argument 'options' must be dict, not {type(options).__name__}")
-    parameters = {}
+    parameters: dict[str, int] = {}
     for key, given in options.items():
         if type(key).__name__ == other:
             raise TypeError(f"{kind} options dictionary key must not be a {other} attribute")
