@@ -179,14 +179,14 @@ class ZstdDecompressor(_Incremental):
         return output
 
     def _pass(self, limit: int) -> bytes:
-        self._frame = self._frame or Frame(self._settings, self._dictionary)
+        frame = self._frame = self._frame or Frame(self._settings, self._dictionary)
         pieces, length = [], 0
         while True:
             piece = self._unread[: self._left_of_piece or BLOCK]
             room = min(max(length, BLOCK), _LARGEST_STEP)
             if limit >= 0:
                 room = min(room, limit - length)
-            output, read, self._eof = self._frame.step(piece, "none", room)
+            output, read, self._eof = frame.step(piece, "none", room)
             pieces.append(output)
             length += len(output)
             self._unread, self._left_of_piece = self._unread[read:], len(piece) - read
