@@ -36,12 +36,15 @@ function formatted(format, write) {
   let opening = format.opening ?? "";
   /** @param {Iterable<string>} pieces */
   function print(pieces) {
-    const text = [...pieces].join("");
-    if (text === "") return;
-    write(opening + text);
+    const text = opening + [...pieces].join("");
     opening = "";
+    if (text !== "") write(text);
   }
-  return { write: (event) => print(format.event(event)), end: () => print(format.end?.() ?? []) };
+  return {
+    // No built-in format shows that a test is queued, so a report opens when the first one starts.
+    write: (event) => event.type !== "test:enqueue" && print(format.event(event)),
+    end: () => print(format.end?.() ?? []),
+  };
 }
 
 /** @param {string} name A module whose default export is a reporter. */
