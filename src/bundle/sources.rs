@@ -67,6 +67,11 @@ pub(super) fn font_list(runtime: &dyn Runtime) -> &'static [u8] {
     list.map_or(&[], |(_, bytes)| bytes)
 }
 
+/// The text of `packages.toml`.
+pub(crate) fn package_table() -> &'static [u8] {
+    below("packages.toml".into()).next().map_or(&[], |(_, bytes)| bytes)
+}
+
 /// Names everything that a runtime's bundle is built from. An installed bundle is current if it
 /// was built from the same recipe.
 pub(crate) fn recipe(runtime: &dyn Runtime) -> String {

@@ -27,6 +27,7 @@ pub(crate) enum SetupWait {
     UntilDone,
 }
 
+#[derive(Clone)]
 pub(crate) struct Environment {
     pub(crate) store: Arc<Store>,
     pub(crate) runtimes: Arc<Runtimes>,
@@ -120,6 +121,22 @@ impl Environment {
         let FinishedCell { report, files, .. } =
             run_cell(self, &mut interpreter, context, files, Some(new_seed()?), || true);
         Ok(Execution::new(report, files.abandon()))
+    }
+
+    /// Runs the job once on the current bundle, with a workspace that is no session's.
+    pub(crate) fn run_without_session(
+        &self,
+        job: &Job,
+        workspace: Workspace,
+        stop: &Arc<Stop>,
+    ) -> Result<Execution> {
+        let (bundle, workspace) = (self.current_bundle(job, stop)?, &Arc::new(workspace));
+        self.run_once(&bundle, JobContext { job, workspace, stop, installer: None })
+    }
+
+    /// The same environment, but its guests see `mounts` and not the operator's.
+    pub(crate) fn with_only_mounts(&self, mounts: Vec<Mount>) -> Self {
+        Self { mounts, ..self.clone() }
     }
 
     /// Has the files that a cell wrote flushed before the next checkpoint is.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Release;
+use super::advice::KnownPackage;
 use crate::bundle::fetch::Client;
 use crate::workspace::{BadName, Exceeded};
 
@@ -47,6 +48,15 @@ pub(crate) enum Cause {
     },
     /// Its wheels are all for some platform, and its source does not build without a compiler.
     NativeRelease(Release),
+    /// The table of known packages says that no release of it can work.
+    Unavailable {
+        package: String,
+        entry: &'static KnownPackage,
+    },
+    /// A project among the session's files gave no wheel, for this reason.
+    ProjectNotBuilt(String),
+    /// Such a project has the name of this built-in package.
+    ProjectIsBuiltIn(Release),
     /// A source release gave no wheel.
     NotBuilt {
         release: Release,

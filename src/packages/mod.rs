@@ -4,6 +4,7 @@
 //! Dependencies are followed here, because either client would fetch, and build, a URL that a
 //! package names.
 
+mod advice;
 mod commands;
 mod context;
 mod error;
@@ -17,6 +18,7 @@ mod unpack;
 
 use serde::Deserialize;
 
+pub(crate) use self::advice::{Ecosystem, Installs};
 pub(crate) use self::context::{InstallContext, InstallLimits};
 pub(crate) use self::error::{
     Cause, Chain, Conflict, Constraint, Defect, InstallError, OlderReleases,
@@ -26,7 +28,9 @@ pub(crate) use self::listing::{InstalledPackages, list};
 use self::node::NodeRequest;
 pub(crate) use self::node::install as install_node;
 use self::python::PythonRequest;
-pub(crate) use self::python::{GuestPython, install as install_python};
+pub(crate) use self::python::{
+    GuestOutput, GuestPython, GuestRun, LocalProject, RunGuest, install as install_python,
+};
 use crate::language::Language;
 
 /// The most packages that one install may add. It bounds the downloads that one name can set off.

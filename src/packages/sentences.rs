@@ -23,6 +23,12 @@ impl Display for Cause {
                 write!(f, "{package} has native code (in {dependency} and its like), {NATIVE}")
             }
             Self::NativeRelease(release) => write!(f, "{release} has native code, {NATIVE}"),
+            Self::Unavailable { package, entry } => write!(f, "{package} {}", entry.cause()),
+            Self::ProjectNotBuilt(why) => write!(f, "it could not be built: {why}"),
+            Self::ProjectIsBuiltIn(release) => write!(
+                f,
+                "{release} is built in and cannot be replaced. To use your own copy, put its folder on PYTHONPATH"
+            ),
             Self::NotBuilt { release, why } => {
                 write!(f, "{release} is published only as source, and was not built: {why}")
             }

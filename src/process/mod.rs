@@ -25,6 +25,8 @@ pub(crate) struct Launcher {
     pub(crate) runtimes: Arc<Runtimes>,
     pub(crate) budget: Arc<MemoryBudget>,
     pub(crate) limits: ProcessLimits,
+    /// Whether the operator allows installs, which a hint about a missing module depends on.
+    pub(crate) allows_installs: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

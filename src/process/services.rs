@@ -12,6 +12,7 @@ use super::error::ProcessError;
 use super::family::Process;
 use super::launch::Order;
 use super::table::{Exit, MAIN, Pid};
+use crate::packages::{Ecosystem, Installs};
 use crate::sandbox::{Handling, Signal, wait_for};
 use crate::services::{Answer, Call, Result, Service, ServiceError, Services};
 use crate::workspace::{Errno, Fd, PIPE_CAPACITY};
@@ -21,10 +22,12 @@ use crate::workspace::{Errno, Fd, PIPE_CAPACITY};
 const TIME_TO_DIE: Duration = Duration::from_millis(200);
 /// What a string in a list costs the host, however short it is.
 const PER_STRING: u64 = 64;
+/// In bytes. The name is copied and compared many times over.
+const LONGEST_MODULE_NAME: usize = 1024;
 
 type Serve = fn(&Process, &mut Call<'_>) -> Result<Answer>;
 
-const SERVICES: [(&str, Serve); 10] = [
+const SERVICES: [(&str, Serve); 11] = [
     ("process_self", describe),
     ("process_start", start),
     ("process_wait", wait),
@@ -35,6 +38,7 @@ const SERVICES: [(&str, Serve); 10] = [
     ("dup", duplicate),
     ("close", close),
     ("install", install),
+    ("import_hint", import_hint),
 ];
 
 /// The standard services, and those of `process`.
@@ -213,4 +217,22 @@ fn install(process: &Process, call: &mut Call<'_>) -> Result<Answer> {
     let answer = installer(call);
     process.fds.files().close_packages();
     answer
+}
+
+fn import_hint(process: &Process, call: &mut Call<'_>) -> Result<Answer> {
+    #[derive(Deserialize)]
+    struct Header {
+        ecosystem: Ecosystem,
+        module: String,
+    }
+    let Header { ecosystem, module } = call.header()?;
+    if module.len() > LONGEST_MODULE_NAME {
+        return Err(ServiceError::invalid("the module's name is too long"));
+    }
+    let installs = match (process.family.launcher.allows_installs, &process.family.installer) {
+        (false, _) => Installs::NotAllowed,
+        (true, None) => Installs::NoSession,
+        (true, Some(_)) => Installs::Possible,
+    };
+    Answer::header(&ecosystem.hint(&module, installs))
 }

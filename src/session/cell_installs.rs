@@ -9,7 +9,7 @@ use serde_json::json;
 use super::open::OpenSession;
 use super::packages::PackageInstaller;
 use super::{SessionError, language_named, quoted};
-use crate::packages::{InstallError, Wanted};
+use crate::packages::{InstallError, LocalProject, Wanted};
 use crate::process::Installer;
 use crate::sandbox::{Captured, Stop};
 use crate::services::{Answer, ServiceError};
@@ -22,6 +22,8 @@ const LONGEST_SENTENCE: usize = 1500;
 struct Request {
     language: String,
     packages: Vec<Wanted>,
+    /// Its contents are the call's body.
+    project: Option<LocalProject>,
 }
 
 impl PackageInstaller {
@@ -35,9 +37,12 @@ impl PackageInstaller {
         // Each install replaces the whole folder, so two at once would lose one.
         let turn = Mutex::new(());
         Arc::new(move |call| {
-            let Request { language, packages } = call.header()?;
+            let Request { language, packages, mut project } = call.header()?;
+            if let Some(project) = &mut project {
+                project.contents = call.owned_body()?;
+            }
             let language = language_named(&language).map_err(refusal)?;
-            let install = this.prepare(language, &packages).map_err(refusal)?;
+            let install = this.prepare(language, &packages, project).map_err(refusal)?;
             let (_turn, lock) = (turn.lock(), lock.upgrade().ok_or(ServiceError::Stopped)?);
             call.check_stop()?;
             let done = this.install_locked(&session, &lock, &install, &Stop::within(call.stop()));
@@ -55,7 +60,8 @@ fn refusal(error: SessionError) -> ServiceError {
             format!("{error} Ask the operator to start it with `--allow-install`.")
         }
         SessionError::Install(InstallError::Failed { package, cause, .. }) => {
-            format!("{} was not installed: {cause}", quoted(package))
+            let advice = cause.advice().map(|advice| format!(". {advice}")).unwrap_or_default();
+            format!("{} was not installed: {cause}{advice}", quoted(package))
         }
         SessionError::Install(InstallError::InvalidName(name)) => format!(
             "{} is not a package's name. URLs, paths and extras are not accepted.",

@@ -148,11 +148,8 @@ impl Cells {
 
     fn run_without_session(&self, job: &Job, stop: &Arc<Stop>) -> Result<CellResult> {
         let folder = self.store.scratch()?;
-        let workspace = &Arc::new(Workspace::new(folder.path().into(), self.limits.files()));
-        let bundle = self.environment.current_bundle(job, stop)?;
-        let execution = self
-            .environment
-            .run_once(&bundle, JobContext { job, workspace, stop, installer: None })?;
+        let workspace = Workspace::new(folder.path().into(), self.limits.files());
+        let execution = self.environment.run_without_session(job, workspace, stop)?;
         Ok(CellResult::without_session(execution))
     }
 

@@ -264,6 +264,7 @@ fn kernel_layer(
             runtimes: runtimes.clone(),
             budget: MemoryBudget::new(settings.limits.total_memory(), reclaim),
             limits: settings.limits.processes(),
+            allows_installs: settings.allow_install,
         }),
         mounts: settings.mounts.clone(),
         disk_reserve: settings.limits.files().free_disk,

@@ -6,6 +6,7 @@
 //! calls are served in the order in which they are first polled.
 
 mod arrivals;
+mod builds;
 mod caller;
 mod cell_installs;
 mod cells;

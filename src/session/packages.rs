@@ -16,8 +16,8 @@ use crate::bundle::Task;
 use crate::kernel::{Environment, Job, Progress};
 use crate::language::Language;
 use crate::packages::{
-    GuestPython, InstallContext, InstallError, InstallLimits, Installed, PackageRequest, Wanted,
-    install_node, install_python,
+    GuestPython, InstallContext, InstallError, InstallLimits, Installed, LocalProject,
+    PackageRequest, Wanted, install_node, install_python,
 };
 use crate::sandbox::Stop;
 use crate::store::{SessionId, SessionLock, Store};
@@ -29,6 +29,8 @@ pub(crate) struct Install {
     name: String,
     names_version: bool,
     request: PackageRequest,
+    /// Only `pip install` can name one.
+    project: Option<LocalProject>,
     /// Never run. It names the runtime to load, and carries the install's progress.
     job: Job,
 }
@@ -55,8 +57,10 @@ impl PackageInstaller {
         &self,
         language: &'static Language,
         wanted: &[Wanted],
+        project: Option<LocalProject>,
     ) -> Result<Install> {
-        let name = Vec::from_iter(wanted.iter().map(|one| &*one.name)).join(", ");
+        let labels = project.iter().map(|project| &*project.label);
+        let name = Vec::from_iter(labels.chain(wanted.iter().map(|one| &*one.name))).join(", ");
         if !self.is_allowed {
             return Err(SessionError::InstallNotAllowed(name));
         }
@@ -65,6 +69,7 @@ impl PackageInstaller {
             name,
             names_version: wanted.iter().any(|one| one.version().is_some_and(|it| it != "latest")),
             request,
+            project,
             job: self.jobs.create(language, Task::Inspect, JobOptions::default())?,
         })
     }
@@ -98,13 +103,13 @@ impl PackageInstaller {
         install: &Install,
         stop: &Arc<Stop>,
     ) -> Result<Installed> {
-        let Install { name, names_version, request, job } = install;
+        let Install { name, names_version, request, project, job } = install;
         let (limits, workspace) = (&self.limits, &session.workspace);
         let work: Box<dyn FnOnce(&InstallContext<'_>) -> _> = match request {
             PackageRequest::Python(request) => {
                 let bundle = self.environment.session_bundle(job, lock, stop)?;
-                let python = GuestPython::of(&bundle)?;
-                Box::new(move |context| install_python(context, &python, request))
+                let python = GuestPython::of(&bundle, self.build_sandbox(stop))?;
+                Box::new(move |context| install_python(context, &python, request, project.as_ref()))
             }
             PackageRequest::Node(request) => {
                 let node = self.environment.session_description(job, lock);

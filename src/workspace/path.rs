@@ -11,6 +11,7 @@ use super::{BadName, Errno, check_names, escape, unescape};
 pub(super) const MAX_PATH: usize = 2048;
 
 pub(super) const WORKSPACE: &str = "/workspace";
+pub(super) const PACKAGES: &str = "/packages";
 
 /// Begins the stored form of a path that is not UTF-8. No path holds this character.
 const STORED_ESCAPED: char = '\0';
@@ -27,6 +28,10 @@ impl GuestPath {
 
     pub(crate) fn workspace() -> Self {
         Self(WORKSPACE.into())
+    }
+
+    pub(crate) fn packages() -> Self {
+        Self(PACKAGES.into())
     }
 
     /// Takes a path of our own, which is already in normal form.

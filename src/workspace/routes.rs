@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::devices::DEVICES;
 use super::escapes::{from_host, to_host};
 use super::folder::{HELD_AREA, PACKAGES_AREA, TMP_AREA, WORKSPACE_AREA};
-use super::path::WORKSPACE;
+use super::path::{PACKAGES, WORKSPACE};
 use super::{
     BadName, Device, Entry, Errno, GuestPath, Kind, Mount, check_names, if_present, unescape,
 };
@@ -25,7 +25,7 @@ pub(super) const HELD: &str = "held:";
 pub(super) const OWN_ROUTES: [(&str, &str, Access); 4] = [
     (WORKSPACE, WORKSPACE_AREA, Access::Counted),
     ("/tmp", TMP_AREA, Access::Counted),
-    ("/packages", PACKAGES_AREA, Access::ReadOnly),
+    (PACKAGES, PACKAGES_AREA, Access::ReadOnly),
     (HELD, HELD_AREA, Access::Counted),
 ];
 

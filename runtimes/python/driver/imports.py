@@ -3,13 +3,23 @@
 import importlib
 import os
 import sys
+import warnings
 import zlib
 from dataclasses import dataclass
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader, SourcelessFileLoader
+from importlib.machinery import (
+    FileFinder,
+    ModuleSpec,
+    PathFinder,
+    SourceFileLoader,
+    SourcelessFileLoader,
+)
 from types import CodeType, ModuleType
 
 from . import current, layout
 from .patching import Function, when_imported, wrap
+
+_EDITABLE = ".editable"
+"""A file that `pip install -e` leaves in a module's place. It names the folder that has it."""
 
 
 @dataclass
@@ -117,6 +127,13 @@ def _checksum(path: str) -> int | None:
         return None
 
 
+class _PackageLoader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType | None:
+        # pip compiles a package as it installs it, so its users never see the compiler's warnings.
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            return super().get_code(fullname)
+
+
 class _WatchingLoader(SourceFileLoader):
     _code: CodeType | None = None
 
@@ -144,7 +161,11 @@ class _FreshFinder(FileFinder):
         if self._listed_in != (now := (current.number, current.children_ended)):
             self._listed_in = now
             self.invalidate_caches()
-        return super().find_spec(fullname, target)
+        spec = super().find_spec(fullname, target)
+        if spec and spec.origin and spec.origin.endswith(_EDITABLE):
+            with open(spec.origin, "rb") as file:
+                return PathFinder.find_spec(fullname, [os.fsdecode(file.read())], target)
+        return spec
 
 
 def _path_hook(path: str) -> FileFinder:
@@ -152,5 +173,6 @@ def _path_hook(path: str) -> FileFinder:
     archive = any(part.endswith((".zip", ".whl", ".egg")) for part in path.split("/"))
     if not os.path.isdir(path) and (archive or os.path.exists(path)):
         raise ImportError("not a folder", path=path)
-    loader = SourceFileLoader if path.startswith(layout.PACKAGES) else _WatchingLoader
-    return _FreshFinder(path, (loader, [".py"]), (SourcelessFileLoader, [".pyc"]))
+    loader = _PackageLoader if path.startswith(layout.PACKAGES) else _WatchingLoader
+    suffixes = [".py", _EDITABLE] if path == layout.PACKAGES else [".py"]
+    return _FreshFinder(path, (loader, suffixes), (SourcelessFileLoader, [".pyc"]))

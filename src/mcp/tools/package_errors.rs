@@ -46,6 +46,9 @@ fn not_installed(requested: &str, names_version: bool, cause: Cause) -> Refusal 
         Cause::Io(error) => return error.into(),
         other => other,
     };
+    if let Some(advice) = cause.advice() {
+        return Refusal::new(Code::DependencyMissing, error, advice);
+    }
     let choose_again = if names_version { WIDEN_THE_VERSION } else { CHOOSE_ANOTHER_PACKAGE };
     let (code, remedy) = match cause.root() {
         Cause::ExternalDependency { .. } => (Code::PermissionDenied, choose_again),

@@ -52,7 +52,7 @@ impl Tool for InstallPackage {
     async fn call(self, call: &ToolCall) -> Result<Installed> {
         let (keeper, language) = (&call.keeper, language_named(&self.language)?);
         let wanted = Wanted { name: self.package, version: self.version, ..Wanted::default() };
-        let install = keeper.packages.prepare(language, &[wanted])?;
+        let install = keeper.packages.prepare(language, &[wanted], None)?;
         let (caller, progress) = (call.caller().await?, install.progress());
         let work = keeper.packages.install(&caller, self.session_id.as_deref(), install);
         let (session_id, done) = call.reporting(&progress, work).await?;

@@ -18,7 +18,7 @@ use self::registry::NpmRegistry;
 use self::spec::{NpmName, Spec};
 use self::tree::{PackageFolder, Tree};
 use super::unpack::read_metadata;
-use super::{InstallContext, InstallNotice, Installed, Invalid, Release, Result};
+use super::{Ecosystem, InstallContext, InstallNotice, Installed, Invalid, Release, Result};
 use crate::bundle::Description;
 use crate::workspace::if_present;
 
@@ -46,6 +46,10 @@ pub(crate) fn install(
     node: &Description,
     requests: &[NodeRequest],
 ) -> Result<Installed> {
+    // In a project's list, one that installs and is never used must not hold up the rest.
+    if let [request] = requests {
+        Ecosystem::Node.check(request.spec.name.as_str())?;
+    }
     let mut all = Installed::default();
     for request in requests {
         let Installed { version, added, notices } = request.install(context, node)?;

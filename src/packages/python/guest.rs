@@ -4,6 +4,7 @@ use std::io::{self, BufReader, ErrorKind};
 use std::rc::Rc;
 
 use super::distribution::{Distribution, Origin, is_metadata};
+use super::source::RunGuest;
 use crate::bundle::{Description, Loaded};
 use crate::packages::unpack::read_metadata;
 
@@ -12,17 +13,20 @@ pub(crate) struct GuestPython {
     pub(super) version: String,
     /// The packages that come with the interpreter.
     pub(super) built_in: Vec<Rc<Distribution>>,
+    /// Runs the guests that build source releases for it.
+    pub(super) run_guest: RunGuest,
 }
 
 impl GuestPython {
     /// One with no built-in packages.
     #[cfg(test)]
     pub(super) fn bare(version: &str) -> Self {
-        Self { version: version.into(), built_in: Vec::new() }
+        let run_guest: RunGuest = Box::new(|_| Err(ErrorKind::Unsupported.into()));
+        Self { version: version.into(), built_in: Vec::new(), run_guest }
     }
 
     /// `bundle` is the session's own, which may be older than the one that new sessions get.
-    pub(crate) fn of(bundle: &Loaded) -> io::Result<Self> {
+    pub(crate) fn of(bundle: &Loaded, run_guest: RunGuest) -> io::Result<Self> {
         // The description names what can be imported, but only the metadata has versions and extras.
         let Description { version, library, .. } = &bundle.description;
         let file = bundle.libraries.iter().find_map(|mount| mount.open(library).ok());
@@ -34,6 +38,6 @@ impl GuestPython {
                 built_in.extend(Distribution::read(&metadata, Origin::BuiltIn).map(Rc::new));
             }
         }
-        Ok(Self { version: version.clone(), built_in })
+        Ok(Self { version: version.clone(), built_in, run_guest })
     }
 }

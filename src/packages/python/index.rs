@@ -13,9 +13,9 @@ use super::pip::{ListedFile, Pip};
 use super::project::{Files, Project, admits};
 use super::requirement::{ProjectName, Requirement};
 use super::resolve::{Catalog, Resolver, Verdict};
-use super::source::{self, SourceRelease};
+use super::source::{self, BuildOptions, SourceRelease};
 use super::{GuestPython, PythonRequest, wheels};
-use crate::packages::{Cause, Chain, InstallContext, MAX_PACKAGES, Release, Result};
+use crate::packages::{Cause, Chain, Ecosystem, InstallContext, MAX_PACKAGES, Release, Result};
 
 /// The most releases whose metadata is fetched at once, while going back through a project's.
 const MAX_BATCH: usize = 16;
@@ -63,7 +63,9 @@ impl Catalog for Index<'_> {
     }
 
     fn describe(&self, name: &ProjectName, version: &Version) -> Result<Verdict> {
-        if self.verdict(name, version).is_none() {
+        if let Err(cause) = Ecosystem::Python.check(&name.to_string()) {
+            return Ok(Err(cause.into()));
+        } else if self.verdict(name, version).is_none() {
             self.fetch_metadata(name, version)?;
         }
         self.verdict(name, version).map_or_else(|| self.fetch(name, version), Ok)
@@ -184,7 +186,7 @@ impl<'a> Index<'a> {
         Ok(Rc::new(found))
     }
 
-    fn check_python(&self, release: &Release, wanted: &Option<String>) -> Result<()> {
+    pub(super) fn check_python(&self, release: &Release, wanted: &Option<String>) -> Result<()> {
         let suits = admits(wanted.as_deref(), &self.python_version);
         if suits { Ok(()) } else { Err(self.other_python(release, wanted.clone())) }
     }
@@ -218,9 +220,15 @@ impl<'a> Index<'a> {
         let builds = Builds { begun: before.begun + 1, is_under_way: true, failure: None };
         self.builds.borrow_mut().insert(name.clone(), builds.clone());
         let file = &self.download(archive)?;
-        let source = SourceRelease { release: release.clone(), file, has_native_wheels };
+        let source = SourceRelease { release: release.clone(), file };
         let install_tools = |lines: &[String]| self.install_tools(&release, lines);
-        let verdict = match source::build(self.context, self.python, &source, &install_tools) {
+        let verdict = match source::build(
+            self.context,
+            self.python,
+            &source,
+            &BuildOptions::default(),
+            &install_tools,
+        ) {
             Ok(wheel) => self.read(name, version, &wheel)?,
             Err(cause) if cause.is_fatal() => return Err(cause),
             Err(cause) => Err(cause.into()),
@@ -232,7 +240,7 @@ impl<'a> Index<'a> {
     }
 
     /// Unpacks what the build of `release` requires into a throwaway folder, and gives that.
-    fn install_tools(&self, release: &Release, lines: &[String]) -> Result<PathBuf> {
+    pub(super) fn install_tools(&self, release: &Release, lines: &[String]) -> Result<PathBuf> {
         let environment = Environment { python_version: &self.python.version, extra: "" };
         let mut requests = Vec::new();
         for line in lines {

@@ -4,6 +4,7 @@ mod distribution;
 mod explain;
 mod guest;
 mod index;
+mod local;
 mod marker;
 mod misbehaving;
 mod pip;
@@ -25,17 +26,21 @@ use self::distribution::{Distribution, Origin};
 use self::explain::Explainer;
 pub(crate) use self::guest::GuestPython;
 use self::index::Index;
-use self::requirement::{ProjectName, Requirement, normalise};
+pub(crate) use self::local::LocalProject;
+pub(super) use self::requirement::normalise;
+use self::requirement::{ProjectName, Requirement};
 use self::resolve::{Resolver, Solution};
+pub(crate) use self::source::{GuestOutput, GuestRun, RunGuest};
 use super::{
-    InstallContext, InstallNotice, Installed, Invalid, MAX_REQUIREMENT_LENGTH, Release, Result,
-    Wanted,
+    Ecosystem, InstallContext, InstallNotice, Installed, Invalid, MAX_REQUIREMENT_LENGTH, Release,
+    Result, Wanted,
 };
 
 pub(super) fn list(packages: &Dir) -> io::Result<Vec<Release>> {
     Ok(Distribution::installed(packages)?.values().map(Distribution::release).collect())
 }
 
+#[derive(Clone)]
 pub(crate) struct PythonRequest {
     requirement: Requirement,
     /// Whether a newer version is preferred to the one that is installed.
@@ -58,16 +63,31 @@ impl PythonRequest {
     }
 }
 
-/// Installs versions that meet all of `requests` at once.
+/// Installs versions that meet all of `requests` at once, and `project` with what it needs.
 pub(crate) fn install(
     context: &InstallContext<'_>,
     python: &GuestPython,
     requests: &[PythonRequest],
+    project: Option<&LocalProject>,
 ) -> Result<Installed> {
     let old = Distribution::installed(&context.packages)?;
     let old: Vec<_> = old.into_values().map(Rc::new).collect();
     let index = Index::new(context, python);
-    let resolver = Resolver::new(&index, python, &old, requests);
+    let (mut present, mut requests) = (old.clone(), requests.to_vec());
+    for name in requests.iter().map(|request| &request.requirement.name) {
+        if old.iter().all(|old| old.name != *name) {
+            Ecosystem::Python.check(&name.to_string())?;
+        }
+    }
+    if let Some(project) = project {
+        // The resolver takes it for installed already, and so looks no further for its version.
+        let (wheel, request) = project.prepare(context, python, &index)?;
+        present.retain(|old| old.name != wheel.name);
+        present.push(Rc::new(wheel));
+        requests.push(request);
+    }
+    let requests = &requests[..];
+    let resolver = Resolver::new(&index, python, &present, requests);
     let solution = resolver.resolve()?;
     let mut installed = Installed::default();
     if let [request] = requests

@@ -48,7 +48,7 @@ fn is_in_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || "-_.".contains(letter)
 }
 
-pub(super) fn normalise(name: &str) -> String {
+pub(in crate::packages) fn normalise(name: &str) -> String {
     let words: Vec<&str> =
         name.trim().split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
     words.join("-").to_ascii_lowercase()

@@ -43,7 +43,7 @@ fn a_module_that_failed_or_was_absent_is_tried_again() {
     let session = Session::start("node");
     session.write("a.mjs", "import './b.mjs'; import 'late'; export const a = 1");
     session.write("b.mjs", "import './a.mjs'; import fs from 'fs'\nfs.readFileSync('data')");
-    fails(&session, "import './a.mjs'", "install_package");
+    fails(&session, "import './a.mjs'", "It is not installed");
     session.write("node_modules/late/index.js", "");
     fails(&session, "await import('./a.mjs')", "/workspace/b.mjs:2");
     session.write("data", "");

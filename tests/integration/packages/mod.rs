@@ -1,6 +1,7 @@
 //! `install_package`, through the real pip and npm.
 
 mod going_back;
+mod hints;
 mod mirror;
 mod node;
 mod pip;
@@ -8,6 +9,7 @@ mod published;
 mod python;
 mod session;
 mod settings;
+mod source;
 
 use serde_json::json;
 

@@ -70,3 +70,36 @@ fn lodash_zod_and_date_fns_work() {
     );
     assert_eq!(printed, "[ [ 1, 2 ], [ 3 ] ] invalid_type January 4th, 1970");
 }
+
+#[test]
+#[ignore = "slow: setuptools is compiled for each build"]
+fn real_source_releases_and_real_backends_build() {
+    let session = Server::start(&["--allow-install"]).session("python3");
+    for name in ["docopt", "wget", "crcmod"] {
+        install(&session, name).ok();
+    }
+    let code = "import crcmod.predefined, docopt, wget\n\
+                print(docopt.docopt('Usage: p <n>', ['3']), wget.filename_from_url('http://a/b.c'))\n\
+                print(hex(crcmod.predefined.mkCrcFun('crc-32')(b'123456789')))";
+    assert_eq!(session.out(code), "{'<n>': '3'} b.c\n0xcbf43926");
+    install(&session, "lz4").refused("dependency_missing", "native code");
+
+    for (tool, backend) in [
+        ("setuptools", "setuptools.build_meta"),
+        ("flit_core", "flit_core.buildapi"),
+        ("hatchling", "hatchling.build"),
+        ("poetry-core", "poetry.core.masonry.api"),
+        ("pdm-backend", "pdm.backend"),
+    ] {
+        let name = format!("by_{}", tool.replace('-', "_"));
+        let project = format!(
+            "[build-system]\nrequires = ['{tool}']\nbuild-backend = '{backend}'\n\
+             [project]\nname = '{name}'\nversion = '1'\ndescription = ''"
+        );
+        session.write(&format!("{tool}/pyproject.toml"), project);
+        session.write(&format!("{tool}/src/{name}/__init__.py"), "");
+        let code = format!("%pip install -q -e ./{tool}\nprint(__import__('{name}').__file__)");
+        let reply = session.run_with(&code, serde_json::json!({"timeout": 120})).ok();
+        assert_eq!(reply.text("stdout"), format!("/workspace/{tool}/src/{name}/__init__.py\n"));
+    }
+}

@@ -134,7 +134,7 @@ fn ipython_and_jsonschema_are_taken_from_before_they_needed_native_code() {
     let session = mirror.session("python3", &[]);
     session.out("import IPython.core.display_functions");
     let reply = install(&session, "charts")
-        .has("notice", "ipython 9.13 needs psutil, and psutil 7 has native code");
+        .has("notice", "ipython 9.13 needs psutil, and psutil has native code");
     assert_eq!(added(reply), ["charts 1", "ipython 9.12", "jsonschema 4.17"]);
     // It takes over from the stand-in, and its `display` becomes the one that shows things here.
     let shown = session.out("import IPython; IPython.display(IPython.__file__)");

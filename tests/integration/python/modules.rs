@@ -9,7 +9,7 @@ use crate::support::Server;
 fn a_module_is_found_once_it_exists_and_leaves_no_cache() {
     let session = python();
     session.out("import os, sys; sys.path.append('/workspace/later')");
-    each_fails(&session, &[("import rates", "install_package")]);
+    each_fails(&session, &[("import rates", "sys.path")]);
     session.write("later/rates.py", "VAT = 21");
     assert_eq!(
         session.out("import rates; print(rates.VAT, os.listdir('later'))"),

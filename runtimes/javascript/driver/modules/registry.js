@@ -7,6 +7,7 @@ import { readText } from "../node/fs/descriptors.js";
 import { path } from "../node/path.js";
 import { fileURLToPath } from "../node/file_urls.js";
 import { NO_HEADER, callForHeader } from "../services.js";
+import { adviceOnMissing } from "./missing.js";
 
 /** @typedef {{ path: string, type?: "module" | "commonjs" }} Resolved */
 
@@ -84,9 +85,7 @@ export function forgetStale() {
 function notFound(specifier, parent, by, cause) {
   if (cause.code !== "MODULE_NOT_FOUND") return codedError(Error, cause.code, cause.message);
   const code = by === "import" ? "ERR_MODULE_NOT_FOUND" : cause.code;
-  const advice = /^[./#]/.test(specifier)
-    ? ""
-    : "\nIt is not installed: add it with install_package or npm install, or put it in /workspace/node_modules.";
+  const advice = /^[./#]/.test(specifier) ? "" : `\n${adviceOnMissing(specifier, parent)}`;
   return codedError(
     Error,
     code,

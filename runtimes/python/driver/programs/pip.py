@@ -28,7 +28,7 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(
             2,
-            f"ERROR: {message}\nThis sandbox's pip has only `install` (by name, with -r, -U and "
+            f"ERROR: {message}\nThis sandbox's pip has only `install` (with -r, -e, -U and "
             "-q), `list`, `freeze` and `show`.\n",
         )
 
@@ -46,7 +46,8 @@ def main(words: list[str]) -> None:
             # It needs a parser of requirements, which every image would otherwise carry.
             from .pip_install import install
 
-            install(options.packages, options.requirement, options.upgrade, "quiet" in options)
+            texts = [*options.packages, *(f"-e {path}" for path in options.editable)]
+            install(texts, options.requirement, options.upgrade, "quiet" in options)
         case "list":
             _list(options.format)
         case "freeze":
@@ -68,6 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     install = commands.add_parser("install", parents=[common], help="add pure Python packages")
     install.add_argument("packages", nargs="*")
     install.add_argument("-r", "--requirement", action="append", default=[], metavar="FILE")
+    install.add_argument("-e", "--editable", action="append", default=[], metavar="FOLDER")
     install.add_argument("-U", "--upgrade", action="store_true")
     listing = commands.add_parser("list", parents=[common], help="list the packages")
     listing.add_argument("--format", choices=("columns", "freeze", "json"), default="columns")

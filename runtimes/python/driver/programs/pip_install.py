@@ -12,11 +12,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from .. import layout, services
+from . import pip_projects
 from .pip import location
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _INCLUDE = re.compile(r"(?:-r\s*|--requirement[\s=]+)(.+)")
-_ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz")
 
 
 def install(texts: list[str], files: list[str], upgrades: bool, is_quiet: bool) -> None:
@@ -24,10 +24,15 @@ def install(texts: list[str], files: list[str], upgrades: bool, is_quiet: bool) 
     if not texts and not files:
         raise SystemExit("ERROR: You must give at least one requirement to install")
     lines = [*texts, *(line for file in files for line in _lines_of(file, ()))]
-    wanted = [need for need in map(_parse, lines) if not need.marker or need.marker.evaluate()]
+    projects = [project for project in map(pip_projects.parse, lines) if project]
+    needs = [_parse(line) for line in lines if not pip_projects.parse(line)]
+    wanted = [need for need in needs if not need.marker or need.marker.evaluate()]
     report = [f"Requirement already satisfied: {it} in /usr/bin" for it in wanted if _is_pip(it)]
     wanted = [need for need in wanted if not _is_pip(need)]
-    added = _meet(wanted, upgrades)
+    added: dict[str, str] = {}
+    for project in projects:
+        added |= _install_project(project)
+    added |= _meet(wanted, upgrades)
     for need in wanted:
         if canonicalize_name(need.name) not in added and (found := _find(need.name)):
             place = f"{location(found)} ({found.version})"
@@ -70,16 +75,23 @@ def _parse(text: str) -> Requirement:
         need = Requirement(text)
     except InvalidRequirement:
         need = None
-    if need is None or need.url or need.name.endswith(_ARCHIVES):
+    if need is None or need.url:
         raise SystemExit(
-            f"ERROR: Cannot install {text!r}. This sandbox's pip takes a name and a version, and "
-            "no path, URL or option in their place. Put a folder of your own on PYTHONPATH."
+            f"ERROR: Cannot install {text!r}. This sandbox's pip takes a name and a version, or "
+            "the path of a project, a wheel or a source archive. It takes no URL or option there."
         )
     return need
 
 
 def _is_pip(need: Requirement) -> bool:
     return canonicalize_name(need.name) == "pip"
+
+
+def _install_project(project: pip_projects.Project) -> dict[str, str]:
+    try:
+        return _call_host(*pip_projects.request(project))
+    except services.ServiceError as error:
+        raise SystemExit(f"ERROR: {error}\n{pip_projects.WITHOUT_INSTALL}") from None
 
 
 def _meet(wanted: list[Requirement], upgrades: bool) -> dict[str, str]:
@@ -128,7 +140,11 @@ def _ask_host(wanted: list[Requirement], upgrades: bool) -> dict[str, str]:
         }
         for need in wanted
     ]
-    answer: Any = services.call("install", {"language": "python3", "packages": packages}).header
+    return _call_host({"packages": packages})
+
+
+def _call_host(header: dict[str, object], body: bytes = b"") -> dict[str, str]:
+    answer: Any = services.call("install", {"language": "python3", **header}, body).header
     for notice in answer["notices"]:
         print(f"WARNING: {notice}", file=sys.stderr)
     metadata.MetadataPathFinder.invalidate_caches()
