@@ -61,7 +61,7 @@ fn javascript_advises_an_install_only_where_one_can_help() {
     each_advises_no_install(
         &session,
         &[
-            ("require('sharp')", "jimp"),
+            ("require('sharp')", "Use Pillow"),
             ("import 'puppeteer/lib/a.js'", "puppeteer needs a browser"),
             ("require('axios')", "needs the network"),
             ("require('@my/thing/nothing')", "@my/thing is installed"),
