@@ -91,7 +91,9 @@ function bodyOf(module, content, file) {
   // Text that a hook has made is CommonJS, whatever the file holds.
   const isAsRead = sources.get(module) === content;
   sources.delete(module);
-  const type = isAsRead ? typeOfFile(file) : "commonjs";
+  // `require` does not ask package.json about a file with no extension, such as `yargs/yargs`.
+  const declared = isAsRead && path.extname(file) ? typeOfFile(file) : undefined;
+  const type = isAsRead ? declared : "commonjs";
   if (type === "module") return undefined;
   const { code, map } = isAsRead
     ? readModule(file, content)
