@@ -9,15 +9,17 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-# Anywhere in a name, as in CGATS_LICENSE.txt and THIRD-PARTY-NOTICES.md.
-LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+# Anywhere in a name, as in CGATS_LICENSE.txt and THIRD-PARTY-NOTICES.md. Or a licence's own name at
+# the top of a package, as in MPL-2.0.txt.
+LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice|^(mpl|l?gpl)-\d", re.IGNORECASE)
 # Files that hold a licence, though their names do not say so. This one has Adobe's.
 OTHER_LICENCES = {"pdfminer/cmap/README.txt"}
 SOURCE_SUFFIXES = {".rs", ".py", ".js", ".json", ".toml", ".yml"}
 RULE = "=" * 100
 PROGRAM_PREFACE = """\
 The program contains Rust's standard library (MIT OR Apache-2.0) and the crates below, unchanged.
-Each crate's source is published on crates.io, under the name and version given here.
+Each crate's source is published on crates.io, under the name and version given here. One that
+offers the GPL or the LGPL as a choice is used under its other licence.
 """
 TOOLBOX_PREFACE = """\
 The modules in toolbox/ contain Rust's standard library (MIT OR Apache-2.0), wasi-libc (MIT OR

@@ -78,7 +78,7 @@ def gather(folder: Path, program: Path, toolbox: Toolbox, languages: list[str]) 
 
 
 def wheel(program: Path, toolbox: Toolbox, scratch: Path) -> Path:
-    """Build the wheel. Python's package would make it five times the size, and pip can fetch it."""
+    """Build the wheel. Python's packages would add over 100 MB to it, and pip can fetch them."""
     shutil.rmtree(WHEEL_DATA, ignore_errors=True)
     try:
         gather(WHEEL_DATA / "data" / "share" / "cellkeep", program, toolbox, ["javascript"])

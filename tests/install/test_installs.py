@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -100,21 +101,35 @@ def linked_crates(cargo):
     return listed() - listed("--depth=0")
 
 
+def pinned(runtimes):
+    """The files that are pinned for the runtimes that match a pattern."""
+    lists = (
+        tomllib.loads(path.read_text()) for path in ROOT.glob(f"runtimes/{runtimes}/pins.toml")
+    )
+    return {pin["file"] for pins in lists for pin in pins["package"]}
+
+
+def pinned_fonts():
+    fonts = tomllib.loads((ROOT / "runtimes/fonts.toml").read_text())["font"]
+    return {font["package"]["file"] for font in fonts}
+
+
 def test_the_packages_carry_a_licence_for_all_that_is_in_them(built):
     crates = {
         "rust-crates.txt": linked_crates("cargo"),
         "toolbox-crates.txt": linked_crates(ROOT / ".ci/toolbox"),
     }
+    everything = pinned("*") | pinned_fonts()
     with tarfile.open(built.archive) as archive, zipfile.ZipFile(built.wheel) as wheel:
         kinds = [
-            (archive.getnames(), lambda name: archive.extractfile(name).read(), 21),
-            (wheel.namelist(), wheel.read, 4),
+            (archive.getnames(), lambda name: archive.extractfile(name).read(), everything),
+            (wheel.namelist(), wheel.read, pinned("javascript")),
         ]
-        for names, read, package_count in kinds:
-            packages = [Path(name).stem for name in names if "/packages/" in name]
-            assert len(packages) == package_count
-            for owner in packages:
-                assert any(f"/licences/{owner}/" in name for name in names), owner
+        for names, read, expected in kinds:
+            packages = [Path(name) for name in names if "/packages/" in name]
+            assert packages and {package.name for package in packages} == expected
+            for package in packages:
+                assert any(f"/licences/{package.stem}/" in name for name in names), package
             assert {"LICENSE-MIT", "LICENSE-APACHE"} <= {Path(name).name for name in names}
             for file, linked in crates.items():
                 (notices,) = (read(name).decode() for name in names if name.endswith(file))
