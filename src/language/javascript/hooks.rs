@@ -1,4 +1,4 @@
-//! Functions that the [patch](super::patch) adds to the engine, for `async_hooks` and `vm`.
+//! Functions that the [patch](super::patch) adds to the engine, for `async_hooks`, `vm` and the flag `v`.
 //!
 //! The engine's promise hook is not told when an `await` goes on. So each callback that is given to
 //! a promise or to the queue of jobs first goes through the driver's *binder*, which ties it to the
@@ -30,6 +30,8 @@ const JS_PROMISE_RESOLVE_FUNCTION_CALL: u32 = 699;
 const JS_PROXY_GET_OWN_PROPERTY: u32 = 911;
 const JS_GLOBAL_QUEUE_MICROTASK: u32 = 1255;
 const JS_IS_PROXY: u32 = 1443;
+const RE_PARSE_ALTERNATIVE: u32 = 1478;
+const GET_CLASS_ATOM: u32 = 1491;
 
 const fn field(offset: u64) -> MemArg {
     MemArg { offset, align: 2, memory_index: 0 }
@@ -96,6 +98,7 @@ pub(super) const HOOKS: &[Hook] = &[
     Hook::for_globals(ADD_PROPERTY, declare_global),
     Hook::for_globals(JS_DEFINE_PROPERTY, declare_function),
     Hook::new(JS_OBJ_TO_DESC, Some(JS_PROXY_GET_OWN_PROPERTY), mark_accessor),
+    Hook::new(GET_CLASS_ATOM, Some(RE_PARSE_ALTERNATIVE), read_outside_a_class),
 ];
 
 fn call_with_parameters(code: &mut InstructionSink<'_>, function: u32, count: u32) {
@@ -213,5 +216,24 @@ fn mark_accessor(original: u32) -> Function {
     code.if_(BlockType::Empty).local_get(descriptor);
     code.local_get(descriptor).i32_load(flags).i32_const(IS_ACCESSOR).i32_or().i32_store(flags);
     code.end().end();
+    function
+}
+
+/// With the flag `v`, a regular expression's class may not hold `-` or a doubled mark such as `;;`. The
+/// engine refuses them outside a class too, so the flag is off while it reads a plain character there.
+fn read_outside_a_class(original: u32) -> Function {
+    const PARSER: u32 = 0;
+    const POSITION: u32 = 2;
+    const FLAG: u32 = 4;
+    const HAS_FLAG_V: MemArg = MemArg { offset: 41, align: 0, memory_index: 0 };
+    const BYTE: MemArg = MemArg { offset: 0, ..HAS_FLAG_V };
+
+    let mut function = Function::new([(1, ValType::I32)]);
+    let mut code = function.instructions();
+    code.local_get(PARSER).local_get(PARSER).i32_load8_u(HAS_FLAG_V).local_tee(FLAG);
+    code.local_get(POSITION).i32_load(field(0)).i32_load8_u(BYTE).i32_const(b'\\'.into()).i32_eq();
+    code.i32_and().i32_store8(HAS_FLAG_V);
+    call_with_parameters(&mut code, original, 4);
+    code.local_get(PARSER).local_get(FLAG).i32_store8(HAS_FLAG_V).end();
     function
 }

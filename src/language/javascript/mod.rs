@@ -129,7 +129,7 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        5
+        6
     }
 
     fn protocol(&self) -> u32 {

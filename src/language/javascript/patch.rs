@@ -7,7 +7,7 @@
 //! `JSON.stringify` searches all of a value's ancestors for a cycle, and takes so little stack that
 //! it would search for many seconds before it overflowed. So each level takes more stack.
 //!
-//! Some calls go through the [hooks](super::hooks) that `async_hooks` and `vm` need.
+//! Some calls go through [hooks](super::hooks).
 //!
 //! The module names only its exports. The numbers below were read from a disassembly of the pinned
 //! build, beside QuickJS's source, and any other build is refused.
