@@ -26,8 +26,8 @@ def _describe_built_in_modules(astroid: Any) -> None:
         except ImportError as error:
             raise astroid.AstroidImportError(modname=name, error=error) from error
         current.notify(
-            "The built-in library has no source here, so pylint knows less of it than natively, and "
-            "its messages about that library's members and return values may differ."
+            "The built-in library has no source here, so pylint knows less of it than natively, "
+            "and its messages about that library's members and return values may differ."
         )
         return astroid.builder.AstroidBuilder(astroid.MANAGER).inspect_build(module, name)
 

@@ -1,8 +1,8 @@
 """Guesses whether a thread will wait for other code.
 
 Natively, a thread that does not wait has usually ended before its starter takes another step, so
-here it runs at once. One that will sleep, or take from a queue or a pipe, runs when its starter next waits,
-by which time the queue has been filled. A wrong guess gives an error or a notice.
+here it runs at once. One that will sleep, or take from a queue or a pipe, runs when its starter
+next waits, by which time the queue has been filled. A wrong guess gives an error or a notice.
 """
 
 import _thread
@@ -43,13 +43,13 @@ def _function_waits(function: FunctionType, given: list[Any], seen: set[Function
     if names & _WAITING_NAMES:
         return True
     variables = function.__globals__
-    values = [*given, *_enclosed(function), *(variables.get(name) for name in names)]
+    values: list[Any] = [*given, *_enclosed(function), *(variables.get(name) for name in names)]
     values += [
         getattr_static(value, name, None) for value in values if value is not None for name in names
     ]
     for value in values:
         kind = type(value)
-        if issubclass(kind, _QUEUES) and ("get" in names or getattr(value, "maxsize", 0)):
+        if issubclass(kind, _QUEUES) and ("get" in names or getattr(value, "maxsize", None)):
             return True
         if kind in _LOCKS and value.locked():
             return True
@@ -69,7 +69,7 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-def _enclosed(function: FunctionType) -> Iterator[object]:
+def _enclosed(function: FunctionType) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         # A variable that has no value yet raises this.
         with suppress(ValueError):
