@@ -14,6 +14,8 @@ use crate::services::{Answer, Call, Meter, Result, STEP, ServiceError};
 
 /// Up to this level a step takes a few milliseconds, and the tables a few megabytes.
 const HIGHEST_BRIEF_LEVEL: i32 = 9;
+/// The bits of the window that long distance matching takes, at any level.
+const FAR_WINDOW: i32 = 27;
 
 #[derive(Deserialize)]
 pub(super) struct Settings {
@@ -124,15 +126,24 @@ impl Compressor {
             21 => (26, 26, 24),
             _ => (27, 27, 25),
         };
-        let entries = |name: &str, usual: i32| {
-            let bits = self.settings.parameters.get(name).copied().unwrap_or(usual);
-            1_u64 << bits.clamp(0, 32)
-        };
+        // 0 leaves the choice to the library.
+        let given = |name: &str| self.settings.parameters.get(name).copied().filter(|&it| it != 0);
+        let entries = |bits: i32| 1_u64 << bits.clamp(0, 32);
+        let matches_far = given("enable_long_distance_matching") == Some(1);
+        let window = given("window_log").unwrap_or(if matches_far { FAR_WINDOW } else { window });
+        let (chain, hash) =
+            (given("chain_log").unwrap_or(chain), given("hash_log").unwrap_or(hash));
         // The library makes these smaller for small input.
         let most = size
             .map_or(u64::MAX, |size| size.saturating_add(self.dictionary_size).saturating_mul(4));
-        let tables = entries("chain_log", chain).min(most) + entries("hash_log", hash).min(most);
-        entries("window_log", window).min(most) + 4 * tables + 8 * entries("ldm_hash_log", 0)
+        let tables = entries(chain).min(most) + entries(hash).min(most);
+        let far_table = match (given("ldm_hash_log"), given("ldm_hash_rate_log")) {
+            (Some(bits), _) => entries(bits),
+            (None, Some(rate)) => entries(window - rate).min(most),
+            // It is then at most half the size of the window.
+            (None, None) => 0,
+        };
+        entries(window).min(most) + 4 * tables + 8 * far_table
     }
 }
 
