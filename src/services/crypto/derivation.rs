@@ -24,6 +24,9 @@ struct Pbkdf2 {
 
 pub(super) fn pbkdf2(call: &mut Call<'_>) -> Result<Answer> {
     let wanted: Pbkdf2 = call.header()?;
+    if wanted.rounds == 0 {
+        return Err(ServiceError::invalid("rounds must be positive"));
+    }
     let algorithm = Algorithm::named(&wanted.algorithm)?;
     call.take(wanted.length.into())?;
     let meter = call.meter();
