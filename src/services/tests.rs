@@ -91,8 +91,9 @@ fn endless() -> (Receiver<()>, Service) {
 #[test]
 fn no_two_standard_services_share_a_name() {
     let services = Services::standard();
-    let names: std::collections::HashSet<_> = services.0[0].iter().map(|each| each.name).collect();
-    assert_eq!(names.len(), services.0[0].len());
+    let all = services.0.iter().flat_map(|group| group.iter());
+    let names: std::collections::HashSet<_> = all.clone().map(|each| each.name).collect();
+    assert_eq!(names.len(), all.count());
 }
 
 #[test]
