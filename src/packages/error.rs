@@ -68,6 +68,11 @@ pub(crate) enum Cause {
         wanted: Option<String>,
         python: String,
     },
+    /// The release's `engines` give this range of Node, which the sandbox's is not in.
+    OtherNode {
+        release: Release,
+        wanted: String,
+    },
     /// The release would install, and then fail or give wrong results.
     Misbehaves {
         release: Release,

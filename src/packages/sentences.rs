@@ -38,6 +38,9 @@ impl Display for Cause {
             Self::OtherPython { release, wanted: None, python } => {
                 write!(f, "{release} has wheels only for other versions of Python than {python}")
             }
+            Self::OtherNode { release, wanted } => {
+                write!(f, "{release} needs Node {wanted}, but this is Node 20")
+            }
             Self::Misbehaves { release, python, how } => {
                 write!(f, "{release} does not work on Python {python}: {how}")
             }

@@ -18,6 +18,9 @@ use crate::store::SessionLock;
 /// A cause may quote a package's metadata or a client's output, so it is bounded like any output.
 const LONGEST_SENTENCE: usize = 1500;
 
+/// Bounds the resolver's memory, which the cell is not charged for.
+const MAX_NAMES: usize = 1000;
+
 #[derive(Deserialize)]
 struct Request {
     language: String,
@@ -38,6 +41,12 @@ impl PackageInstaller {
         let turn = Mutex::new(());
         Arc::new(move |call| {
             let Request { language, packages, mut project } = call.header()?;
+            let extras = packages.iter().map(|wanted| wanted.extras.len()).sum::<usize>()
+                + project.as_ref().map_or(0, |project| project.extras.len());
+            if packages.len() + extras > MAX_NAMES {
+                let cause = format!("more than {MAX_NAMES} packages and extras were asked for");
+                return Err(ServiceError::refused("ERR_NOT_INSTALLED", cause));
+            }
             if let Some(project) = &mut project {
                 project.contents = call.owned_body()?;
             }

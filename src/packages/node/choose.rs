@@ -2,7 +2,7 @@
 //!
 //! Each package gets its own copy of a dependency if it must, so versions never conflict, and a
 //! release is usable if each of its dependencies has a usable release within its range. npm chooses
-//! first. Where its choice is not usable, earlier releases are tried.
+//! first. Where its choice is not usable, or is for another Node, earlier releases are tried.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -11,8 +11,7 @@ use super::package_json::{DependencyKind, PackageJson};
 use super::registry::{NpmRegistry, Tarball};
 use super::spec::{NpmName, Spec};
 use crate::packages::{
-    Cause, Chain, Constraint, InstallContext, InstallNotice, Obstacle, OlderReleases, Release,
-    Result,
+    Cause, Constraint, InstallContext, InstallNotice, Obstacle, OlderReleases, Release, Result,
 };
 
 /// How many earlier releases of one package may be downloaded. Most that would not do are ruled
@@ -58,6 +57,9 @@ impl<'a> Chooser<'a> {
         loop {
             self.context.check_stop()?;
             let needs = self.needs(wanted)?;
+            if self.fetch_for_this_node(&needs)? {
+                continue;
+            }
             let unmet = || needs.iter().filter(|need| self.registry.usable(&need.spec).is_none());
             if unmet().next().is_none() {
                 return Ok(self.notices(&needs));
@@ -113,13 +115,35 @@ impl<'a> Chooser<'a> {
         Ok(needs)
     }
 
+    /// Downloads an earlier release in place of one that is for another Node, and tells if it did.
+    fn fetch_for_this_node(&mut self, needs: &[Need]) -> Result<bool> {
+        for Need { spec, .. } in needs.iter().filter(|need| need.spec.allows_earlier()) {
+            let chosen = self.registry.usable(spec).map(|tarball| &tarball.package_json);
+            let Some(chosen) = chosen.filter(|chosen| chosen.other_node().is_some()) else {
+                continue;
+            };
+            let limit = chosen.version.clone();
+            self.fetch_history(&spec.name)?;
+            let (recent, _) = self.histories[&spec.name].candidates(spec, Some(&limit));
+            let mut known = BTreeMap::new();
+            let suits =
+                |it: &&PackageJson| it.other_node().is_none() && self.may_do(it, &mut known);
+            if let Some(version) = recent.into_iter().find(suits).map(|it| it.version.to_string())
+                && !self.asked_for.get(&spec.name).is_some_and(|asked| asked.contains(&version))
+            {
+                self.fetch_earlier(&spec.name, version)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Downloads the next release that may do for `spec`, or says what was tried if there is none.
     fn go_back(&mut self, spec: &Spec) -> Result<Option<OlderReleases>> {
         if !spec.allows_earlier() {
             return Ok(Some(OlderReleases::default()));
-        } else if !self.histories.contains_key(&spec.name) {
-            self.histories.insert(spec.name.clone(), History::fetch(self.context, &spec.name)?);
         }
+        self.fetch_history(&spec.name)?;
         let newest = self.registry.newest(spec).map(|tarball| &tarball.package_json.version);
         let (recent, ancient) = self.histories[&spec.name].candidates(spec, newest);
         let mut known = BTreeMap::new();
@@ -134,11 +158,23 @@ impl<'a> Chooser<'a> {
                 },
             }));
         };
-        let exact = Spec::new(spec.name.clone(), &version);
-        self.asked_for.entry(spec.name.clone()).or_default().insert(version);
+        self.fetch_earlier(&spec.name, version)?;
+        Ok(None)
+    }
+
+    fn fetch_history(&mut self, name: &NpmName) -> Result<()> {
+        if !self.histories.contains_key(name) {
+            self.histories.insert(name.clone(), History::fetch(self.context, name)?);
+        }
+        Ok(())
+    }
+
+    fn fetch_earlier(&mut self, name: &NpmName, version: String) -> Result<()> {
+        let exact = Spec::new(name.clone(), &version);
+        self.asked_for.entry(name.clone()).or_default().insert(version);
         match self.registry.fetch(self.context, &Vec::from_iter(&exact)) {
             // The user's limit on how new a release may be can hide it.
-            Ok(()) | Err(Cause::NotInRegistry(_)) => Ok(None),
+            Ok(()) | Err(Cause::NotInRegistry(_)) => Ok(()),
             Err(cause) => Err(cause),
         }
     }
@@ -179,12 +215,17 @@ impl<'a> Chooser<'a> {
         let mut told = BTreeSet::new();
         let notice = |Need { spec, .. }: &Need| {
             let (newest, chosen) = (self.registry.newest(spec)?, self.registry.usable(spec)?);
-            let obstacle = Obstacle::Unusable(newest.fault.as_ref().map(Chain::clone)?);
-            let (newest, chosen) = (newest.package_json.release(), &chosen.package_json.version);
-            let is_new = told.insert((newest.to_string(), chosen));
-            is_new.then(|| InstallNotice::PassedOver {
-                newest,
-                chosen: chosen.to_string(),
+            let (fault, newest) = (newest.fault.clone(), &newest.package_json);
+            let chosen = chosen.package_json.version.to_string();
+            let obstacle = Obstacle::Unusable(fault.or_else(|| {
+                let wanted = newest.other_node()?.to_owned();
+                Some(Cause::OtherNode { release: newest.release(), wanted }.into())
+            })?);
+            let is_news = chosen != newest.version.to_string()
+                && told.insert((newest.to_string(), chosen.clone()));
+            is_news.then(|| InstallNotice::PassedOver {
+                newest: newest.release(),
+                chosen,
                 obstacle,
             })
         };

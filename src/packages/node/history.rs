@@ -14,8 +14,8 @@ use crate::bundle::client_settings::NPM_FLAGS;
 use crate::bundle::fetch::{CLIENT_LOG, Client};
 use crate::packages::{Cause, InstallContext, Result, fallback};
 
-/// What tells whether a release needs native code.
-const FIELDS: [&str; 8] = [
+/// What tells whether a release needs native code, or another Node.
+const FIELDS: [&str; 9] = [
     "name",
     "version",
     "dependencies",
@@ -24,6 +24,7 @@ const FIELDS: [&str; 8] = [
     "optionalDependencies",
     "scripts",
     "gypfile",
+    "engines",
 ];
 
 /// Pre-releases are left out.

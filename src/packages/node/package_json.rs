@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use nodejs_semver::Version;
+use nodejs_semver::{Range, Version};
 use serde_json::Value;
 
 use super::spec::{NpmName, Spec};
 use crate::packages::{Cause, Release, Result};
 
+/// What the driver gives as `process.version`.
+const NODE: (u64, u64, u64) = (20, 20, 2);
 const SYSTEMS: [&str; 3] = ["linux", "darwin", "win32"];
 const PROCESSORS: [&str; 2] = ["x64", "arm64"];
 
@@ -104,6 +106,12 @@ impl PackageJson {
             Some((name.rsplit('/').next()?, file.trim_start_matches("./")))
         });
         unscoped.collect()
+    }
+
+    /// The range in `engines`, if it leaves out the Node whose modules the sandbox has.
+    pub(super) fn other_node(&self) -> Option<&str> {
+        let wanted = self.fields["engines"]["node"].as_str()?;
+        (!Range::parse(wanted).ok()?.satisfies(&NODE.into())).then_some(wanted)
     }
 
     /// The registry says so of a release that has a `binding.gyp`.

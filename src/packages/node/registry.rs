@@ -75,9 +75,10 @@ impl NpmRegistry {
         self.meeting(spec).max_by_key(|tarball| &tarball.package_json.version)
     }
 
+    /// As in npm, a release for another Node is taken only for want of any other.
     pub(super) fn usable(&self, spec: &Spec) -> Option<&Tarball> {
         let usable = self.meeting(spec).filter(|tarball| tarball.fault.is_none());
-        usable.max_by_key(|tarball| &tarball.package_json.version)
+        usable.max_by_key(|it| (it.package_json.other_node().is_none(), &it.package_json.version))
     }
 
     fn meeting<'a>(&'a self, spec: &Spec) -> impl Iterator<Item = &'a Tarball> {

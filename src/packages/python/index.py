@@ -13,6 +13,7 @@ import contextlib
 import hashlib
 import json
 import logging
+import math
 import os
 import queue
 import re
@@ -28,7 +29,21 @@ from pip._internal.commands import create_command
 PARALLEL_DOWNLOADS = 8
 CHUNK_BYTES = 1 << 16
 MAX_METADATA_BYTES = 4 << 20
+MAX_PEEK_BYTES = 32 << 20
+"""A larger wheel is not downloaded here for its metadata, where the installer cannot count it."""
 METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
+
+
+def may_follow(link: Any) -> bool:
+    """Only the user's own settings and pages may name a file of this machine."""
+    if link.scheme == "file":
+        return not str(link.comes_from or "").lower().startswith(("http:", "https:"))
+    return link.scheme in ("http", "https")
+
+
+def without_secrets(message: str) -> str:
+    """A URL may have a password before its host, or a token in its query."""
+    return re.sub(r"(?<=//)[^/\s]*@|(?<=\S)\?[^\s'\"]+", "", message)
 
 
 class Failures(logging.Handler):
@@ -44,7 +59,7 @@ class Failures(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         line = record.getMessage()
         if line.startswith("Could not fetch URL") and ": 404 " not in line:
-            self.lines.append(line.replace(" - skipping", ""))
+            self.lines.append(without_secrets(line.replace(" - skipping", "")))
 
 
 class Index:
@@ -81,7 +96,7 @@ class Index:
                 "is_yanked": link.is_yanked,
             }
             for number, link in enumerate(self.links[first:], first)
-            if link.scheme in ("http", "https", "file") and self.is_old_enough(link)
+            if may_follow(link) and self.is_old_enough(link)
         ]
         return {"files": files, "unreachable": next(iter(self.failures.lines), None)}
 
@@ -93,7 +108,7 @@ class Index:
             raise ValueError(f"uploaded-prior-to is set, but {link.filename} has no upload time")
         return bool(link.upload_time < self.cutoff)
 
-    def download(self, link: Any, file: IO[bytes]) -> None:
+    def download(self, link: Any, file: IO[bytes], limit: float = math.inf) -> None:
         """Fails unless the bytes have each hash that the index gives for them."""
         hashes = getattr(link, "_hashes", None) or {link.hash_name: link.hash}
         digests = {
@@ -106,6 +121,8 @@ class Index:
                 raise OSError(f"{link.filename} could not be fetched: {response.status_code}")
             for chunk in iter(lambda: response.raw.read(CHUNK_BYTES), b""):
                 file.write(chunk)
+                if file.tell() > limit:
+                    raise OSError(f"{link.filename} is too large")
                 for digest in digests.values():
                     digest.update(chunk)
         for name, digest in digests.items():
@@ -123,13 +140,13 @@ class Index:
     def published_metadata(self, link: Any) -> bytes:
         """The file that PEP 658 puts beside a wheel."""
         with tempfile.TemporaryFile() as file:
-            self.download(link.metadata_link(), file)
+            self.download(link.metadata_link(), file, MAX_PEEK_BYTES)
             file.seek(0)
             return file.read(MAX_METADATA_BYTES)
 
     def metadata_of_download(self, link: Any) -> bytes:
         with tempfile.TemporaryFile() as file:
-            self.download(link, file)
+            self.download(link, file, MAX_PEEK_BYTES)
             with zipfile.ZipFile(file) as wheel:
                 (name,) = filter(METADATA.fullmatch, wheel.namelist())
                 with wheel.open(name) as metadata:
@@ -150,7 +167,7 @@ def serve(index: Index, answers: TextIO) -> None:
         try:
             answer = {"Ok": index.answer(json.loads(requests.get()))}
         except Exception as error:  # noqa: BLE001 (the installer reports it)
-            answer = {"Err": str(error) or repr(error)}
+            answer = {"Err": without_secrets(str(error) or repr(error))}
         print(json.dumps(answer), file=answers, flush=True)
 
 
@@ -158,6 +175,8 @@ def main() -> None:
     # What pip prints goes to the log.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    # With the setting `python`, pip would otherwise start itself again, without this script.
+    os.environ["_PIP_RUNNING_IN_SUBPROCESS"] = "1"
     command = create_command("download")
     command.run = lambda options, _: serve(Index(command, options), answers)
     sys.exit(command.main(["--no-input", "--disable-pip-version-check"]))

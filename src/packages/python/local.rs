@@ -20,7 +20,7 @@ pub(crate) struct LocalProject {
     pub(crate) label: String,
     is_wheel: bool,
     #[serde(default)]
-    extras: Vec<String>,
+    pub(crate) extras: Vec<String>,
     #[serde(default)]
     options: BuildOptions,
     /// The wheel, or an archive of the source.

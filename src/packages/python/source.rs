@@ -108,6 +108,7 @@ pub(super) fn build(
             Round::Failed(why) => return Err(not_built([vec![why], remarks].concat().join(" "))),
         }
         packages = Some(install_tools(&given)?);
+        context.check_downloads()?;
     }
     Err(not_built("its build keeps asking for more packages".into()))
 }

@@ -105,3 +105,18 @@ fn npm_does_not_go_back_to_a_placeholder_or_to_a_script_that_fetches_the_native_
     install(&mirror.session("node", &[]), "bundler")
         .refused("dependency_missing", "bundler 0.2.0 has native code (bundler.node)");
 }
+
+#[test]
+fn npm_prefers_a_release_for_this_node_and_takes_another_if_it_must() {
+    let mirror = Mirror::new();
+    let later = json!({"node": ">=22"});
+    mirror.npm("app", "1.0.0", json!({"dependencies": {"part": "^2"}}), &[]);
+    mirror.npm("app", "2.0.0", json!({"engines": later}), &[]);
+    mirror.npm("part", "1.0.0", json!({}), &[]);
+    mirror.npm("part", "2.0.0", json!({"engines": later}), &[]);
+    let session = mirror.session("node", &[]);
+    let reply =
+        install(&session, "app latest").has("notice", "needs Node >=22, but this is Node 20");
+    assert_eq!(added(reply), ["app 1.0.0", "part 2.0.0"]);
+    assert_eq!(added(install(&session, "app 2")), ["app 2.0.0"]);
+}
