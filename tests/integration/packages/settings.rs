@@ -152,3 +152,23 @@ fn a_mirror_under_install_is_used_but_does_not_outrank_one_for_downloads() {
     assert_eq!(added(install(&session, "app")), ["app 1.0"]);
     assert!(mirror.was_asked_for("/empty/app") && !mirror.was_asked_for("outranked"));
 }
+
+#[test]
+fn pip_may_be_set_to_manage_another_python() {
+    let mirror = Mirror::new();
+    mirror.wheel("app", "1.0", &[]);
+    let mut command = mirror.command(&["--allow-install"]);
+    let session = Server::spawn(command.env("PIP_PYTHON", "elsewhere")).session("python3");
+    assert_eq!(added(install(&session, "app")), ["app 1.0"]);
+}
+
+#[test]
+fn a_remote_index_cannot_name_a_file_of_this_machine() {
+    let mirror = Mirror::new();
+    mirror.wheel("app", "1.0", &[]);
+    let link = r#"<a href="file:///nowhere/app-2.0-py3-none-any.whl">app</a><a "#;
+    mirror.edit_page("app", "<a ", link);
+    let reply = install(&mirror.session("python3", &[]), "app");
+    assert_eq!(reply.text("notice"), "");
+    assert_eq!(added(reply), ["app 1.0"]);
+}
