@@ -55,6 +55,8 @@ fn only_a_thread_that_slept_or_was_ended_gets_a_notice() {
     assert_eq!(session.run("started(out.append, 1).join()").ok().text("notice"), "");
     session.run("started(time.sleep, 0.01).join()").ok().has("notice", "A thread slept");
     session.run("started(work, daemon=True);").ok().has("notice", "A daemon thread was ended");
+    let pooled = "import concurrent.futures as f; f.ThreadPoolExecutor().submit(time.sleep, 0.01)";
+    session.run(pooled).ok().has("notice", "Work in a pool slept");
     let timer = "timer = threading.Timer(600, print); timer.daemon = True; timer.start()";
     session.run(timer).ok().has("notice", "had not begun");
 }

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from ..patching import Function, replace, when_imported
+from ..threads import scheduler
 
 
 class ThreadPoolExecutor(concurrent.futures.Executor):
@@ -36,7 +37,7 @@ class ThreadPoolExecutor(concurrent.futures.Executor):
             raise RuntimeError("cannot schedule new futures after shutdown")
         future: Future[Any] = Future()
         try:
-            future.set_result(fn(*args, **kwargs))
+            future.set_result(scheduler.call_for_pool(partial(fn, *args, **kwargs)))
         except (Exception, SystemExit) as error:  # noqa: BLE001 - the future carries it.
             future.set_exception(error)
         return future

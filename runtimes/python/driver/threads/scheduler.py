@@ -82,6 +82,7 @@ _pending: list[Task] = []
 _stranded: list[Task] = []
 """Daemon threads that were unwound. The clock of each tells when it would have gone on."""
 _last_sleeper: Task | None = None
+_pool_depth = 0
 _failure: str | None = None
 """Why the threads in the stack are being unwound."""
 
@@ -96,8 +97,19 @@ def add(task: Task, *, at_once: bool) -> None:
         _pending.append(task)
 
 
+def call_for_pool(work: Callable[[], Any]) -> Any:
+    """Do a pool's work at once. If it sleeps, other work would natively have overtaken it."""
+    global _pool_depth
+    slots.values[slots.SLEEP] = id(_sleep)
+    _pool_depth += 1
+    try:
+        return work()
+    finally:
+        _pool_depth -= 1
+
+
 def has_threads() -> bool:
-    """Whether this cell or program has started any."""
+    """Whether this cell or program has started any, or given work to a pool."""
     return slots.values[slots.SLEEP] != 0
 
 
@@ -225,6 +237,11 @@ def _check_order(task: Task) -> None:
 
 def _sleep(seconds: Any) -> None:
     """Stands in for `time.sleep` once a thread has been started."""
+    if _pool_depth:
+        current.notify(
+            "Work in a pool slept. Here it runs when it is submitted, so it ends in that order, no "
+            "timeout cuts it short, and the sleeps add up."
+        )
     if not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
         _pause_exactly(seconds)
     elif len(_stack) == 1:
