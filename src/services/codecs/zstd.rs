@@ -120,8 +120,8 @@ impl Compressor {
         // The largest that zstd chooses for each range of levels, as powers of two.
         let (window, chain, hash) = match self.level() {
             ..=HIGHEST_BRIEF_LEVEL => (19, 12, 13),
-            ..=15 => (22, 22, 23),
-            ..=19 => (23, 24, 22),
+            level if level <= 15 => (22, 22, 23),
+            16..=19 => (23, 24, 22),
             20 => (25, 25, 23),
             21 => (26, 26, 24),
             _ => (27, 27, 25),

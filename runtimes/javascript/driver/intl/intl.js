@@ -94,6 +94,7 @@ function defineClass(name, { file, methods, length = 0, callable, bound, getters
   /** @param {string} key @param {(receiver: unknown) => unknown} read */
   function defineGetter(key, read) {
     const holder = {
+      /** @returns {unknown} */
       get [key]() {
         return read(this);
       },
