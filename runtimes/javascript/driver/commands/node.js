@@ -107,11 +107,11 @@ export function node(args) {
   // Otherwise c8 would report, without a word, that no line was run.
   if (process.env.NODE_V8_COVERAGE) {
     delete process.env.NODE_V8_COVERAGE;
-    process.stderr.write(
-      "node: this engine records no coverage, so ignore c8's figures. Use nyc\n",
-    );
+    process.stderr.write("node: this engine records no coverage, so ignore c8's figures\n");
   }
 
+  // A variable that is set stays, and a later file outranks an earlier one.
+  for (const each of options.envFiles.toReversed()) Object(process).loadEnvFile(each);
   readNodePath();
   for (const each of options.requires) moduleAt(inlineCode.path).require(each);
   for (const each of options.imports) importNamespace(each, inlineCode.path, awaitTopLevel);

@@ -8,6 +8,7 @@ import { Refusal } from "./refusal.js";
  * @property {"module" | "commonjs"} [inputType]
  * @property {string[]} requires
  * @property {string[]} imports
+ * @property {string[]} envFiles
  * @property {string[]} disabledWarnings
  * @property {Set<string>} flags The long names of the options that take no value.
  * @property {string[]} rest The script, if there is one, and its arguments.
@@ -53,6 +54,7 @@ export const USAGE = `Usage: node [options] [script | -e code | -] [arguments]
   -c, --check            check the syntax, and run nothing
   -r, --require MODULE   load a module first
   --import MODULE        import a module first
+  --env-file FILE        set the variables that the file gives, unless they are set
   --input-type TYPE      take code that is not a file as "module" or "commonjs"
   --disable-warning NAME print no warnings of that type or code
   --no-deprecation       print no warnings of deprecation
@@ -98,6 +100,8 @@ function takeOption(options, rest) {
     options.requires.push(value());
   } else if (name === "--import") {
     options.imports.push(value());
+  } else if (name === "--env-file") {
+    options.envFiles.push(value());
   } else if (name === "--disable-warning") {
     options.disabledWarnings.push(value());
   } else if (name === "--input-type") {
@@ -124,6 +128,7 @@ export function parseOptions(args, setting = "") {
   const options = {
     requires: [],
     imports: [],
+    envFiles: [],
     disabledWarnings: [],
     flags: new Set(),
     rest: [...args],
