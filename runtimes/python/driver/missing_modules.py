@@ -76,8 +76,8 @@ def _ask_host(module: str) -> Any:
 
 def _wording(hint: Any) -> str:
     if not (package := hint["install"]):
-        listing = "" if hint["is_known"] else " list_languages names those that are built in."
-        return f"{hint['text']}{listing}"
+        more = " That goes for install_package and pip. list_languages names the built-in packages."
+        return f"{hint['text']}{'' if hint['is_known'] else more}"
     how = f"the install_package tool or `pip install {package}`"
     if hint["is_known"]:
         return f"{hint['text']} Add {package} with {how}.".strip()

@@ -12,7 +12,8 @@ fn each_advises_no_install(session: &Session, cells: &[(&str, &str)]) {
     for (code, words) in cells {
         let reply = session.run(code).verdict("RTE").has("stderr", words);
         let said = reply.text("stderr");
-        assert!(!said.contains("install_package") && !said.contains("npm install"), "{said}");
+        let advice = ["with install_package", "with the install_package", "npm install"];
+        assert!(!advice.iter().any(|words| said.contains(words)), "{said}");
     }
 }
 
@@ -76,7 +77,11 @@ fn javascript_advises_an_install_only_where_one_can_help() {
 fn a_hint_says_when_nothing_can_be_installed() {
     let session = Session::start("python3");
     let flag = "--allow-install";
-    let cells = [("import dotenv", "python-dotenv"), ("import dotenv", flag), ("import x", flag)];
+    let cells = [
+        ("import dotenv", "python-dotenv"),
+        ("import dotenv", flag),
+        ("import x", "`--allow-install`. That goes for install_package and pip"),
+    ];
     each_advises_no_install(&session, &cells);
     assert!(!session.run("import Crypto").text("stderr").contains("pyaes"));
     each_advises_no_install(&session.speaking("node"), &[("require('lodash')", flag)]);
