@@ -49,6 +49,9 @@ fn with_samples(server: &Server) -> Session {
 /// A folder that pip has filled, on this run or an earlier one.
 fn installed(name: &str, arguments: &[&str]) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    // Tests that want the same folder take turns, also when each runs in a process of its own.
+    let lock = fs::File::create(folder.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
     if !folder.exists() {
         let partial = folder.with_extension("partial");
         let mut pip = Command::new(NATIVE_PYTHON);
