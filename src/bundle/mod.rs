@@ -5,6 +5,7 @@
 //! boots it into an image. [`catalog`] then finds the bundle that a session needs. Nothing here
 //! knows any particular interpreter.
 
+mod additions;
 pub(crate) mod archive;
 mod catalog;
 mod child;
@@ -15,6 +16,7 @@ pub(crate) mod fetch;
 mod fonts;
 mod installation;
 mod leftovers;
+pub(crate) mod link;
 mod manifest;
 pub(crate) mod released;
 pub(crate) mod rewrite;

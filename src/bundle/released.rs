@@ -33,5 +33,5 @@ pub(super) fn corrected(runtime: &dyn Runtime, wasm: Vec<u8>, sha256: &str) -> R
     let Some(released) = find(runtime, sha256) else { return Ok(wasm) };
     let mut module = Rewrite::parse(&wasm)?.with_names(released.functions);
     (released.mend)(&mut module)?;
-    Ok(module.finish().wasm)
+    Ok(module.finish()?.wasm)
 }

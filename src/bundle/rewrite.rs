@@ -1,18 +1,19 @@
 //! Rewrites an interpreter's module, once, so that all of its state can be saved and restored.
 //!
 //! The data segments are taken out, since memory comes from an image instead, and the mutable
-//! globals are exported. An adapter may also export functions and replace their code.
+//! globals are exported. An adapter may also export functions, replace their code and add others.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use wasm_encoder::{CodeSection, ExportKind, ExportSection, RawSection, SectionId};
 use wasmparser::{
-    DataKind, ExternalKind, FunctionBody, KnownCustom, Name, Operator, Parser, Payload, TypeRef,
-    ValType,
+    DataKind, ExternalKind, FuncType, FunctionBody, KnownCustom, Name, Operator, Parser, Payload,
+    TypeRef, ValType,
 };
-use wasmtime::{Result, bail, ensure};
+use wasmtime::{Result, bail, ensure, format_err};
 
+use super::additions::{Additions, Counts, Source};
 use crate::sandbox::{BLOCK, STATE_GLOBAL_PREFIX};
 
 pub(crate) struct Rewritten {
@@ -28,6 +29,11 @@ pub(crate) struct Rewrite<'a> {
     exports: ExportSection,
     memory: Vec<u8>,
     imported_functions: u32,
+    types: Vec<FuncType>,
+    /// The index of each function's type.
+    function_types: Vec<u32>,
+    table_length: u32,
+    additions: Additions,
     bodies: Vec<FunctionBody<'a>>,
     names: Vec<(u32, &'a str)>,
     replaced: BTreeMap<u32, Vec<u8>>,
@@ -53,13 +59,26 @@ impl<'a> Rewrite<'a> {
 
     fn read(&mut self, payload: Payload<'a>) -> Result<()> {
         match payload {
+            Payload::TypeSection(types) => {
+                self.types = types.into_iter_err_on_gc_types().collect::<Result<_, _>>()?;
+            }
             Payload::ImportSection(imports) => {
                 for import in imports.into_imports() {
-                    ensure!(
-                        matches!(import?.ty, TypeRef::Func(_)),
-                        "the module imports something other than a function"
-                    );
+                    let TypeRef::Func(ty) = import?.ty else {
+                        bail!("the module imports something other than a function")
+                    };
+                    self.function_types.push(ty);
                     self.imported_functions += 1;
+                }
+            }
+            Payload::FunctionSection(types) => {
+                for ty in types {
+                    self.function_types.push(ty?);
+                }
+            }
+            Payload::TableSection(tables) => {
+                if let Some(table) = tables.into_iter().next() {
+                    self.table_length = table?.ty.initial.try_into()?;
                 }
             }
             Payload::MemorySection(memories) => {
@@ -151,9 +170,12 @@ impl<'a> Rewrite<'a> {
     }
 
     pub(crate) fn export(&mut self, name: &str) -> Result<()> {
-        let index = self.function(name)?;
-        self.exports.export(name, ExportKind::Func, index);
+        self.export_as(name, self.function(name)?);
         Ok(())
+    }
+
+    pub(super) fn export_as(&mut self, name: &str, function: u32) {
+        self.exports.export(name, ExportKind::Func, function);
     }
 
     /// A function's original code. Its offsets count from the start of the module.
@@ -179,12 +201,71 @@ impl<'a> Rewrite<'a> {
         address
     }
 
-    /// Replaces a function's locals and code.
-    pub(crate) fn replace_body(&mut self, function: u32, body: Vec<u8>) {
-        self.replaced.insert(function, body);
+    /// Puts `bytes` in memory that has been reserved.
+    pub(super) fn write_memory(&mut self, address: usize, bytes: &[u8]) -> Result<()> {
+        let target = self.memory.get_mut(address..address + bytes.len());
+        target.ok_or_else(|| format_err!("the data lies outside memory"))?.copy_from_slice(bytes);
+        Ok(())
     }
 
-    pub(crate) fn finish(self) -> Rewritten {
+    /// Replaces a function's locals and code.
+    pub(crate) fn replace_body(&mut self, function: u32, body: Vec<u8>) {
+        let added = (function as usize).checked_sub(self.function_types.len());
+        match added.and_then(|added| self.additions.functions.get_mut(added)) {
+            Some((_, source)) => *source = Source::Body(body),
+            None => drop(self.replaced.insert(function, body)),
+        }
+    }
+
+    /// A function's locals and code, with the edits so far.
+    pub(super) fn current_body(&self, function: u32) -> Result<&[u8]> {
+        match self.replaced.get(&function) {
+            Some(body) => Ok(body),
+            None => Ok(self.body(function)?.as_bytes()),
+        }
+    }
+
+    pub(super) fn signature(&self, ty: u32) -> Result<&FuncType> {
+        let mut types = self.types.iter().chain(&self.additions.types);
+        types.nth(ty as usize).ok_or_else(|| format_err!("the module has no type {ty}"))
+    }
+
+    pub(super) fn signature_of(&self, function: u32) -> Result<&FuncType> {
+        let ty = self.function_types.get(function as usize);
+        self.signature(*ty.ok_or_else(|| format_err!("the module has no function {function}"))?)
+    }
+
+    /// The index of a type, which is added if the module lacks it.
+    pub(super) fn type_index(&mut self, ty: FuncType) -> Result<u32> {
+        let known = self.types.iter().chain(&self.additions.types).position(|known| *known == ty);
+        let index = known.unwrap_or_else(|| {
+            self.additions.types.push(ty);
+            self.types.len() + self.additions.types.len() - 1
+        });
+        Ok(index.try_into()?)
+    }
+
+    /// Gives the new function's index, which holds until [`Self::finish`].
+    pub(super) fn add_function(&mut self, ty: u32, source: Source) -> Result<u32> {
+        let index = self.function_types.len() + self.additions.functions.len();
+        self.additions.functions.push((ty, source));
+        Ok(index.try_into()?)
+    }
+
+    pub(super) fn table_length(&self) -> Result<u32> {
+        Ok(self.table_length + u32::try_from(self.additions.table.len())?)
+    }
+
+    pub(super) fn add_to_table(&mut self, functions: impl Iterator<Item = u32>) {
+        self.additions.table.extend(functions);
+    }
+
+    pub(crate) fn finish(self) -> Result<Rewritten> {
+        let own = Counts {
+            imports: self.imported_functions,
+            functions: self.function_types.len().try_into()?,
+            table: self.table_length,
+        };
         let mut module = wasm_encoder::Module::new();
         for (id, range) in self.sections {
             if id == SectionId::Export as u8 {
@@ -199,6 +280,6 @@ impl<'a> Rewrite<'a> {
                 module.section(&RawSection { id, data: &self.wasm[range] });
             }
         }
-        Rewritten { wasm: module.finish(), memory: self.memory }
+        Ok(Rewritten { wasm: self.additions.append_to(module.finish(), own)?, memory: self.memory })
     }
 }

@@ -68,7 +68,7 @@ impl Runtime for Tally {
     }
 
     fn assemble(&self, _: &mut Assembly) -> Result<Rewritten> {
-        Ok(Rewrite::parse(&wat::parse_str(MODULE)?)?.finish())
+        Rewrite::parse(&wat::parse_str(MODULE)?)?.finish()
     }
 
     fn boot(&self, _: &mut Guest<'_>) -> Result<()> {

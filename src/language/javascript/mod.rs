@@ -170,7 +170,7 @@ impl Runtime for JavaScript {
         }
         let package = assembly.package("quickjs-wasi")?;
         cldr::unpack(assembly)?;
-        Ok(Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish())
+        Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish()
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {

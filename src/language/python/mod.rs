@@ -3,9 +3,12 @@
 //! The driver in `runtimes/python/` does the work of a notebook. This side unpacks and corrects the
 //! module, and answers the driver's calls.
 
+mod allocator;
 mod channel;
+mod decimal;
 mod hooks;
 mod integer_patches;
+mod kernels;
 mod languages;
 mod libc;
 mod memory_patches;
@@ -16,15 +19,17 @@ mod wheels;
 
 use std::ffi::CStr;
 
+use wasmtime::error::Context;
 use wasmtime::{Result, ensure, format_err};
 
 use self::channel::{Exchange, give};
 pub(super) use self::languages::{PYTHON, SQLITE};
 use crate::bundle::archive::Archive;
+use crate::bundle::link::link;
 use crate::bundle::released::Released;
 use crate::bundle::rewrite::{Rewrite, Rewritten};
 use crate::bundle::runtime::{GuestWork, LIBRARY};
-use crate::bundle::{Assembly, Completion, Description, Request, Runtime};
+use crate::bundle::{Assembly, Completion, Description, Request, Runtime, sources};
 use crate::sandbox::{Guest, Launch};
 use crate::services::{Services, door};
 
@@ -44,7 +49,7 @@ impl Runtime for Python {
     }
 
     fn revision(&self) -> u32 {
-        9
+        10
     }
 
     fn protocol(&self) -> u32 {
@@ -78,7 +83,11 @@ impl Runtime for Python {
             ],
             link: match protocol {
                 1 => |linker| channel::link(linker, &protocol_1::SERVICE_FRAMES),
-                _ => |linker| channel::link(linker, &channel::SERVICE_FRAMES),
+                _ => |linker| {
+                    kernels::define(linker)?;
+                    decimal::define(linker)?;
+                    channel::link(linker, &channel::SERVICE_FRAMES)
+                },
             },
             interrupt: |guest| {
                 guest.below_stack(|guest| {
@@ -117,8 +126,11 @@ impl Runtime for Python {
         patches::apply(&mut rewrite)?;
         libc::mend(&mut rewrite, super::libc::Age::New)?;
         memory_patches::apply(&mut rewrite)?;
+        allocator::apply(&mut rewrite)?;
+        kernels::apply(&mut rewrite)?;
+        decimal::apply(&mut rewrite)?;
         hooks::connect(&mut rewrite)?;
-        Ok(rewrite.finish())
+        rewrite.finish()
     }
 
     fn finish_library(&self) -> Option<GuestWork> {
@@ -130,7 +142,7 @@ impl Runtime for Python {
         let boot = format!("{IMPORT}; cellkeep.boot({})", hooks::slots_address(guest));
         ensure!(start_with(guest, boot.as_bytes())?, "the driver failed to start");
         allow_deep_recursion(guest)?;
-        plug_the_heap(guest)
+        allocator::plug_the_heap(guest)
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
@@ -155,6 +167,13 @@ impl Runtime for Python {
     }
 }
 
+/// Links the file `name` of `runtimes/python/linked/` into the module.
+fn link_file(module: &mut Rewrite<'_>, name: &str) -> Result<()> {
+    let file = sources::files(&Python, "linked/").find(|(path, _)| *path == name);
+    let (_, text) = file.ok_or_else(|| format_err!("there is no {name} to link"))?;
+    link(module, text).with_context(|| format!("cannot link {name}"))
+}
+
 /// Starts the interpreter and runs `program` in it. Gives whether that succeeded.
 fn start_with(guest: &mut Guest<'_>, program: &[u8]) -> Result<bool> {
     guest.call::<(), ()>("_initialize", ())?;
@@ -174,16 +193,4 @@ fn allow_deep_recursion(guest: &mut Guest<'_>) -> Result<()> {
         guest.call("PyUnstable_ThreadState_SetStackProtection", (thread, TOP - SIZE, SIZE))?;
     ensure!(status == 0, "Python refused the size of its stack");
     Ok(())
-}
-
-/// Fills the holes that booting left in the heap. A cell's objects then lie together after it, and
-/// do not each copy a page of the image.
-fn plug_the_heap(guest: &mut Guest<'_>) -> Result<()> {
-    const SMALLEST: u32 = 8;
-    /// Lets a small cell run even under a memory limit that refuses all growth.
-    const ROOM: u32 = 4 << 20;
-    let end = guest.memory_size();
-    while (1..end).contains(&guest.call::<u32, u32>("host_alloc", SMALLEST)?.into()) {}
-    let room = guest.call("host_alloc", ROOM)?;
-    guest.call::<u32, ()>("free", room)
 }

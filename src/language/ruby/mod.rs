@@ -139,7 +139,7 @@ impl Runtime for Ruby {
         libc::read_the_processor_clock(&mut rewrite)?;
         time_zone::connect(&mut rewrite)?;
         channel::connect(&mut rewrite)?;
-        Ok(rewrite.finish())
+        rewrite.finish()
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {

@@ -125,7 +125,7 @@ impl Runtime for Module {
     }
 
     fn assemble(&self, assembly: &mut Assembly) -> Result<Rewritten> {
-        Ok(Rewrite::parse(&assembly.module()?)?.finish())
+        Rewrite::parse(&assembly.module()?)?.finish()
     }
 
     /// A command's image is its module's first memory.
