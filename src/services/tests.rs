@@ -25,7 +25,7 @@ fn in_cell<T: Send + 'static>(
 ) -> T {
     let run = move || {
         let module = r#"(module (import "a" "b" (func)) (memory (export "memory") 1))"#;
-        let rewritten = Rewrite::parse(&wat::parse_str(module).unwrap()).unwrap().finish();
+        let rewritten = Rewrite::parse(&wat::parse_str(module).unwrap()).unwrap().finish().unwrap();
         let (engine, folder) =
             (Arc::new(Engine::new(MemoryMode::Portable).unwrap()), tempfile::tempdir().unwrap());
         let file = folder.path().join("image");
