@@ -75,11 +75,13 @@ lint: $(TOOLS)/installed node_modules/.package-lock.json
 	npm run --silent lint
 	npm run --silent typecheck
 
-# On Linux, with Python 3.12 or later for the peers. `make bench BENCH="--only latency"` runs one part.
+# On Linux, with Python 3.12 or later for the peers, and micromamba or NATIVE_PYTHON.
+# `make bench BENCH="--only latency"` runs one part of the comparison with the peers.
 bench: build toolbox
 	$(CELLKEEP) setup
-	PYTHONPATH=examples:benches python3 -m peers $(CELLKEEP) target/peers $(BENCH)
+	PYTHONPATH=examples:benches:tests/python python3 -B -m peers $(CELLKEEP) target/peers $(BENCH)
 	PYTHONPATH=examples python3 benches/checkpoints.py $(CELLKEEP)
+	PYTHONPATH=examples python3 benches/large_states.py $(CELLKEEP) target
 	PYTHONPATH=examples python3 benches/history.py $(CELLKEEP)
 	PYTHONPATH=examples python3 benches/shell.py $(CELLKEEP)
 

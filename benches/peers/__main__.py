@@ -30,13 +30,15 @@ def run(contestants: dict[str, Contestant], part: str, rounds: int) -> report.Re
     measure, names = PARTS[part]
     # Computation does the same work every time, so all above its best time is the machine's noise.
     summary: Callable[[list[float]], float] = min if part in COMPUTE_SETS else statistics.median
-    samples: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in names}
+    samples: report.Samples = {name: defaultdict(list) for name in names}
     for turn in range(1 if part == "memory" else rounds):
         first = turn % len(names)
         for name in names[first:] + names[:first]:
             print(f"{part}, round {turn + 1}: {name}", file=sys.stderr)
             for figure, value in measure(contestants[name]).items():
                 samples[name][figure].append(value)
+    if part == "python":
+        report.show_rounds(samples)
     return {
         name: {figure: summary(values) for figure, values in figures.items()}
         for name, figures in samples.items()

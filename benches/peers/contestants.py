@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from mcp_stdio import Server
+from sweep.interpreters import native_python
 
 ADAPTERS = Path(__file__).parent / "adapters"
+# As in the sandboxes, which have no screen either.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 
 
 class Running:
@@ -85,25 +88,28 @@ def line_up(cellkeep: Path, peers: Path, scratch: Path) -> dict[str, Contestant]
 
     def python(venv: str, *arguments: str, mcp: bool = False) -> Contestant:
         scripts, home = peers / venv / "bin", scratch / venv
-        # One thread, as in the sandboxes.
-        environment = {"HOME": str(home), "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"}
-        environment["PATH"] = f"{scripts}{os.pathsep}{os.environ['PATH']}"
+        path = f"{scripts}{os.pathsep}{os.environ['PATH']}"
+        environment = ONE_THREAD | {"HOME": str(home), "PATH": path}
         command = [str(scripts / "python"), *arguments]
         return Contestant(command, environment, home, mcp, venv in ("codecalc", "jupyter"))
 
     def node(*arguments: str) -> Contestant:
         return Contestant(["node", *arguments], {}, scratch / "node")
 
+    # These would make OpenBLAS pass over the best code for this processor.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(name, None)
     libraries, engines = str(ADAPTERS / "libraries.py"), str(ADAPTERS / "engines.mjs")
     state = {"CELLKEEP_STATE": str(scratch / "state")}
     pyodide = peers / "pyodide/node_modules/pyodide/pyodide.mjs"
+    native = [native_python(peers), libraries, "native"]
     return {
         "cellkeep": Contestant([str(cellkeep), "serve"], state, scratch / "cellkeep", True, True),
         "codecalc": python("codecalc", "-m", "codecalc", mcp=True),
         "jupyter": python("jupyter", libraries, "jupyter"),
         "pyeryx": python("pyeryx", libraries, "pyeryx"),
         "monty": python("monty", libraries, "monty"),
-        "native": python("jupyter", libraries, "native"),
+        "native": Contestant(native, ONE_THREAD, scratch / "native", has_pandas=True),
         "pyodide": node(engines, str(pyodide)),
         "node --jitless": node("--jitless", "--no-expose-wasm", engines),
     }

@@ -4,21 +4,29 @@ from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
 from .measures import EXTRA, PANDAS, SESSION, SPAWN, WARM
-from .workloads import PURE_PYTHON
+from .workloads import INTEREST, INVOICE, PRODUCT, PURE_PYTHON, SOLVE, SORT, SVD
 
 Results = dict[str, dict[str, float]]
 """Each contestant's figures, by name."""
+Samples = dict[str, dict[str, list[float]]]
+"""The same, with a value for each round."""
 
 PURE = "Pure Python, geometric mean"
 # A figure, the peer that it is compared with (or else the best), and the ratio to stay under.
 TARGETS = [
     (SPAWN, None, 1 / 2),
-    (SESSION, None, 1.0),
-    (WARM, "codecalc", 1 / 8),
+    (SESSION, "monty", 1 / 2),
+    (WARM, "monty", 1.0),
     (PANDAS, "codecalc", 1 / 20),
     (EXTRA, None, 1.0),
-    (PURE, "pyeryx", 1.0),
-    (PURE, "pyodide", 1.1),
+    (PURE, "native", 2.0),
+    (PURE, "pyodide", 1.0),
+    (PRODUCT, "native", 1.5),
+    (SOLVE, "native", 2.5),
+    (SVD, "native", 2.5),
+    (SORT, "native", 5.0),
+    (INVOICE, "native", 5.0),
+    (INTEREST, "native", 5.0),
 ]
 
 
@@ -37,6 +45,16 @@ def show(parts: dict[str, Results]) -> None:
     _table(
         ["Measure", "Peer", "Ratio", "Target", "Met"], [*_verdicts(sessions), *_verdicts(python)]
     )
+
+
+def show_rounds(samples: Samples) -> None:
+    """Print how pure Python stood against Pyodide in each round, and not only at its best."""
+    ours, theirs = (
+        map(geometric_mean, zip(*(samples[name][task] for task in PURE_PYTHON), strict=True))
+        for name in ("cellkeep", "pyodide")
+    )
+    ratios = [f"{one / other:.2f}" for one, other in zip(ours, theirs, strict=True)]
+    print(f"Pure Python against Pyodide, by round: {', '.join(ratios)}\n")
 
 
 def _figures(results: Results, against_first: bool) -> None:
@@ -60,7 +78,7 @@ def _verdicts(results: Results) -> Iterator[list[str]]:
         if (ours := peers.pop("cellkeep", None)) is not None:
             name = peer or min(peers, key=lambda name: peers[name])
             ratio = ours / peers[name]
-            label = figure.split(",")[0]
+            label = figure.removesuffix(", ms").removesuffix(", MiB")
             yield [label, name, f"{ratio:.3f}", f"< {target:g}", "yes" if ratio < target else "NO"]
 
 

@@ -62,14 +62,71 @@ def task():
     ),
 }
 
+PRODUCT = "Matrix product, 1000 by 1000"
+SOLVE = "`solve`, 1000 by 1000"
+SVD = "SVD, 500 by 500"
+SORT = "`np.sort` of a million floats"
+INVOICE = "`decimal`, an invoice"
+INTEREST = "`decimal`, compound interest"
+
 LIBRARIES = {
-    "numpy product, 600 by 600": Task(
+    PRODUCT: Task(
         """
 import numpy as np
-matrix = (np.arange(360_000.0) % 7).reshape(600, 600)
+left, right = np.random.default_rng(1).random((2, 1000, 1000))
 def task():
-    return int((matrix @ matrix).trace())""",
-        "3242377",
+    return round((left @ right).trace(), 3)""",
+        "249907.074",
+    ),
+    SOLVE: Task(
+        """
+import numpy as np
+matrix = np.random.default_rng(2).random((1000, 1000))
+vector = matrix @ np.arange(1000.0)
+def task():
+    return round(np.linalg.solve(matrix, vector).sum(), 2)""",
+        "499500.0",
+    ),
+    SVD: Task(
+        """
+import numpy as np
+matrix = np.random.default_rng(3).random((500, 500))
+def task():
+    u, values, vt = np.linalg.svd(matrix)
+    return round(values.sum() + u[0] * values @ vt[:, 0], 4)""",
+        "2981.6876",
+    ),
+    SORT: Task(
+        """
+import numpy as np
+numbers = np.random.default_rng(4).normal(size=1_000_000)
+def task():
+    return np.sort(numbers)[123_456]""",
+        "-1.1572130085901522",
+    ),
+    INVOICE: Task(
+        """
+from decimal import ROUND_HALF_UP, Decimal
+lines = [(f"{n * 7919 % 100_000 / 100:.2f}", n % 9 + 1) for n in range(30_000)]
+def task():
+    total, rate, cent, large = Decimal(0), Decimal("1.0825"), Decimal("0.01"), []
+    for price, count in lines:
+        amount = (Decimal(price) * count * rate).quantize(cent, rounding=ROUND_HALF_UP)
+        total += amount
+        if amount > 5000:
+            large.append(str(amount))
+    return total, len(large)""",
+        "(Decimal('81171750.71'), 5187)",
+    ),
+    INTEREST: Task(
+        """
+from decimal import Decimal
+def task():
+    balance, rate, payment = Decimal(250_000), Decimal("0.0437"), Decimal("29.93")
+    for _ in range(50_000):
+        balance += balance * rate / 365 - payment
+    return balance""",
+        "254994.0186713835807796113446",
     ),
     "pandas group-by, a million rows": Task(
         """
