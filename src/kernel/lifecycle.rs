@@ -79,6 +79,9 @@ impl Kernel {
 
         // Wake. Cells that started but are in no checkpoint died with their process.
         let was_awake = self.live.is_some();
+        if let Some(live) = &mut self.live {
+            live.interpreter.reserve_freed().map_err(KernelError::NoMemory)?;
+        }
         let (mut live, lost_cells) = match self.live.take() {
             Some(live) => (live, 0),
             None => (LiveInterpreter::wake(environment, context, &log)?, log.unsettled_cells()),
@@ -137,7 +140,7 @@ impl Kernel {
             || execution.report.peak_memory - size_before >= LARGE_GROWTH
             || free < environment.disk_reserve + live.interpreter.charged_bytes();
         (live.seeded, live.unsaved) = (true, true);
-        on_saving(live.interpreter.charged_bytes());
+        on_saving(live.interpreter.idle_bytes());
         let saved_first = saves_first.then(|| live.save(&mut log, free));
         if let Some(Err(error)) = &saved_first {
             execution.report.notices.push(format!(

@@ -71,6 +71,7 @@ impl LiveInterpreter {
         let (interpreter, unmapped) = self
             .interpreter
             .remap(&changes.to_remap, pages, file)
+            .and_then(|(interpreter, unmapped)| Ok((interpreter.release_freed()?, unmapped)))
             .inspect_err(|error| tracing::warn!("cannot remap memory: {error}"))
             .ok()?;
         let private_pages = (changes.still_private + unmapped * BLOCK / PAGE) as u64;

@@ -37,16 +37,18 @@ pub(super) struct Charge {
     bytes: u64,
     /// What the same interpreter holds in another share, and cannot give up for this one.
     held_beside: u64,
+    /// What it has given back for as long as its interpreter is idle.
+    lent: u64,
 }
 
 impl Charge {
     pub(super) fn new(budget: Arc<MemoryBudget>) -> Self {
-        Self { budget, bytes: 0, held_beside: 0 }
+        Self { budget, bytes: 0, held_beside: 0, lent: 0 }
     }
 
     /// Another, empty share for the same interpreter.
     pub(super) fn beside(&self) -> Self {
-        Self { budget: self.budget.clone(), bytes: 0, held_beside: self.bytes }
+        Self { budget: self.budget.clone(), bytes: 0, held_beside: self.bytes, lent: 0 }
     }
 
     pub(super) fn budget(&self) -> Arc<MemoryBudget> {
@@ -68,6 +70,18 @@ impl Charge {
         }
         self.bytes += more;
         Ok(())
+    }
+
+    /// Lets others use `bytes` of the share, until [`Self::take_back`].
+    pub(super) fn lend(&mut self, bytes: u64) {
+        let bytes = bytes.min(self.bytes);
+        self.budget.used.fetch_sub(bytes, Ordering::Relaxed);
+        self.bytes -= bytes;
+        self.lent += bytes;
+    }
+
+    pub(super) fn take_back(&mut self) -> Result<(), Shortage> {
+        self.grow(self.lent).map(|()| self.lent = 0)
     }
 }
 

@@ -3,11 +3,14 @@
 //! The kernel tells which pages are private, not which changed since the last checkpoint, so
 //! private pages are compared with what is stored. To keep them few, blocks that are mostly
 //! private are stored whole and then mapped afresh.
+//!
+//! Free blocks are passed over, so what they hold may differ from what is stored. When a block
+//! comes back into use, all its pages are therefore compared.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 
+use super::BlockSet;
 use super::pages::{
     BLOCK, Delta, PAGE, PageSet, Pages, Patch, WORTH_A_BLOCK, page_range, pages_of,
 };
@@ -31,32 +34,47 @@ impl Changes {
     #[cfg(test)]
     pub(crate) fn by_comparison(
         memory: &[u8],
+        free: BlockSet,
         image: &[u8],
         pages: &Pages,
         file: &File,
     ) -> io::Result<Self> {
-        find(memory, None, image, pages, file)
+        find(memory, None, free, image, pages, file)
     }
 }
 
-/// Compares `memory` with its stored state. Without `private`, every page is compared.
+/// Compares `memory` with its stored state, but for the blocks that are `free`. Without `private`,
+/// every page is compared.
 pub(super) fn find(
     memory: &[u8],
     private: Option<&[(u32, PageSet)]>,
+    free: BlockSet,
     image: &[u8],
     pages: &Pages,
     file: &File,
 ) -> io::Result<Changes> {
     let tracked = private.is_some();
     let every_page = || (0..).zip(memory.chunks(BLOCK)).map(|(block, _)| (block, PageSet::MAX));
-    let suspects = private.map_or_else(|| every_page().collect(), Cow::Borrowed);
+    let mut suspects: Vec<_> = match private {
+        Some(private) => {
+            let reused = pages.free.without(&free);
+            let others = private.iter().copied().filter(|(block, _)| !reused.contains(*block));
+            others.chain(reused.runs().flatten().map(|block| (block, PageSet::MAX))).collect()
+        }
+        None => every_page().collect(),
+    };
+    suspects.retain(|(block, _)| !free.contains(*block));
+    suspects.sort_unstable();
     let in_bulk =
         suspects.iter().filter(|(_, set)| set.count_ones() >= MOSTLY).count() >= FEW_BLOCKS;
-    let mut changes = Changes::default();
+    let mut changes = Changes { delta: Delta { free, ..Delta::default() }, ..Changes::default() };
     let mut buffer = [0; PAGE];
-    for &(block, suspect) in suspects.iter() {
+    for (block, suspect) in suspects {
+        let written =
+            |changed: usize| if tracked { suspect.count_ones() as usize } else { changed };
+        let is_heavy = |changed| in_bulk && written(changed) >= MOSTLY as usize;
         let mut changed = Vec::new();
-        let mut would_be_loose = 0;
+        let (mut would_be_loose, mut whole) = (0, false);
         for page in pages_of(block, 1).filter(|page| suspect >> (page % PageSet::BITS) & 1 == 1) {
             let under = pages.under_patch(page, &mut buffer, image, file)?;
             let (loose, now) = (pages.loose.get(&page), &memory[page_range(page)]);
@@ -66,10 +84,12 @@ pub(super) fn find(
                 changed.push((page, Patch::between(under, now)));
             }
             would_be_loose += u32::from(differs || loose.is_some());
+            whole = would_be_loose >= WORTH_A_BLOCK && is_heavy(changed.len());
+            if whole {
+                break;
+            }
         }
-        let written = if tracked { suspect.count_ones() as usize } else { changed.len() };
-        let heavy = in_bulk && written >= MOSTLY as usize;
-        let whole = heavy && would_be_loose >= WORTH_A_BLOCK;
+        let (written, heavy) = (written(changed.len()), is_heavy(changed.len()));
         if whole {
             changes.delta.blocks.push(block);
         } else {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use wasmtime::{
@@ -16,11 +16,15 @@ use wasmtime_wasi::WasiCtxBuilder;
 use super::account::Account;
 use super::budget::Charge;
 use super::clock::Clock;
+use super::discard::discard;
+use super::dlmalloc::Heap;
+use super::freed::Freed;
 use super::memory::{Backing, Layer};
 use super::pagemap::Private;
+use super::pages::block_range;
 use super::{
-    BLOCK, CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, PAGE, Pages,
-    Shortage, alarm, changes, wasi,
+    BLOCK, BlockSet, CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, PAGE,
+    Pages, Shortage, alarm, changes, wasi,
 };
 
 /// A module exports its mutable globals under this prefix, numbered from 0.
@@ -46,6 +50,8 @@ pub(crate) struct Program {
     linked: InstancePre<Host>,
     pub(super) launch: Launch,
     pub(crate) image: Image,
+    /// Looked for when an interpreter first outgrows the image.
+    heap: OnceLock<Option<Heap>>,
 }
 
 impl Program {
@@ -63,7 +69,16 @@ impl Program {
         (launch.link)(&mut linker)?;
         // A module built for another host may import more than its driver ever reaches.
         linker.define_unknown_imports_as_traps(module)?;
-        Ok(Self { linked: linker.instantiate_pre(module)?, engine, launch, image })
+        let linked = linker.instantiate_pre(module)?;
+        Ok(Self { linked, engine, launch, image, heap: OnceLock::new() })
+    }
+
+    /// The blocks of an interpreter's `memory`, beyond the image, that its allocator holds free.
+    fn free_blocks(&self, memory: &[u8]) -> BlockSet {
+        let image = self.image.bytes();
+        let find = || *self.heap.get_or_init(|| Heap::find(image));
+        let heap = (memory.len() > image.len()).then(find).flatten();
+        heap.map(|heap| heap.free_blocks(memory, self.image.machine.blocks)).unwrap_or_default()
     }
 }
 
@@ -127,6 +142,7 @@ pub(crate) struct Interpreter {
     globals: Vec<Global>,
     clock: Clock,
     private: Private,
+    freed: Freed,
 }
 
 impl Interpreter {
@@ -224,8 +240,8 @@ impl Interpreter {
         // SAFETY: the memory comes from this engine, the layer is given no other, and both `start`
         // and `remap` drop the interpreter on an error.
         let layer = unsafe { Layer::new(program.engine.maps) };
-        let (clock, private) = (machine.clock, Private::default());
-        Ok(Self { program, store, memory, alarm_memory, globals, clock, layer, private })
+        let (clock, private, freed) = (machine.clock, Private::default(), Freed::default());
+        Ok(Self { program, store, memory, alarm_memory, globals, clock, layer, private, freed })
     }
 
     /// Runs `work` as one cell, and gives the cell back. The thread must come from
@@ -299,7 +315,37 @@ impl Interpreter {
         let memory = self.memory.data(&self.store);
         let pagemap = self.program.engine.pagemap.as_ref();
         let private = pagemap.and_then(|pagemap| self.private.pages(pagemap, memory));
-        changes::find(memory, private, self.program.image.bytes(), pages, file)
+        let free = self.program.free_blocks(memory);
+        self.freed.note(&free, private);
+        changes::find(memory, private, free, self.program.image.bytes(), pages, file)
+    }
+
+    /// Gives the system, and the budget, the free blocks that [`Self::changes`] found.
+    /// [`Self::reserve_freed`] must come before the next cell.
+    pub(crate) fn release_freed(mut self) -> io::Result<Self> {
+        for run in self.freed.take_surplus().runs() {
+            self.private = Private::default();
+            let memory = self.memory.data_mut(&mut self.store);
+            // SAFETY: free blocks lie beyond the image, and an error drops the interpreter.
+            unsafe { discard(&mut memory[block_range(run.start, run.len())])? };
+        }
+        self.store.data_mut().charge.lend(self.freed.discarded_bytes());
+        Ok(self)
+    }
+
+    /// Pays again for the free blocks, which a cell can fill without asking the host.
+    pub(crate) fn reserve_freed(&mut self) -> Result<(), Shortage> {
+        self.store.data_mut().charge.take_back()
+    }
+
+    /// About what it will be charged once its free blocks are released.
+    pub(crate) fn idle_bytes(&self) -> u64 {
+        self.charged_bytes().saturating_sub(self.program.free_blocks(self.memory()).bytes())
+    }
+
+    /// Whether stored blocks are mapped into its memory, which ties it to the log's file.
+    pub(crate) fn maps_its_log(&self) -> bool {
+        self.program.engine.maps
     }
 
     /// Maps `blocks` afresh from a checkpoint that equals memory. Also gives the number of blocks

@@ -93,7 +93,7 @@ impl Layer {
         pages: &Pages,
         file: &File,
     ) -> io::Result<()> {
-        let blocks: Vec<u32> = pages.blocks.keys().copied().collect();
+        let blocks: Vec<u32> = pages.blocks_in_use().collect();
         self.watch(memory, &blocks, pages, file)?;
         for (first, count, source) in runs(&blocks, image, pages) {
             if !self.map(memory, first, count, source, image, file)? {

@@ -7,6 +7,7 @@
 
 mod account;
 mod alarm;
+mod block_set;
 mod budget;
 mod bus_errors;
 mod cell;
@@ -14,7 +15,10 @@ mod changes;
 mod checks;
 mod clock;
 mod console;
+mod discard;
+mod dlmalloc;
 mod engine;
+mod freed;
 mod guest;
 mod heap;
 mod host;
@@ -36,6 +40,7 @@ mod tripwire;
 mod wasi;
 
 pub(crate) use account::Reservation;
+pub(crate) use block_set::BlockSet;
 pub(crate) use budget::{MemoryBudget, Shortage};
 pub(crate) use cell::{CellContext, Invocation, Shared};
 pub(crate) use changes::Changes;

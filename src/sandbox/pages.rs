@@ -7,7 +7,9 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
+
+use super::BlockSet;
 
 pub(crate) const PAGE: usize = 4096;
 pub(crate) const BLOCK: usize = 65536;
@@ -103,6 +105,8 @@ pub(crate) struct Delta {
     pub(crate) pages: Vec<u32>,
     /// Each replaces the page's earlier patch.
     pub(crate) patches: Vec<(u32, Patch)>,
+    /// All the blocks that are free at this checkpoint. Their contents do not matter.
+    pub(crate) free: BlockSet,
 }
 
 impl Delta {
@@ -125,7 +129,7 @@ impl Delta {
 }
 
 /// A page that differs from its block.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Loose {
     pub(super) whole: Option<u64>,
     pub(super) patch: Patch,
@@ -136,11 +140,15 @@ pub(super) struct Loose {
 pub(crate) struct Pages {
     pub(super) blocks: BTreeMap<u32, u64>,
     pub(super) loose: BTreeMap<u32, Loose>,
+    /// What is stored of these blocks stays until a compaction, since they may come back into use
+    /// with much the same contents.
+    pub(crate) free: BlockSet,
 }
 
 impl Pages {
     /// Adds a delta whose contents begin at `offset` in the file.
     pub(crate) fn apply(&mut self, delta: Delta, mut offset: u64) {
+        self.free = delta.free;
         for block in delta.blocks {
             self.blocks.insert(block, offset);
             self.loose.extract_if(pages_of(block, 1), |_, _| true).for_each(drop);
@@ -159,21 +167,31 @@ impl Pages {
         }
     }
 
-    /// About the size of a file that held only what is current.
+    /// The stored blocks that are not free.
+    pub(super) fn blocks_in_use(&self) -> impl Iterator<Item = u32> {
+        self.blocks.keys().copied().filter(|block| !self.free.contains(*block))
+    }
+
+    /// The loose pages among `pages` that are not free.
+    fn loose_in_use(&self, pages: impl RangeBounds<u32>) -> impl Iterator<Item = (&u32, &Loose)> {
+        self.loose.range(pages).filter(|(page, _)| !self.free.contains(block_of(**page)))
+    }
+
+    /// About the size of a file that held only what is current and in use.
     pub(crate) fn live_bytes(&self) -> u64 {
         let loose: usize = self
-            .loose
-            .values()
-            .map(|loose| loose.whole.map_or(0, |_| PAGE) + loose.patch.0.len() + 8)
+            .loose_in_use(..)
+            .map(|(_, loose)| loose.whole.map_or(0, |_| PAGE) + loose.patch.0.len() + 8)
             .sum();
-        (self.blocks.len() * BLOCK + loose) as u64
+        let freed: usize = self.free.runs().map(|run| self.blocks.range(run).count()).sum();
+        ((self.blocks.len() - freed) * BLOCK + loose) as u64
     }
 
     /// One delta that stands for all of them, with as few loose pages as is reasonable.
     pub(crate) fn compacted(&self) -> Delta {
-        let mut blocks: Vec<u32> = self.blocks.keys().copied().collect();
-        if self.loose.len() > MANY_LOOSE {
-            let homes: Vec<u32> = self.loose.keys().map(|page| block_of(*page)).collect();
+        let mut blocks: Vec<u32> = self.blocks_in_use().collect();
+        let homes: Vec<u32> = self.loose_in_use(..).map(|(page, _)| block_of(*page)).collect();
+        if homes.len() > MANY_LOOSE {
             blocks.extend(
                 homes
                     .chunk_by(|a, b| a == b)
@@ -184,7 +202,8 @@ impl Pages {
             blocks.dedup();
         }
         let rest = || {
-            self.loose.iter().filter(|(page, _)| blocks.binary_search(&block_of(**page)).is_err())
+            self.loose_in_use(..)
+                .filter(|(page, _)| blocks.binary_search(&block_of(**page)).is_err())
         };
         let pages =
             rest().filter(|(_, loose)| loose.whole.is_some()).map(|(page, _)| *page).collect();
@@ -192,7 +211,7 @@ impl Pages {
             .filter(|(_, loose)| !loose.patch.0.is_empty())
             .map(|(page, loose)| (*page, loose.patch.clone()))
             .collect();
-        Delta { blocks, pages, patches }
+        Delta { blocks, pages, patches, free: self.free.clone() }
     }
 
     /// The whole of a memory of `blocks` blocks.
@@ -209,7 +228,7 @@ impl Pages {
     /// Writes the loose pages into `memory`, which holds blocks from `first` on.
     pub(super) fn lay_loose(&self, first: u32, memory: &mut [u8], file: &File) -> io::Result<()> {
         let pages = pages_of(first, memory.len() / BLOCK);
-        for (page, loose) in self.loose.range(pages.clone()) {
+        for (page, loose) in self.loose_in_use(pages.clone()) {
             let target = &mut memory[page_range(page - pages.start)];
             if let Some(offset) = loose.whole {
                 read_at(file, target, offset)?;
@@ -237,7 +256,7 @@ impl Pages {
     }
 }
 
-fn block_of(page: u32) -> u32 {
+pub(super) fn block_of(page: u32) -> u32 {
     page / PageSet::BITS
 }
 

@@ -18,10 +18,11 @@
 use std::io::{self, BufRead, Write};
 
 use crc32fast::Hasher;
+use serde::{Deserialize, Serialize};
 
 use super::State;
 use crate::bundle::BundleId;
-use crate::sandbox::{BLOCK, Delta, PAGE, Patch};
+use crate::sandbox::{BLOCK, BlockSet, Delta, PAGE, Patch};
 use crate::store::FORMAT;
 
 const MAGIC: &[u8; 8] = b"cellkeep";
@@ -252,8 +253,18 @@ fn count(length: usize) -> io::Result<[u8; 4]> {
     Ok(u32::try_from(length).map_err(io::Error::other)?.to_le_bytes())
 }
 
+/// The JSON of an index. A release that does not know `free` loses nothing by ignoring it.
+#[derive(Serialize, Deserialize)]
+struct Json<'a> {
+    /// Read on its own, since serde cannot read numbers as keys in a flattened field.
+    #[serde(flatten, skip_deserializing)]
+    state: Option<&'a State>,
+    #[serde(default, skip_serializing_if = "BlockSet::is_empty")]
+    free: BlockSet,
+}
+
 fn encode_index(state: &State, delta: &Delta) -> io::Result<Vec<u8>> {
-    let state = serde_json::to_vec(state)?;
+    let state = serde_json::to_vec(&Json { state: Some(state), free: delta.free.clone() })?;
     let mut index = [&count(state.len())?[..], &state].concat();
     for numbers in [&delta.blocks, &delta.pages] {
         index.extend(count(numbers.len())?);
@@ -271,7 +282,9 @@ fn encode_index(state: &State, delta: &Delta) -> io::Result<Vec<u8>> {
 /// Gives `None` unless every block and page lies within the recorded memory.
 fn decode_index(index: &[u8]) -> Option<(State, Delta)> {
     let mut fields = Fields(index);
-    let state: State = serde_json::from_slice(fields.sized()?).ok()?;
+    let json = fields.sized()?;
+    let state: State = serde_json::from_slice(json).ok()?;
+    let Json { free, .. } = serde_json::from_slice(json).ok()?;
     let size = Some(state.machine.blocks).filter(|blocks| *blocks <= MAX_BLOCKS)? as usize * BLOCK;
     let number = |fields: &mut Fields<'_>, unit: usize| {
         fields.u32().filter(|number| *number as usize * unit < size)
@@ -280,5 +293,6 @@ fn decode_index(index: &[u8]) -> Option<(State, Delta)> {
     let pages = fields.list(|fields| number(fields, PAGE))?;
     let patches =
         fields.list(|fields| Some((number(fields, PAGE)?, Patch::decode(fields.sized()?)?)))?;
-    fields.0.is_empty().then_some((state, Delta { blocks, pages, patches }))
+    let is_whole = fields.0.is_empty() && free.end() <= state.machine.blocks;
+    is_whole.then_some((state, Delta { blocks, pages, patches, free }))
 }

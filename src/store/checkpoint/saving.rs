@@ -72,8 +72,12 @@ impl OpenLog<'_> {
 
     /// Records a checkpoint that differs from the last in `state` alone.
     pub(crate) fn settle(&mut self, state: State) -> io::Result<()> {
-        let checkpoint = Some((state, Delta::default()));
+        let checkpoint = Some((state, self.no_change()));
         self.append(Record { generation: self.log.started, checkpoint })
+    }
+
+    fn no_change(&self) -> Delta {
+        Delta { free: self.log.pages.free.clone(), ..Delta::default() }
     }
 
     pub(crate) fn live_bytes(&self) -> u64 {
@@ -91,7 +95,7 @@ impl OpenLog<'_> {
     /// Replaces the log with one that holds only its last checkpoint, which `memory` must equal.
     /// Gives `None` if there is no room for that. After an error, the log must be opened again.
     pub(crate) fn compact(&mut self, memory: Memory<'_>, free: u64) -> io::Result<Option<Saved>> {
-        let nothing = Delta::default();
+        let nothing = self.no_change();
         let state = self.log.state.clone().filter(|_| free >= self.rewritten_bytes(&nothing));
         state.map(|state| self.rewrite(state, &nothing, memory)).transpose()
     }

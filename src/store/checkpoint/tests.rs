@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{Found, LogError, Memory, OpenLog, Saved, State};
 use crate::bundle::BundleId;
-use crate::sandbox::{BLOCK, Changes, Machine, PAGE, Stop};
+use crate::sandbox::{BLOCK, BlockSet, Changes, Machine, PAGE, Stop};
 use crate::seeds::seeds;
 use crate::store::{SessionId, SessionLock, Store};
 use crate::workspace::OpenFiles;
@@ -48,7 +48,8 @@ fn commit(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8]) {
 
 fn save(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8], free: u64) -> Saved {
     let (pages, file) = log.pages();
-    let delta = Changes::by_comparison(memory, image, pages, file).unwrap().delta;
+    let delta =
+        Changes::by_comparison(memory, BlockSet::default(), image, pages, file).unwrap().delta;
     let machine = Machine::unbooted(u32::try_from(memory.len() / BLOCK).unwrap());
     let state = State { machine, open_files: OpenFiles::default(), seeded: true };
     log.start_cell().unwrap();
@@ -183,7 +184,8 @@ fn forge_and_read(seed: u64) {
     log.start_cell().unwrap();
     let (path, before) = (log.path.clone(), log.log.tip);
     let (pages, file) = log.pages();
-    let delta = Changes::by_comparison(&memory, &image, pages, file).unwrap().delta;
+    let delta =
+        Changes::by_comparison(&memory, BlockSet::default(), &image, pages, file).unwrap().delta;
     let machine = Machine::unbooted(u32::try_from(IMAGE_BLOCKS).unwrap());
     let state = State { machine, open_files: OpenFiles::default(), seeded: true };
     log.save(state, delta, whole(&memory), ROOMY).unwrap();
