@@ -2,6 +2,7 @@
 
 mod charts;
 mod databases;
+mod decimals;
 mod differences;
 mod differential;
 mod display;
