@@ -6,6 +6,7 @@ import ast
 import builtins
 import sys
 from inspect import CO_COROUTINE
+from keyword import iskeyword
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -79,6 +80,8 @@ def parse(source: str, name: str) -> ast.Module:
 def compile_cell(source: str, name: str) -> tuple[CodeType | None, CodeType | None]:
     """A cell's statements, and its last expression if that is to be shown."""
     global _flags
+    if whole := _compile_as_expression(source, name):
+        return None, whole
     try:
         tree = parse(source, name)
         last = tree.body[-1] if tree.body else None
@@ -97,6 +100,24 @@ def compile_cell(source: str, name: str) -> tuple[CodeType | None, CodeType | No
     if statements:
         _flags |= statements.co_flags & _FUTURE_FLAGS
     return statements, expression
+
+
+def _compile_as_expression(source: str, name: str) -> CodeType | None:
+    """Compile a cell that is one expression with no syntax tree, which is most of the usual cost.
+
+    A failed try costs as much as that saves, so only a line that looks like an expression is tried.
+    One with a backslash is not, since a warning about its escapes could then be shown twice.
+    """
+    if "\n" in source.rstrip() or "\\" in source or "get_ipython" in source:
+        return None
+    start = source.partition("(")[0]
+    if "=" in start or iskeyword(start.partition(" ")[0]):
+        return None
+    try:
+        compiled: CodeType = compile(source, name, "eval", _flags, dont_inherit=True)
+    except SyntaxError:
+        return None
+    return compiled
 
 
 def _ends_in_semicolon(source: str, last: ast.Expr) -> bool:

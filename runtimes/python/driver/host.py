@@ -6,7 +6,7 @@ from typing import Any
 from _host import call as _call
 
 # Bound now, so that a cell which patches `json` cannot break the protocol.
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -23,5 +23,5 @@ def to_json(value: object) -> bytes:
 
 def from_json(text: bytes) -> dict[str, Any]:
     """A JSON object from the host."""
-    value: dict[str, Any] = _decode(text.decode())
+    value: dict[str, Any] = _decode(text.decode())[0]
     return value

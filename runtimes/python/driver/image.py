@@ -70,6 +70,7 @@ def boot(slots_address: int) -> None:
     vars(sys)["_cellkeep_handle"] = handle
     shield.install()
     interrupts.claim()
+    sharing.empty_caches()
     _rehearse()
     reserve.release()
     sharing.freeze()
@@ -103,7 +104,6 @@ def _warm_up() -> None:
 
 def _rehearse() -> None:
     """Serve some cells, so that the driver's code is specialised here and not in each session."""
-    request = host.to_json({"task": "cell", "code": "print(end='')", "seed": "00"})
-    for _ in range(100):
-        serve(request)
+    for code in ("print(end='')", "pass\nprint(end='')") * 100:
+        serve(host.to_json({"task": "cell", "code": code, "seed": "00"}))
     sources.restart_numbering()

@@ -36,6 +36,9 @@ _numpy_generator = np.random.get_bit_generator()
 
 Completion = dict[str, Any]
 
+_PLAIN_SUCCESS: Completion = {"exit_code": 0}
+_PLAIN_SUCCESS_JSON = host.to_json(_PLAIN_SUCCESS)
+
 
 def handle() -> None:
     """Fetch a request, serve it, and send its completion."""
@@ -62,7 +65,7 @@ def serve(encoded: bytes) -> bytes:
     if current.notices:
         completion["notices"] = current.notices.copy()
         current.notices.clear()
-    return host.to_json(completion)
+    return _PLAIN_SUCCESS_JSON if completion == _PLAIN_SUCCESS else host.to_json(completion)
 
 
 def _serve_python(request: dict[str, Any], completion: Completion) -> None:

@@ -11,6 +11,18 @@ _IMMORTAL = 5 << 28
 _WORD = 4
 
 
+def empty_caches() -> None:
+    """Empty CPython's caches of methods and of functions, which point all over the image.
+
+    Reusing a slot reads the object that was in it. Every cell reuses some, and would then have a
+    page fault, after which the host has to ask the system again which pages have been written.
+    """
+    sys._clear_internal_caches()
+    # That leaves the 4,096 slots of functions. Each new function takes the next, until it is freed.
+    for _ in range(200):
+        exec("lambda: 0\n" * 64, {})  # noqa: S102
+
+
 def freeze() -> None:
     """Exempt every live object from reference counting and from the collector.
 

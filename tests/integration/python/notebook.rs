@@ -26,6 +26,46 @@ fn the_last_expression_is_echoed() {
 }
 
 #[test]
+fn a_cell_of_one_line_does_what_it_does_in_a_longer_cell() {
+    let server = Server::start(&[]);
+    // The comment makes the driver compile it in the general way.
+    let [short, long] = ["", "\n# more"].map(|ending| {
+        let session = server.session("python3");
+        [
+            "(n := 2) + 1",
+            "n, dict(a=n)",
+            "*'ab', n",
+            "n == 2",
+            "n; n + 1",
+            "n;",
+            "'a docstring'",
+            "__doc__",
+            " n",
+            "n\r3",
+            "n is 2",
+            "'\\d'; n",
+            "[n][1] + 1",
+            "n +* 1",
+            "(yield)",
+            "[n for n in 'ab'], n",
+            "lambda: n / 0",
+            "_()",
+            "(await __import__('asyncio').sleep(0, n))",
+            "%time n = 3",
+            "get_ipython() is None",
+            "# nothing",
+        ]
+        .map(|code| {
+            let reply = session.run(&format!("{code}{ending}"));
+            let result = reply.text("result").split(" at 0x").next().unwrap().to_owned();
+            (code, result, reply.text("stderr").to_owned(), reply["exit_code"].clone())
+        })
+    });
+    short.iter().zip(&long).for_each(|(short, long)| assert_eq!(short, long));
+    assert_eq!((&*short[0].1, &*short[1].1), ("3", "(2, {'a': 2})"));
+}
+
+#[test]
 fn a_traceback_shows_the_lines_of_earlier_cells_and_none_of_the_drivers() {
     let session = python();
     session.out("import linecache\ndef ratio(n):\n    return 10 / n");
