@@ -18,6 +18,7 @@ mod resources;
 mod schema;
 mod server;
 mod stdio;
+mod stdout;
 mod tool;
 mod tools;
 

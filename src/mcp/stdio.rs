@@ -3,7 +3,7 @@
 //! rmcp's own transport drops a bad line without a word, which leaves its sender waiting. This one
 //! answers every line, and stamps requests with their order of arrival.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +18,7 @@ use tokio_util::task::TaskTracker;
 use super::Server;
 use super::envelope::Envelope;
 use super::server::Arrival;
+use super::stdout::{Line, Stdout};
 use crate::session::Queue;
 
 /// Messages that may wait on either side before the other is held up.
@@ -35,13 +36,15 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
     let (outgoing, to_write) = mpsc::channel(BACKLOG);
     let (received, incoming) = mpsc::channel(BACKLOG);
     let (written, all_written) = oneshot::channel::<()>();
+    let stdout = Arc::<Stdout>::default();
+    let writer = stdout.clone();
     let (answers, limit, broken) =
         (outgoing.downgrade(), keeper.settings().limits.message_bytes(), stop.clone());
     std::thread::Builder::new()
         .name("stdin".into())
         .spawn(move || read_lines(&mut io::stdin().lock(), limit, &received, &answers))?;
     std::thread::Builder::new().name("stdout".into()).spawn(move || {
-        write_lines(to_write);
+        writer.write_queued(to_write);
         broken.cancel();
         drop(written);
     })?;
@@ -50,6 +53,7 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
     let transport = Stdio {
         incoming,
         outgoing,
+        stdout,
         arrivals: Queue::default(),
         requests: requests.clone(),
         stop: stop.clone(),
@@ -70,7 +74,8 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
 
 struct Stdio {
     incoming: mpsc::Receiver<ClientJsonRpcMessage>,
-    outgoing: mpsc::Sender<Vec<u8>>,
+    outgoing: mpsc::Sender<Line>,
+    stdout: Arc<Stdout>,
     arrivals: Queue,
     requests: TaskTracker,
     stop: CancellationToken,
@@ -89,13 +94,8 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let outgoing = self.outgoing.clone();
-        async move {
-            outgoing
-                .send(serde_json::to_vec(&message)?)
-                .await
-                .map_err(|_| io::ErrorKind::BrokenPipe.into())
-        }
+        let (stdout, outgoing) = (self.stdout.clone(), self.outgoing.clone());
+        async move { stdout.send(serde_json::to_vec(&message)?, &outgoing).await }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -124,21 +124,11 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-fn write_lines(mut lines: mpsc::Receiver<Vec<u8>>) {
-    let mut stdout = io::stdout().lock();
-    while let Some(mut line) = lines.blocking_recv() {
-        line.push(b'\n');
-        if stdout.write_all(&line).and_then(|()| stdout.flush()).is_err() {
-            return;
-        }
-    }
-}
-
 fn read_lines(
     input: &mut impl BufRead,
     limit: usize,
     received: &mpsc::Sender<ClientJsonRpcMessage>,
-    answers: &mpsc::WeakSender<Vec<u8>>,
+    answers: &mpsc::WeakSender<Line>,
 ) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
@@ -166,7 +156,7 @@ fn read_lines(
             }
         };
         if let Some((answer, answers)) = answer.zip(answers.upgrade()) {
-            let _ = answers.blocking_send(answer.to_string().into());
+            let _ = answers.blocking_send(Line::new(answer.to_string().into()));
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The wire: tool definitions, bad input, and configuration.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Server, fail};
+use crate::support::{Home, Server, eventually, fail};
 
 fn tools(flags: &[&str]) -> Value {
     Server::start(flags).request("tools/list", json!({}))["result"].take()
@@ -130,6 +132,34 @@ fn an_oversized_message_is_refused_under_its_own_id() {
     session.server.write_line(id_last.to_string().as_bytes());
     pending.reply().refused("resource_exhausted", "message_mb");
     assert_eq!(session.read("f").len(), (1 << 20) - 300);
+}
+
+#[test]
+fn a_client_that_does_not_read_holds_up_no_call_and_later_gets_each_reply_whole() {
+    const LISTS: u64 = 80;
+    let home = Home::new();
+    let mut command = home.command(&["serve"]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
+    let mut send = |id: u64, method: &str, params: Value| {
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        writeln!(input, "{request}").unwrap();
+    };
+    let client = json!({"name": "t", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    send(0, "initialize", hello);
+    // Long replies and short ones, far more than a pipe holds.
+    (1..=LISTS).for_each(|id| send(id, if id % 2 == 0 { "ping" } else { "tools/list" }, json!({})));
+    send(LISTS + 1, "tools/call", json!({"name": "session_start"}));
+    eventually(|| fs::read_dir(home.path("state/sessions")).is_ok_and(|all| all.count() == 1));
+
+    let id_of = |line: String| serde_json::from_str::<Value>(&line).unwrap()["id"].as_u64();
+    let mut lines = BufReader::new(output).lines();
+    let mut ids: Vec<_> = (0..LISTS + 2).map(|_| id_of(lines.next().unwrap().unwrap())).collect();
+    ids.sort_unstable();
+    assert_eq!(ids, Vec::from_iter((0..LISTS + 2).map(Some)));
+    drop(input);
+    assert!(server.wait().unwrap().success());
 }
 
 #[test]
