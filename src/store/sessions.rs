@@ -160,7 +160,14 @@ impl Store {
         source: Option<&Path>,
     ) -> Result<Draft, StoreError> {
         let built = self.scratch()?;
-        write_record(&built.path().join(RECORD), record)?;
+        // A loss of power can leave a record blank until it is flushed. It is then made again, but
+        // perhaps without its owner, so only one that has none may wait. A fork is flushed whole.
+        let file = built.path().join(RECORD);
+        if record.owner.is_none() && source.is_none() {
+            fs::write(file, serde_json::to_vec(record).map_err(io::Error::from)?)?;
+        } else {
+            write_record(&file, record)?;
+        }
         let contents = built.path().join(CONTENTS);
         fs::create_dir(&contents)?;
         match source {
@@ -267,7 +274,9 @@ impl Registry<'_> {
         store.point_to(record)?;
         let folder = store.session_folder(&record.id);
         rename(draft.0.path(), &folder)?;
-        [store.contents(&record.id), folder].iter().for_each(|path| store.sync_soon(path));
+        for path in [folder.join(RECORD), store.contents(&record.id), folder] {
+            store.sync_soon(&path);
+        }
         Ok(())
     }
 }

@@ -108,6 +108,23 @@ fn no_record_has_its_name_before_its_contents() {
     }
 }
 
+#[test]
+#[ignore = "mounts a file system"]
+fn an_unbound_session_works_however_soon_the_power_goes() {
+    for is_flushed in [false, true] {
+        let disk = Disk::new(128);
+        let session = disk.serve(&[]).session("node");
+        if is_flushed {
+            session.out("1");
+            disk.await_flush();
+        }
+        let after = disk.after_loss_of_power(&session.server);
+        let record = after.state().join("sessions").join(&session.id).join("session.json");
+        assert!(!is_flushed || serde_json::from_slice::<Value>(&fs::read(record).unwrap()).is_ok());
+        assert_eq!(session.on(&after.serve(&[])).out("console.log(2)"), "2");
+    }
+}
+
 const BECOME: &str = "var fs = require('fs'), n = 0, data = new Uint8Array(2 << 20);
 function become(next) {
     data.fill(n = next);

@@ -1,4 +1,5 @@
-//! Records that a loss of power has left blank, as it could those of earlier releases.
+//! Records that a loss of power has left blank, as it can a new unbound session's, and could any in
+//! earlier releases.
 
 use std::fs;
 
@@ -46,6 +47,16 @@ fn a_blank_record_that_others_can_replace_loses_nothing() {
             server.call("end_ai_session", json!({})).ok();
         }
     }
+}
+
+#[test]
+fn an_unbound_session_whose_record_was_never_flushed_loses_nothing() {
+    let home = Home::new();
+    let session = home.serve(&[]).session("node");
+    session.out("var n = 6");
+    session.server.close();
+    fs::write(home.contents(&session).with_file_name("session.json"), "").unwrap();
+    assert_eq!(session.on(&home.serve(&[])).out("console.log(n)"), "6");
 }
 
 #[test]
