@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cell::{FinishedCell, new_seed, run_cell};
-use super::{Execution, Job, JobContext, Result, UnavailableRuntime};
+use super::{Execution, Job, JobContext, Result, Spares, UnavailableRuntime};
 use crate::bundle::{BundleId, Description, Loaded, Runtimes, Unavailable};
 use crate::language::Language;
 use crate::process::{Launcher, command_names};
@@ -32,6 +32,7 @@ pub(crate) struct Environment {
     pub(crate) store: Arc<Store>,
     pub(crate) runtimes: Arc<Runtimes>,
     pub(crate) launcher: Arc<Launcher>,
+    pub(crate) spares: Arc<Spares>,
     /// The operator's folders, which every guest sees.
     pub(crate) mounts: Vec<Mount>,
     /// The bytes of the state folder's disk that are kept free for checkpoints.
@@ -42,7 +43,9 @@ pub(crate) struct Environment {
 impl Environment {
     /// The bundle that a new interpreter for the job would begin on.
     pub(crate) fn current_bundle(&self, job: &Job, stop: &Stop) -> Result<Arc<Loaded>> {
-        self.load_bundle(job, None, stop)
+        let bundle = self.load_bundle(job, None, stop)?;
+        self.spares.note_demand(job, &bundle);
+        Ok(bundle)
     }
 
     /// The bundle that the session began the job's language on, or else another language of the
@@ -147,11 +150,17 @@ impl Environment {
     }
 
     /// Starts an interpreter from the bundle's image, with a checkpoint laid over it if given.
+    /// With none it may be a spare, whose memory differs a little from the image.
     pub(super) fn start_interpreter(
         &self,
         bundle: &Loaded,
         checkpoint: Option<Stored<'_>>,
     ) -> Result<Interpreter> {
+        if checkpoint.is_none()
+            && let Some(spare) = self.spares.take(bundle)
+        {
+            return Ok(spare);
+        }
         Ok(Interpreter::start(bundle.program.clone(), self.launcher.budget.clone(), checkpoint)?)
     }
 

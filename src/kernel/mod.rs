@@ -13,6 +13,7 @@ mod lifecycle;
 mod live;
 mod pool;
 mod report;
+mod spares;
 
 pub(crate) use environment::{Environment, SetupWait};
 pub(crate) use error::{KernelError, UnavailableRuntime};
@@ -20,5 +21,6 @@ pub(crate) use job::{Job, JobContext, Progress};
 pub(crate) use lifecycle::Step;
 pub(crate) use pool::{KernelKey, KernelPool};
 pub(crate) use report::{CellReport, Execution, Verdict};
+pub(crate) use spares::Spares;
 
 type Result<T> = std::result::Result<T, KernelError>;

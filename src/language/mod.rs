@@ -16,6 +16,13 @@ use crate::bundle::Runtime;
 /// The `PATH` that every interpreter starts with.
 pub(crate) const SEARCH_PATH: &str = "/packages/bin:/usr/local/bin:/usr/bin:/bin";
 
+/// A cell in the default language that does what most first cells do, and leaves no trace.
+pub(crate) const REHEARSAL: &str = "\
+value = [1, 'a']
+print(f'{value[0] + 1}', len(value), 0.5)
+del value
+__import__('cellkeep').sources.restart_numbering()";
+
 pub(crate) struct Language {
     pub(crate) name: &'static str,
     pub(crate) aliases: &'static [&'static str],

@@ -97,13 +97,15 @@ impl Cells {
     ) -> Result<CellResult> {
         let this = self.clone();
         let run = move |stop: &Arc<Stop>, responder: &mut Responder<_>| {
-            let Some(session) = session else {
+            if let Some(session) = session {
+                stop.allow(job.timeout);
+                let lock = session.lock_live(&this.store, stop)?;
+                this.run_locked(&session, &lock, &job, stop, |result| responder.send(Ok(result)))?;
+            } else {
                 responder.send(this.run_without_session(&job, stop));
-                return Ok(());
-            };
-            stop.allow(job.timeout);
-            let lock = session.lock_live(&this.store, stop)?;
-            this.run_locked(&session, &lock, &job, stop, |result| responder.send(Ok(result)))
+            }
+            this.environment.make_spares();
+            Ok(())
         };
         self.scheduler.run_on_guest_thread(permit, wait_timeout, run).await
     }

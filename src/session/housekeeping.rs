@@ -9,7 +9,7 @@ use super::permit::Access;
 use super::run_table::RunTable;
 use super::scheduler::Scheduler;
 use super::{Caller, Limits, Result};
-use crate::kernel::{KernelKey, KernelPool};
+use crate::kernel::{KernelKey, KernelPool, Spares};
 use crate::sandbox::Stop;
 use crate::store::Store;
 use crate::workspace::Workspace;
@@ -23,6 +23,7 @@ pub(super) struct Housekeeping {
     pub(super) store: Arc<Store>,
     pub(super) table: Arc<SessionTable>,
     pub(super) kernels: Arc<KernelPool>,
+    pub(super) spares: Arc<Spares>,
     pub(super) runs: Arc<RunTable>,
     pub(super) limits: Limits,
     pub(super) clock: WallClock,
@@ -63,7 +64,9 @@ impl Housekeeping {
         }
         // An interpreter has been idle at least as long as its AI session, so this also releases
         // the memory of every lapsed lease.
-        self.kernels.release_idle(clock.seconds_ago(limits.idle_seconds.min(limits.lease_seconds)));
+        let idle_seconds = limits.idle_seconds.min(limits.lease_seconds);
+        self.kernels.release_idle(clock.seconds_ago(idle_seconds));
+        self.spares.release_unwanted(Duration::from_secs(idle_seconds));
         self.runs.forget_ended(clock.seconds_ago(limits.run_keep_seconds));
     }
 

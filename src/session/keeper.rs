@@ -28,7 +28,7 @@ use super::shutdown_notices::ShutdownNotices;
 use super::snapshots::Snapshots;
 use super::{Descriptors, Settings};
 use crate::bundle::{Runtime, Runtimes};
-use crate::kernel::{Environment, KernelPool};
+use crate::kernel::{Environment, KernelPool, Spares};
 use crate::language::Language;
 use crate::process::Launcher;
 use crate::sandbox::{Engine, MemoryBudget};
@@ -191,6 +191,7 @@ impl Keeper {
                 store: store.clone(),
                 table,
                 kernels,
+                spares: environment.spares.clone(),
                 runs: run_table,
                 limits,
                 clock: clock.clone(),
@@ -205,8 +206,10 @@ impl Keeper {
         }
     }
 
-    /// Starts to load the runtimes, or to set up those that are missing, without waiting.
+    /// Starts to load the runtimes, or to set up those that are missing, without waiting. From
+    /// now on, spare interpreters are kept too. Both pay only in a process that serves many calls.
     pub(crate) fn warm(&self) {
+        self.housekeeping.spares.enable();
         let runtimes = self.runtimes.clone();
         tokio::task::spawn_blocking(move || {
             Language::runtimes()
@@ -245,8 +248,8 @@ impl Keeper {
     }
 }
 
-/// The pool of kernels, and their environment. When its memory budget runs out, the pool's least
-/// recently used kernel is hibernated.
+/// The pool of kernels, and their environment. When its memory budget runs out, the spare
+/// interpreters go first, and then the pool's least recently used kernel is hibernated.
 fn kernel_layer(
     settings: &Settings,
     store: &Arc<Store>,
@@ -254,9 +257,13 @@ fn kernel_layer(
 ) -> (Arc<KernelPool>, Arc<Environment>) {
     let clock = settings.clock.clone();
     let kernels = Arc::new(KernelPool::new(move || clock.now()));
-    // Weak, because each kernel holds the budget.
-    let pool = Arc::downgrade(&kernels);
-    let reclaim = move || pool.upgrade().is_some_and(|pool| pool.release_one());
+    let spares = Arc::new(Spares::new(settings.limits.files()));
+    // Weak, because each interpreter holds the budget.
+    let holders = (Arc::downgrade(&spares), Arc::downgrade(&kernels));
+    let reclaim = move || {
+        let holders = holders.0.upgrade().zip(holders.1.upgrade());
+        holders.is_some_and(|(spares, pool)| spares.give_way(|| pool.release_one()))
+    };
     let environment = Environment {
         store: store.clone(),
         runtimes: runtimes.clone(),
@@ -266,6 +273,7 @@ fn kernel_layer(
             limits: settings.limits.processes(),
             allows_installs: settings.allow_install,
         }),
+        spares,
         mounts: settings.mounts.clone(),
         disk_reserve: settings.limits.files().free_disk,
         setup_wait: settings.setup_wait,

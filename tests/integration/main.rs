@@ -36,6 +36,7 @@ mod services;
 mod sessions;
 mod setup;
 mod shell;
+mod spares;
 mod standard_error;
 mod support;
 mod waiting;
