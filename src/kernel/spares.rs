@@ -42,6 +42,8 @@ struct State {
     demand: Option<Demand>,
     ready: Vec<(Arc<Loaded>, Interpreter)>,
     maker: Maker,
+    /// The threads that are short of memory, and wait for the maker to stop.
+    waiting: usize,
 }
 
 /// The latest request for a new interpreter.
@@ -63,7 +65,8 @@ enum Maker {
 
 impl State {
     fn unmet_demand(&self) -> Option<&Demand> {
-        self.demand.as_ref().filter(|_| self.is_enabled && self.ready.len() < SPARES)
+        let may_make = self.is_enabled && self.waiting == 0 && self.ready.len() < SPARES;
+        self.demand.as_ref().filter(|_| may_make)
     }
 }
 
@@ -103,7 +106,9 @@ impl Spares {
         state.demand = None;
         let was_making = matches!(state.maker, Maker::Running(_));
         if was_making {
+            state.waiting += 1;
             self.stopped.wait(&mut state);
+            state.waiting -= 1;
         }
         let released = std::mem::take(&mut state.ready);
         drop(state);

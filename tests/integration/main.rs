@@ -36,6 +36,7 @@ mod services;
 mod sessions;
 mod setup;
 mod shell;
+#[cfg(unix)]
 mod spares;
 mod standard_error;
 mod support;

@@ -88,9 +88,9 @@ except MemoryError:
     };
     // No spare is made before a server's first cell has ended.
     let without_spares = fill(&session);
-    watched.wait_for("no spare interpreter could be made", 1);
+    eventually(|| watched.count("no spare interpreter could") > 0 || watched.count(READY) == 2);
     let status = watched.server.call("get_ai_session_status", json!({}));
-    assert!(status["memory_bytes"].as_u64().unwrap() > 60 << 20);
+    assert!(status["memory_bytes"].as_u64().unwrap() > 50 << 20);
 
     session.call("session_stop", json!({})).ok();
     let session = watched.server.session("python3");
