@@ -71,6 +71,7 @@ impl CellContext {
         buffer: &mut [u8],
         position: Option<u64>,
     ) -> Result<usize, Errno> {
+        super::protection::open(buffer);
         self.waiting(|| match self.fds.read(fd, buffer, position)? {
             Transfer::Done(count) => Ok(Some(count)),
             Transfer::Stream(Device::Stdin) => {

@@ -1,8 +1,8 @@
 //! Finds what a cell changed in memory.
 //!
-//! The kernel tells which pages are private, not which changed since the last checkpoint, so
-//! private pages are compared with what is stored. To keep them few, blocks that are mostly
-//! private are stored whole and then mapped afresh.
+//! [Tracking](super::tracking) tells only which pages may have changed, so those are compared with
+//! what is stored. Blocks that are mostly written are stored whole and then mapped afresh, which
+//! keeps private pages few.
 //!
 //! Free blocks are passed over, so what they hold may differ from what is stored. When a block
 //! comes back into use, all its pages are therefore compared.
@@ -20,6 +20,25 @@ const MOSTLY: u32 = 8;
 /// Fewer such blocks than this are left alone: they are the stack and the allocator's own, which
 /// the next cell would only make private again.
 const FEW_BLOCKS: usize = 16;
+
+/// The pages that may differ from what is stored, by block.
+pub(super) enum Suspects<'a> {
+    /// Those that are private. They stay suspects until they are mapped afresh.
+    Private(&'a [(u32, PageSet)]),
+    /// Those written since the last checkpoint, among others that were not.
+    Written(Vec<(u32, PageSet)>),
+    All,
+}
+
+impl Suspects<'_> {
+    pub(super) fn known(&self) -> Option<&[(u32, PageSet)]> {
+        match self {
+            Self::Private(blocks) => Some(blocks),
+            Self::Written(blocks) => Some(blocks),
+            Self::All => None,
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
@@ -39,26 +58,26 @@ impl Changes {
         pages: &Pages,
         file: &File,
     ) -> io::Result<Self> {
-        find(memory, None, free, image, pages, file)
+        find(memory, &Suspects::All, free, image, pages, file)
     }
 }
 
-/// Compares `memory` with its stored state, but for the blocks that are `free`. Without `private`,
-/// every page is compared.
+/// Compares `memory` with its stored state, but for the blocks that are `free`.
 pub(super) fn find(
     memory: &[u8],
-    private: Option<&[(u32, PageSet)]>,
+    suspects: &Suspects<'_>,
     free: BlockSet,
     image: &[u8],
     pages: &Pages,
     file: &File,
 ) -> io::Result<Changes> {
-    let tracked = private.is_some();
+    let (tracked, are_private) =
+        (suspects.known().is_some(), matches!(suspects, Suspects::Private(_)));
     let every_page = || (0..).zip(memory.chunks(BLOCK)).map(|(block, _)| (block, PageSet::MAX));
-    let mut suspects: Vec<_> = match private {
-        Some(private) => {
+    let mut suspects: Vec<_> = match suspects.known() {
+        Some(known) => {
             let reused = pages.free.without(&free);
-            let others = private.iter().copied().filter(|(block, _)| !reused.contains(*block));
+            let others = known.iter().copied().filter(|(block, _)| !reused.contains(*block));
             others.chain(reused.runs().flatten().map(|block| (block, PageSet::MAX))).collect()
         }
         None => every_page().collect(),
@@ -71,7 +90,7 @@ pub(super) fn find(
     let mut buffer = [0; PAGE];
     for (block, suspect) in suspects {
         let written =
-            |changed: usize| if tracked { suspect.count_ones() as usize } else { changed };
+            |changed: usize| if are_private { suspect.count_ones() as usize } else { changed };
         let is_heavy = |changed| in_bulk && written(changed) >= MOSTLY as usize;
         let mut changed = Vec::new();
         let (mut would_be_loose, mut whole) = (0, false);
@@ -102,8 +121,8 @@ pub(super) fn find(
         }
         match (tracked, heavy) {
             (true, true) => changes.to_remap.push(block),
-            (true, false) => changes.still_private += written,
-            (false, _) => {}
+            (true, false) if are_private => changes.still_private += written,
+            _ => {}
         }
     }
     Ok(changes)

@@ -6,9 +6,10 @@ use std::path::Path;
 use wasmtime::{Collector, Config, Module};
 
 use super::alarm::Watchman;
-use super::pagemap::Pagemap;
+use super::mapping::Maps;
 use super::threads::{THREAD_STACK, WASM_STACK};
-use super::{checks, mapping};
+use super::tracking::Tracking;
+use super::{checks, faults, mapping};
 
 /// The collector's heap holds only exceptions in flight.
 const EXCEPTION_HEAP: u64 = 64 << 20;
@@ -17,20 +18,27 @@ const EXCEPTION_HEAP: u64 = 64 << 20;
 pub(crate) enum MemoryMode {
     /// Maps memory from files and tracks its changes, as far as the system allows.
     Fastest,
-    /// Copies and compares memory, which works on every system.
+    /// Does as Windows must: maps only images, and finds changes by protecting pages.
     Portable,
 }
 
 pub(crate) struct Engine {
     pub(super) wasmtime: wasmtime::Engine,
-    /// Whether guest memory is ours to map files into.
-    pub(super) maps: bool,
-    pub(super) pagemap: Option<Pagemap>,
+    pub(super) maps: Maps,
+    pub(super) tracking: Tracking,
     pub(super) watchman: Watchman,
 }
 
 impl Engine {
     pub(crate) fn new(mode: MemoryMode) -> wasmtime::Result<Self> {
+        let maps = match (mode, Maps::most()) {
+            (MemoryMode::Portable, Maps::ImagesAndCheckpoints) => Maps::Images,
+            (_, most) => most,
+        };
+        Self::mapping(maps)
+    }
+
+    pub(super) fn mapping(maps: Maps) -> wasmtime::Result<Self> {
         let mut config = Config::new();
         config
             .wasm_exceptions(true)
@@ -44,22 +52,33 @@ impl Engine {
             .async_stack_size(THREAD_STACK)
             .memory_init_cow(false)
             .memory_may_move(false)
+            // Through a Mach port, wasmtime would hear of a write to a protected page before we do.
+            .macos_use_mach_ports(false)
             // Guests report their own errors, and these tables slow every start.
             .wasm_backtrace_max_frames(None)
             .generate_address_map(false)
             .native_unwind_info(cfg!(windows));
-        let maps = mode == MemoryMode::Fastest && mapping::own_memory(&mut config);
+        if maps != Maps::Nothing {
+            mapping::own_memory(&mut config);
+        }
         let wasmtime = wasmtime::Engine::new(&config)?;
-        let pagemap = if maps { Pagemap::open() } else { None };
-        Ok(Self { wasmtime, maps, pagemap, watchman: Watchman::start()? })
+        faults::install(&wasmtime);
+        Ok(Self { wasmtime, maps, tracking: Tracking::best(maps), watchman: Watchman::start()? })
     }
 
     /// How a checkpoint finds what a cell has changed, in words for the operator.
     pub(crate) fn memory_tracking(&self) -> &'static str {
-        match (self.maps, &self.pagemap) {
-            (true, Some(_)) => "images are mapped, and the kernel tells which pages changed",
-            (true, None) => "images are mapped, and every page is compared after each cell",
-            (false, _) => "images are copied, and every page is compared after each cell",
+        match (self.maps, &self.tracking) {
+            (Maps::Nothing, _) => "images are copied, and every page is compared after each cell",
+            (_, Tracking::Pagemap(_)) => {
+                "images are mapped, and the kernel tells which pages changed"
+            }
+            (_, Tracking::Protection { .. }) => {
+                "images are mapped, and write protection tells which pages changed"
+            }
+            (_, Tracking::Comparison) => {
+                "images are mapped, and every page is compared after each cell"
+            }
         }
     }
 
@@ -112,8 +131,8 @@ mod tests {
     #[test]
     fn memory_has_a_guard_on_each_side() {
         let wasm = wat::parse_str(r#"(module (memory (export "memory") 1))"#).unwrap();
-        for mode in [MemoryMode::Fastest, MemoryMode::Portable] {
-            let engine = Engine::new(mode).unwrap().wasmtime;
+        for mode in [Maps::ImagesAndCheckpoints, Maps::Nothing] {
+            let engine = Engine::mapping(mode).unwrap().wasmtime;
             let mut store = Store::new(&engine, ());
             // Without the checks, whose second memory could lie just below and pass for a guard.
             let module = Module::new(&engine, &wasm).unwrap();

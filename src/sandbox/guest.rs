@@ -1,6 +1,7 @@
 //! A running guest, as an adapter or a host function sees it.
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -9,18 +10,21 @@ use wasmtime::{
     format_err,
 };
 
+use super::guest_memory::{GuestMemory, OnThisThread};
 use super::host::{GRACE, OVERDRAFT};
 use super::interpreter::STATE_GLOBAL_PREFIX;
 use super::{CellContext, Ended, Host, Reservation, wait_for};
 use crate::workspace::Fd;
 
 /// An error from any method here is a trap: pass it up, and the cell is rolled back.
-pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>);
+///
+/// It cannot leave its cell's thread, whose page faults tell whether its code wrote to a new page.
+pub(crate) struct Guest<'a>(StoreContextMut<'a, Host>, OnThisThread);
 
 impl<'a> Guest<'a> {
     /// The guest behind a store, or behind the `Caller` of a host function.
     pub(crate) fn of(store: &'a mut impl AsContextMut<Data = Host>) -> Self {
-        Self(store.as_context_mut())
+        Self(store.as_context_mut(), PhantomData)
     }
 
     pub(super) fn store(&mut self) -> impl AsContextMut {
@@ -102,9 +106,10 @@ impl<'a> Guest<'a> {
             .ok_or_else(|| format_err!("the guest has no stack pointer"))
     }
 
-    pub(super) fn memory_and_host(&mut self) -> Result<(&mut [u8], &mut Host)> {
+    pub(super) fn memory_and_host(&mut self) -> Result<(GuestMemory<'_>, &mut Host)> {
         self.require_whole_memory()?;
-        Ok(self.exports()?.1.data_and_store_mut(&mut self.0))
+        let (memory, host) = self.exports()?.1.data_and_store_mut(&mut self.0);
+        Ok((GuestMemory::new(memory), host))
     }
 
     /// Keeps a guest whose memory has lost pages from acting on what is left.
@@ -114,6 +119,9 @@ impl<'a> Guest<'a> {
     }
 
     /// `length` bytes of the guest's memory, together with the running cell.
+    ///
+    /// They may be write-protected. Any code can write to them all the same, but a system call would
+    /// fail: read files into them with [`CellContext::read`].
     pub(crate) fn bytes_and_cell(
         &mut self,
         address: u32,
@@ -121,7 +129,7 @@ impl<'a> Guest<'a> {
     ) -> Result<(&mut [u8], &mut CellContext)> {
         let (memory, host) = self.memory_and_host()?;
         let bytes = memory
-            .get_mut(span(address, length))
+            .lend(span(address, length))
             .ok_or_else(|| format_err!("the guest gave an address outside its memory"))?;
         Ok((bytes, host.cell.as_mut().ok_or_else(no_cell)?))
     }

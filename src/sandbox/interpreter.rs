@@ -19,12 +19,13 @@ use super::clock::Clock;
 use super::discard::discard;
 use super::dlmalloc::Heap;
 use super::freed::Freed;
+use super::mapping::Maps;
 use super::memory::{Backing, Layer};
-use super::pagemap::Private;
 use super::pages::block_range;
+use super::tracking::Tracker;
 use super::{
     BLOCK, BlockSet, CellContext, Changes, Engine, Guest, Host, Image, Machine, MemoryBudget, PAGE,
-    Pages, Shortage, alarm, changes, wasi,
+    Pages, Shortage, alarm, changes, protection, wasi,
 };
 
 /// A module exports its mutable globals under this prefix, numbered from 0.
@@ -134,14 +135,14 @@ impl From<wasmtime::Error> for Ended {
 
 pub(crate) struct Interpreter {
     program: Arc<Program>,
-    // Before `store`, whose memory it must not outlive.
+    // These two come before `store`, whose memory they must not outlive.
     layer: Layer,
+    tracker: Tracker,
     store: Store<Host>,
     memory: Memory,
     alarm_memory: Memory,
     globals: Vec<Global>,
     clock: Clock,
-    private: Private,
     freed: Freed,
 }
 
@@ -189,7 +190,8 @@ impl Interpreter {
         budget: Arc<MemoryBudget>,
         machine: &Machine,
     ) -> Result<Self, StartError> {
-        let shared = if program.engine.maps { program.image.machine.memory_bytes() } else { 0 };
+        let is_copied = program.engine.maps == Maps::Nothing;
+        let shared = if is_copied { 0 } else { program.image.machine.memory_bytes() };
         let mut charge = Charge::new(budget);
         charge.grow(BASE_CHARGE + machine.memory_bytes().saturating_sub(shared))?;
         let mut interpreter = Self::instantiate(program.clone(), machine, charge)?;
@@ -239,9 +241,9 @@ impl Interpreter {
         }
         // SAFETY: the memory comes from this engine, the layer is given no other, and both `start`
         // and `remap` drop the interpreter on an error.
-        let layer = unsafe { Layer::new(program.engine.maps) };
-        let (clock, private, freed) = (machine.clock, Private::default(), Freed::default());
-        Ok(Self { program, store, memory, alarm_memory, globals, clock, layer, private, freed })
+        let layer = unsafe { Layer::new(&program.engine) };
+        let (clock, tracker, freed) = (machine.clock, Tracker::Unused, Freed::default());
+        Ok(Self { program, store, memory, alarm_memory, globals, clock, layer, tracker, freed })
     }
 
     /// Runs `work` as one cell, and gives the cell back. The thread must come from
@@ -256,14 +258,15 @@ impl Interpreter {
         let counted = if cell.stop.is_for_process() { self.charged_bytes() } else { linear };
         let account = Account::new(&cell.shared.memory, linear, counted);
         let stop = cell.stop.clone();
+        self.begin_tracking(stop.is_for_process());
         let words = NonNull::from(self.alarm_memory.data_mut(&mut self.store)).cast();
         let host = self.store.data_mut();
         (host.cell, host.account, host.clock) = (Some(cell), account, self.clock.resume());
         let backing = self.layer.backing.clone();
-        let Self { program, store, private, .. } = self;
+        let Self { program, store, tracker, .. } = self;
         let watched = |alarm: &Arc<alarm::Alarm>| {
             store.data_mut().alarm = Some(alarm.clone());
-            private.during(|| catch_unwind(AssertUnwindSafe(|| work(&mut Guest::of(store)))))
+            tracker.during(|| catch_unwind(AssertUnwindSafe(|| work(&mut Guest::of(store)))))
         };
         // SAFETY: that memory never moves or grows, and is dropped only with the store.
         let result = unsafe { program.engine.watchman.watch(words, backing, stop, watched) };
@@ -282,6 +285,20 @@ impl Interpreter {
         cell.interrupted = cell.interrupted.or(trapped);
         let ended = |error| if trapped.is_some() { Ended::Stopped } else { Ended::from(error) };
         (if self.is_intact() { result.map_err(ended) } else { Err(Ended::Undermined) }, cell)
+    }
+
+    /// Until its first cell, the memory equals its checkpoint. A process is never saved.
+    fn begin_tracking(&mut self, is_process: bool) {
+        let Self { tracker: tracker @ Tracker::Unused, program, memory, store, .. } = self else {
+            return;
+        };
+        let (memory, image_bytes) = (memory.data_mut(store), program.image.bytes().len());
+        *tracker = if is_process {
+            Tracker::Untracked
+        } else {
+            // SAFETY: the memory comes from that engine.
+            unsafe { Tracker::new(&program.engine.tracking, memory, image_bytes) }
+        };
     }
 
     /// Whether its memory still has all its pages, and its image is unchanged. If not, nothing that
@@ -313,21 +330,25 @@ impl Interpreter {
     /// How memory differs from the checkpoint `pages` in `file`.
     pub(crate) fn changes(&mut self, pages: &Pages, file: &File) -> io::Result<Changes> {
         let memory = self.memory.data(&self.store);
-        let pagemap = self.program.engine.pagemap.as_ref();
-        let private = pagemap.and_then(|pagemap| self.private.pages(pagemap, memory));
+        let suspects = self.tracker.suspects(&self.program.engine.tracking, memory);
         let free = self.program.free_blocks(memory);
-        self.freed.note(&free, private);
-        changes::find(memory, private, free, self.program.image.bytes(), pages, file)
+        self.freed.note(&free, suspects.known());
+        changes::find(memory, &suspects, free, self.program.image.bytes(), pages, file)
     }
 
-    /// Gives the system, and the budget, the free blocks that [`Self::changes`] found.
-    /// [`Self::reserve_freed`] must come before the next cell.
+    /// Gives the system, and the budget, the free blocks that [`Self::changes`] found. Memory must
+    /// equal the checkpoint. [`Self::reserve_freed`] must come before the next cell.
     pub(crate) fn release_freed(mut self) -> io::Result<Self> {
-        for run in self.freed.take_surplus().runs() {
-            self.private = Private::default();
-            let memory = self.memory.data_mut(&mut self.store);
+        let surplus = self.freed.take_surplus();
+        for run in surplus.runs() {
+            let range =
+                &mut self.memory.data_mut(&mut self.store)[block_range(run.start, run.len())];
+            protection::open(range);
             // SAFETY: free blocks lie beyond the image, and an error drops the interpreter.
-            unsafe { discard(&mut memory[block_range(run.start, run.len())])? };
+            unsafe { discard(range)? };
+        }
+        if surplus.bytes() > 0 {
+            self.tracker.begin_again();
         }
         self.store.data_mut().charge.lend(self.freed.discarded_bytes());
         Ok(self)
@@ -345,20 +366,17 @@ impl Interpreter {
 
     /// Whether stored blocks are mapped into its memory, which ties it to the log's file.
     pub(crate) fn maps_its_log(&self) -> bool {
-        self.program.engine.maps
+        self.program.engine.maps == Maps::ImagesAndCheckpoints
     }
 
-    /// Maps `blocks` afresh from a checkpoint that equals memory. Also gives the number of blocks
-    /// that had to stay private.
+    /// Notes that memory equals the checkpoint, and maps `blocks` afresh from that. Also gives the
+    /// number of blocks that had to stay private, and so will be compared after every cell.
     pub(crate) fn remap(
         mut self,
         blocks: &[u32],
         pages: &Pages,
         file: &File,
     ) -> io::Result<(Self, usize)> {
-        if !blocks.is_empty() {
-            self.private = Private::default();
-        }
         let left = self.layer.remap(
             self.memory.data_mut(&mut self.store),
             blocks,
@@ -366,7 +384,13 @@ impl Interpreter {
             pages,
             file,
         )?;
-        Ok((self, left))
+        if blocks.is_empty() {
+            self.tracker.saved();
+        } else {
+            self.tracker.begin_again();
+        }
+        let compared = if matches!(self.tracker, Tracker::Private(_)) { left } else { 0 };
+        Ok((self, compared))
     }
 }
 

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::bus_errors::Guarded;
+use super::mapping::Maps;
 use super::pages::{BLOCK, Pages, block_range, read_at};
+use super::tracking::Tracking;
 use super::tripwire::Tripwire;
-use super::{Image, mapping};
+use super::{Engine, Image, mapping, protection};
 
 /// Linux gives a process 65,530 mappings by default, and each of ours can split another in two.
 const MAX_MAPPINGS: usize = 20_000;
@@ -18,8 +20,9 @@ static MAPPINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// Fills one interpreter's memory, and counts the mappings that it has made there.
 pub(super) struct Layer {
-    /// True only if the memory comes from [`mapping::own_memory`].
-    maps: bool,
+    maps: Maps,
+    /// Whether the memory's pages are going to be protected.
+    protects: bool,
     mappings: usize,
     /// Absent until something is mapped.
     pub(super) backing: Option<Backing>,
@@ -55,23 +58,28 @@ enum Source {
 impl Layer {
     /// # Safety
     ///
-    /// If `maps`, the layer must be given only one memory: a whole one from an engine that
-    /// [`mapping::own_memory`] configured. It must outlive the layer, and be dropped untouched after
-    /// an error.
-    pub(super) unsafe fn new(maps: bool) -> Self {
-        Self { maps, mappings: 0, backing: None }
+    /// The layer must be given only one memory: a whole one from `engine`. It must outlive the
+    /// layer, and be dropped untouched after an error.
+    pub(super) unsafe fn new(engine: &Engine) -> Self {
+        let protects = matches!(engine.tracking, Tracking::Protection { .. });
+        Self { maps: engine.maps, protects, mappings: 0, backing: None }
     }
 
     /// Fills a new memory from the image.
     pub(super) fn lay_image(&mut self, memory: &mut [u8], image: &Image) -> io::Result<()> {
-        let memory = &mut memory[..image.bytes().len()];
-        if self.maps {
+        let length = image.bytes().len();
+        if self.maps != Maps::Nothing {
             // SAFETY: `new` vouches for the memory.
-            let guarded = Arc::new(unsafe { Guarded::new(memory) });
+            let guarded = Arc::new(unsafe { Guarded::new(&memory[..length]) });
             self.backing =
                 Some(Backing { memory: guarded, image: image.tripwire.clone(), log: None });
             // SAFETY: an image is whole blocks, and the backing tells if it loses any.
-            return unsafe { mapping::map(memory, Some((&image.file, 0))) };
+            unsafe { mapping::map_image(memory, &image.file, length)? };
+            if self.protects {
+                protection::touch(memory);
+                protection::touch(&mut memory[length..]);
+            }
+            return Ok(());
         }
         // Zeros are skipped so that their pages are never touched.
         static ZEROS: [u8; BLOCK] = [0; BLOCK];
@@ -133,7 +141,9 @@ impl Layer {
         pages: &Pages,
         file: &File,
     ) -> io::Result<()> {
-        let Some(backing) = &mut self.backing else { return Ok(()) };
+        let (Some(backing), Maps::ImagesAndCheckpoints) = (&mut self.backing, self.maps) else {
+            return Ok(());
+        };
         // SAFETY: `new` vouches that this is the same memory.
         unsafe { backing.memory.extend_to(memory) };
         let last = blocks.iter().filter_map(|block| pages.blocks.get(block)).max();
@@ -163,9 +173,9 @@ impl Layer {
             Source::Zeros => None,
             Source::Stored(shift) => Some((file, shift.wrapping_add(range.start as u64))),
         };
-        let aligned = source.is_none_or(|(_, offset)| mapping::can_map(offset));
-        if !self.maps
-            || !aligned
+        let page = mapping::page_size() as u64;
+        if self.maps != Maps::ImagesAndCheckpoints
+            || source.is_some_and(|(_, offset)| !offset.is_multiple_of(page))
             || self.mappings >= MAX_MAPPINGS_EACH
             || MAPPINGS.load(Ordering::Relaxed) >= MAX_MAPPINGS
         {
@@ -173,9 +183,14 @@ impl Layer {
         }
         MAPPINGS.fetch_add(1, Ordering::Relaxed);
         self.mappings += 1;
+        let range = &mut memory[range];
+        protection::open(range);
         // SAFETY: `new` vouches for the memory and the range is whole blocks. `pages` names only
         // committed bytes of the checkpoint file, and the backing tells if it loses any.
-        unsafe { mapping::map(&mut memory[range], source)? };
+        unsafe { mapping::map(range, source)? };
+        if self.protects {
+            protection::touch(range);
+        }
         Ok(true)
     }
 }

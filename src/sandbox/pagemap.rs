@@ -1,7 +1,9 @@
 //! Asks Linux which pages of a memory have been written since they were mapped.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 
 use super::pages::{BLOCK, PAGE, PAGES_PER_BLOCK, PageSet, read_at};
 
@@ -11,13 +13,21 @@ const SWAPPED: u64 = 1 << 62;
 const FILE_BACKED: u64 = 1 << 61;
 /// Blocks asked about in one read.
 const BATCH: usize = 512;
+/// Past this many lent pages, asking the kernel is cheaper than comparing them.
+const MAX_LENT: usize = 1024;
+
+thread_local! {
+    /// The pages that this thread's cell has lent to host code. Absent if there is no use in knowing.
+    static LENT: RefCell<Option<Vec<usize>>> = const { RefCell::new(None) };
+}
 
 pub(super) struct Pagemap(File);
 
 /// The private pages of one memory, if they are known.
 ///
-/// A page becomes private only by a page fault, and only a cell's own thread touches its memory. So
-/// after a cell during which that thread had no fault, the kernel need not be asked again.
+/// A page becomes private only by a page fault. Another thread can reach only the bytes that a
+/// [`GuestMemory`](super::guest_memory::GuestMemory) has lent. So after a cell whose own thread had
+/// no fault, those are counted as private, and the kernel need not be asked again.
 #[derive(Default)]
 pub(super) struct Private(Option<Vec<(u32, PageSet)>>);
 
@@ -25,8 +35,12 @@ impl Private {
     /// Runs `work`, which may write to the memory.
     pub(super) fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let (known, before) = (self.0.take(), faults_of_this_thread());
+        LENT.set(known.as_ref().map(|_| Vec::new()));
         let result = work();
-        self.0 = known.filter(|_| before.is_some() && before == faults_of_this_thread());
+        self.0 = known
+            .filter(|_| before.is_some() && before == faults_of_this_thread())
+            .zip(LENT.take())
+            .and_then(|(known, lent)| with_pages(known, &lent));
         result
     }
 
@@ -36,6 +50,27 @@ impl Private {
         }
         self.0.as_deref()
     }
+}
+
+/// Notes that host code may write to `range` of the running guest's memory, on any thread.
+pub(super) fn note_loan(range: Range<usize>) {
+    let pages = range.start / PAGE..range.end.div_ceil(PAGE);
+    LENT.with_borrow_mut(|lent| match lent {
+        Some(lent) if lent.len() + pages.len() <= MAX_LENT => lent.extend(pages),
+        _ => *lent = None,
+    });
+}
+
+fn with_pages(mut blocks: Vec<(u32, PageSet)>, pages: &[usize]) -> Option<Vec<(u32, PageSet)>> {
+    for page in pages {
+        let (block, bit) =
+            (u32::try_from(page / PAGES_PER_BLOCK).ok()?, 1 << (page % PAGES_PER_BLOCK));
+        match blocks.binary_search_by_key(&block, |(block, _)| *block) {
+            Ok(index) => blocks[index].1 |= bit,
+            Err(index) => blocks.insert(index, (block, bit)),
+        }
+    }
+    Some(blocks)
 }
 
 #[cfg(target_os = "linux")]

@@ -28,7 +28,7 @@ pub(crate) struct Settings {
     pub(crate) single_client: bool,
     /// Whether sessions may install packages, which runs the host's pip and npm.
     pub(crate) allow_install: bool,
-    /// Copy and compare memory, even where it could be mapped and tracked.
+    /// Handle memory as on Windows, even where there is a faster way.
     pub(crate) portable: bool,
     pub(crate) setup_wait: SetupWait,
     pub(crate) clock: WallClock,

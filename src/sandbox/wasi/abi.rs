@@ -2,6 +2,7 @@
 
 use super::extensions::PERMISSIONS_GIVEN;
 use crate::sandbox::guest::span;
+use crate::sandbox::guest_memory::GuestMemory;
 use crate::sandbox::{CellContext, Guest, Launch, clock};
 use crate::workspace::{Errno, Fd, GuestPath, Kind, Purpose, Stat};
 
@@ -18,7 +19,7 @@ pub(super) struct WasiCall<'a> {
     pub(super) launch: &'a Launch,
 }
 
-pub(super) struct Bytes<'a>(&'a mut [u8]);
+pub(super) struct Bytes<'a>(GuestMemory<'a>);
 
 /// Runs `body` and gives the error number for the guest.
 pub(super) fn serve(
@@ -47,7 +48,7 @@ pub(super) fn with_call<T>(
 
 impl Bytes<'_> {
     pub(super) fn slice(&mut self, address: u32, length: u32) -> Result<&mut [u8], Errno> {
-        self.0.get_mut(span(address, length)).ok_or(Errno::Fault)
+        self.0.reborrow().lend(span(address, length)).ok_or(Errno::Fault)
     }
 
     pub(super) fn read(&self, address: u32, length: u32) -> Result<&[u8], Errno> {

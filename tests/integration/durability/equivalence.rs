@@ -57,7 +57,7 @@ const JAVASCRIPT: Script = Script {
 enum Event {
     Nothing,
     Restart,
-    PortableRestart,
+    RestartInTheOtherMode,
     Hibernation,
     Fork,
     Restore,
@@ -71,7 +71,7 @@ const EVENTS: [Event; 10] = [
     Event::Nothing,
     Event::Nothing,
     Event::Restart,
-    Event::PortableRestart,
+    Event::RestartInTheOtherMode,
     Event::Hibernation,
     Event::Fork,
     Event::Restore,
@@ -110,7 +110,11 @@ fn hibernate(session: &Session) {
 fn check(script: &Script, seed: u64) {
     let (home, mut random) = (Home::new(), Rng::with_seed(seed));
     let straight = Server::start(&[]).session(script.language);
-    let mut disturbed = home.serve(&[NAMED]).session(script.language);
+    let serve = |portably: bool, flags: &[&str]| {
+        if portably { serve_portably(&home, flags) } else { home.serve(flags) }
+    };
+    let portably = seed % 2 == 1;
+    let mut disturbed = serve(portably, &[NAMED]).session(script.language);
     assert_eq!(straight.out(script.start), disturbed.out(script.start));
     let mut events = EVENTS.repeat(4);
     random.shuffle(&mut events);
@@ -119,15 +123,15 @@ fn check(script: &Script, seed: u64) {
             Event::Nothing => {}
             Event::Restart => {
                 disturbed.server.close();
-                disturbed = disturbed.on(&home.serve(&[NAMED]));
+                disturbed = disturbed.on(&serve(portably, &[NAMED]));
             }
-            Event::PortableRestart => {
+            Event::RestartInTheOtherMode => {
                 disturbed.server.close();
-                disturbed = disturbed.on(&serve_portably(&home, &[NAMED]));
+                disturbed = disturbed.on(&serve(!portably, &[NAMED]));
             }
             Event::Hibernation => {
                 disturbed.server.close();
-                disturbed = disturbed.on(&home.serve(&[NAMED, "--limit=total_memory_mb=200"]));
+                disturbed = disturbed.on(&serve(portably, &[NAMED, "--limit=total_memory_mb=200"]));
                 hibernate(&disturbed);
             }
             Event::Fork => disturbed = disturbed.sibling(disturbed.call("session_fork", json!({}))),

@@ -19,8 +19,8 @@ fn log_file(home: &Home, session: &Session) -> PathBuf {
     home.contents(session).join("interpreters").join(&session.language).join("log")
 }
 
-/// A server that copies and compares memory, as on a system with no pagemap and no mapping.
-fn serve_portably(home: &Home, flags: &[&str]) -> Server {
+/// A server that copies checkpoints into memory and protects its pages, as on Windows.
+pub fn serve_portably(home: &Home, flags: &[&str]) -> Server {
     std::fs::write(home.path("portable.toml"), "portable_memory = true").unwrap();
     home.serve(&[&["--config", home.path("portable.toml").to_str().unwrap()], flags].concat())
 }

@@ -1,6 +1,7 @@
 //! What differs between Linux, macOS and Windows. Every test here runs on all three.
 
 mod in_use;
+mod memory;
 mod names;
 mod spellings;
 
