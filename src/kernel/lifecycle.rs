@@ -5,13 +5,14 @@
 //! the log still holds the state from before. The session is locked throughout.
 
 use std::io;
+use std::sync::{Arc, Weak};
 
 use super::cell::{FinishedCell, new_seed, run_cell};
-use super::compaction::CompactionPolicy;
+use super::compaction::{CompactedKernel, CompactionPolicy};
 use super::live::{LiveInterpreter, free_space, last_state};
-use super::{Environment, Execution, JobContext, KernelError, KernelKey, Result};
+use super::{Environment, Execution, JobContext, KernelError, KernelKey, KernelPool, Result};
 use crate::bundle::{Loaded, Task};
-use crate::store::{Found, Log, LogError, OpenLog, Saved, SessionLock, Store};
+use crate::store::{Found, Log, LogError, OpenLog, Saved, SessionLock, Store, Swapped};
 use crate::workspace::Undone;
 
 /// A cell that took this much more memory is saved before it is answered. It was costly to run,
@@ -35,6 +36,7 @@ pub(crate) enum Step {
 /// One language's interpreter in one session, and what is known of its checkpoint log.
 pub(super) struct Kernel {
     key: KernelKey,
+    pool: Weak<KernelPool>,
     log: Option<Log>,
     /// Absent after a rollback or a compaction, until the next cell.
     live: Option<LiveInterpreter>,
@@ -44,9 +46,9 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub(super) fn new(key: KernelKey) -> Self {
-        let compaction = CompactionPolicy::default();
-        Self { key, log: None, live: None, compaction, was_replaced: false }
+    pub(super) fn new(key: KernelKey, pool: &Arc<KernelPool>) -> Self {
+        let (pool, compaction) = (Arc::downgrade(pool), CompactionPolicy::default());
+        Self { key, pool, log: None, live: None, compaction, was_replaced: false }
     }
 
     pub(super) fn is_unsaved(&self) -> bool {
@@ -150,17 +152,45 @@ impl Kernel {
         }
         reply(execution);
         let saved = saved_first.unwrap_or_else(|| live.save(&mut log, free));
-        self.live = match saved.inspect(|_| on_step(Step::Settled)) {
-            Ok((Saved::Appended, changes)) => {
-                live.remap_and_compact(store, log, &changes, &mut self.compaction)
-            }
-            Ok((Saved::Rewritten, _)) => None,
+        let (changes, written) = match saved.inspect(|_| on_step(Step::Settled)) {
+            Ok((Saved::Appended { bytes }, changes)) => (changes, bytes),
+            Ok((Saved::Rewritten, _)) => return Ok(()),
             Err(error) => {
                 tracing::error!("cannot write the checkpoint of {}: {error}", self.key.session);
-                Some(live)
+                self.live = Some(live);
+                return Ok(());
             }
         };
+
+        // Make the next cell cheap. If memory cannot be tidied, that cell wakes a new interpreter.
+        let program = live.bundle.program.clone();
+        let tidied = live.tidy(&log, &changes);
+        let tidied = tidied.inspect_err(|error| tracing::warn!("cannot remap memory: {error}"));
+        let private_pages;
+        (self.live, private_pages) = tidied.ok().unzip();
+        let (live_bytes, free) = (log.live_bytes(), free.saturating_sub(written));
+        if self.compaction.is_due_after(private_pages.unwrap_or(0), live_bytes)
+            || log.is_bloated(live_bytes, free)
+        {
+            let owner = CompactedKernel { pool: self.pool.clone(), key: self.key.clone(), program };
+            if let Err(error) =
+                environment.store.begin_compaction(lock, &log, free, Arc::new(owner))
+            {
+                tracing::warn!("cannot compact a checkpoint of {}: {error}", self.key.session);
+            }
+        }
+        if let Some(mut swapped) = log.swap_if_ready(free) {
+            drop(self.adopt(&mut swapped));
+        }
         Ok(())
+    }
+
+    /// Goes on from the log that a compaction has made. Gives the interpreter, to be dropped, if
+    /// that is mapped from the old log. The next cell then maps another, and reads nothing.
+    pub(super) fn adopt(&mut self, swapped: &mut Swapped) -> Option<LiveInterpreter> {
+        let was_current = swapped.update(&mut self.log);
+        self.compaction.note_compaction();
+        self.live.take_if(|live| !was_current || live.interpreter.maps_its_log())
     }
 
     /// Tries again to write a checkpoint that failed.

@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::Arc;
 
-use super::compaction::CompactionPolicy;
 use super::{Environment, JobContext, Result};
 use crate::bundle::Loaded;
 use crate::sandbox::{BLOCK, Changes, Interpreter, PAGE};
@@ -58,32 +57,13 @@ impl LiveInterpreter {
         Ok((saved, changes))
     }
 
-    /// Maps the blocks just saved, which keeps the next checkpoint cheap, and compacts the log if
-    /// that is due. Gives `None` if the next cell must start a new interpreter from the log.
-    pub(super) fn remap_and_compact(
-        self,
-        store: &Store,
-        mut log: OpenLog<'_>,
-        changes: &Changes,
-        policy: &mut CompactionPolicy,
-    ) -> Option<Self> {
+    /// Maps the blocks just saved, which keeps the next checkpoint cheap, and gives back those that
+    /// are free. Also gives the number of pages that are still private.
+    pub(super) fn tidy(self, log: &OpenLog<'_>, changes: &Changes) -> io::Result<(Self, u64)> {
         let (pages, file) = log.pages();
-        let (interpreter, unmapped) = self
-            .interpreter
-            .remap(&changes.to_remap, pages, file)
-            .and_then(|(interpreter, unmapped)| Ok((interpreter.release_freed()?, unmapped)))
-            .inspect_err(|error| tracing::warn!("cannot remap memory: {error}"))
-            .ok()?;
+        let (interpreter, unmapped) = self.interpreter.remap(&changes.to_remap, pages, file)?;
         let private_pages = (changes.still_private + unmapped * BLOCK / PAGE) as u64;
-        let (live, free) = (Self { interpreter, ..self }, free_space(store));
-        if policy.is_due_after(private_pages, log.live_bytes()) || log.is_bloated(free) {
-            match live.with_memory(|memory| log.compact(memory, free)) {
-                Ok(Some(_)) => return None,
-                Ok(None) => {}
-                Err(error) => tracing::warn!("cannot compact a checkpoint: {error}"),
-            }
-        }
-        Some(live)
+        Ok((Self { interpreter: interpreter.release_freed()?, ..self }, private_pages))
     }
 
     fn with_memory<T>(&self, work: impl FnOnce(Memory<'_>) -> T) -> T {

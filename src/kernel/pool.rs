@@ -3,6 +3,7 @@
 //! Each is on disk already, so to hibernate one is only to drop it. Its next job wakes it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -55,7 +56,7 @@ impl Slot {
 
 /// A kernel that has been taken out of the pool. Dropping the guard puts it back.
 struct KernelGuard<'a> {
-    pool: &'a KernelPool,
+    pool: &'a Arc<KernelPool>,
     key: &'a KernelKey,
     /// Absent until it is first used, if the pool had none.
     kernel: Option<Box<Kernel>>,
@@ -69,7 +70,7 @@ impl KernelPool {
     /// Runs a job in the session's kernel for its language, and saves the kernel. `reply` is called
     /// unless this gives an error, and usually before the checkpoint is written.
     pub(crate) fn run(
-        &self,
+        self: &Arc<Self>,
         environment: &Environment,
         session: &SessionId,
         lock: &SessionLock,
@@ -84,7 +85,7 @@ impl KernelPool {
 
     /// Tries again to write the checkpoint of a kernel that is [unsaved](Self::unsaved).
     pub(crate) fn retry_save(
-        &self,
+        self: &Arc<Self>,
         store: &Store,
         key: &KernelKey,
         lock: &SessionLock,
@@ -92,18 +93,33 @@ impl KernelPool {
         self.check_out(key).kernel().retry_save(store, lock)
     }
 
-    /// Makes sure that the disk has the session's latest variables. None of its jobs may be running.
+    /// Makes sure that the disk has the session's latest variables, and little else, before it is
+    /// copied. None of its jobs may be running.
     pub(crate) fn save_session(
-        &self,
+        self: &Arc<Self>,
         store: &Store,
         session: &SessionId,
         lock: &SessionLock,
     ) -> Result<()> {
         let mut unsaved = self.unsaved().into_iter().filter(|key| key.session == *session);
-        unsaved.try_for_each(|key| self.retry_save(store, &key, lock))
+        unsaved.try_for_each(|key| self.retry_save(store, &key, lock))?;
+        store.finish_compactions(lock);
+        Ok(())
     }
 
-    fn check_out<'a>(&'a self, key: &'a KernelKey) -> KernelGuard<'a> {
+    /// Runs `work`, which must be brief, on the kernel if that is in memory and idle.
+    pub(super) fn with_idle<T>(
+        &self,
+        key: &KernelKey,
+        work: impl FnOnce(&mut Kernel) -> T,
+    ) -> Option<T> {
+        match self.slots.lock().get_mut(key)? {
+            Slot::Idle { kernel, .. } => Some(work(kernel)),
+            _ => None,
+        }
+    }
+
+    fn check_out<'a>(self: &'a Arc<Self>, key: &'a KernelKey) -> KernelGuard<'a> {
         let kernel = match self.slots.lock().insert(key.clone(), Slot::Running) {
             Some(Slot::Idle { kernel, .. }) => Some(kernel),
             _ => None,
@@ -171,7 +187,7 @@ impl KernelPool {
 
 impl KernelGuard<'_> {
     fn kernel(&mut self) -> &mut Kernel {
-        self.kernel.get_or_insert_with(|| Box::new(Kernel::new(self.key.clone())))
+        self.kernel.get_or_insert_with(|| Box::new(Kernel::new(self.key.clone(), self.pool)))
     }
 }
 

@@ -37,6 +37,7 @@ mod registry;
 mod signals;
 mod stack_use;
 mod stop;
+mod stored_memory;
 mod streams;
 mod threads;
 mod tracking;
@@ -58,10 +59,11 @@ pub(crate) use interpreter::{
     Ended, Interpreter, Launch, Program, STATE_GLOBAL_PREFIX, StartError, Stored,
 };
 pub(crate) use output::{Captured, Output, OutputMode, Stream, whole_characters};
-pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch};
+pub(crate) use pages::{BLOCK, Delta, PAGE, Pages, Patch, read_at};
 pub(crate) use panics::{catch_panic, is_catching_panics};
 pub(crate) use signals::{Handling, Signal};
 pub(crate) use stop::{Reason, Stop, wait_for};
+pub(crate) use stored_memory::StoredMemory;
 pub(crate) use streams::Streams;
 pub(crate) use threads::{run_on_guest_thread, spawn_guest_thread};
 pub(crate) use wasi::{LOCK_ADVICE, extensions};

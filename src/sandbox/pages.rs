@@ -273,7 +273,7 @@ pub(super) fn block_range(first: u32, count: usize) -> Range<usize> {
     first as usize * BLOCK..(first as usize + count) * BLOCK
 }
 
-pub(super) fn read_at(file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
+pub(crate) fn read_at(file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::FileExt::read_exact_at(file, into, offset);
     #[cfg(not(unix))]

@@ -55,7 +55,7 @@ fn open(path: &Path) -> io::Result<File> {
     when_free(|| File::options().read(true).write(true).create(true).truncate(false).open(path))
 }
 
-fn take(file: &File) -> io::Result<bool> {
+pub(super) fn take(file: &File) -> io::Result<bool> {
     match file.try_lock() {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),

@@ -27,7 +27,9 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
-pub(crate) use checkpoint::{Found, Log, LogError, Memory, OpenLog, Saved, State, bundles_in_use};
+pub(crate) use checkpoint::{
+    Found, Log, LogError, LogOwner, Memory, OpenLog, Saved, State, Swapped, bundles_in_use,
+};
 pub(crate) use conversations::{Conversation, Fingerprint};
 pub(crate) use history::{HistoryReader, HistoryWriter, LineKind, LineOffset};
 pub(crate) use ids::{AiSessionId, FigureId, RunId, SessionId, SnapshotId, Token, random_hex};
@@ -76,6 +78,7 @@ pub(crate) struct Store {
     migration_steps: &'static [MigrationStep],
     staging: staging::Staging,
     syncer: syncer::Syncer,
+    compactions: checkpoint::Compactions,
     /// Tells this process's use of a session from another's.
     nonce: u64,
     /// When the root had last changed, as of the last time that its folders were made.
@@ -99,6 +102,7 @@ impl Store {
             migration_steps,
             staging: staging::Staging::default(),
             syncer: syncer::Syncer::start()?,
+            compactions: checkpoint::Compactions::default(),
             nonce: getrandom::u64().map_err(io::Error::other)?,
             laid_out: Mutex::default(),
         };
@@ -150,6 +154,9 @@ impl Store {
 
     /// Waits until all that has been committed is on the disk, and clears away the rest.
     pub(crate) fn close(&self) {
+        // First, in case the process is killed for taking long.
+        self.syncer.flush();
+        self.finish_all_compactions();
         self.syncer.flush();
         self.staging.clear();
     }

@@ -88,7 +88,7 @@ impl Store {
         Workspace::packages_folder(&self.contents(id))
     }
 
-    fn lock_file(&self, id: &SessionId) -> PathBuf {
+    pub(super) fn lock_file(&self, id: &SessionId) -> PathBuf {
         self.root.join(LOCKS).join(id)
     }
 
@@ -185,6 +185,7 @@ impl Store {
     ) -> Result<(), StoreError> {
         let built = self.scratch()?;
         copy_contents(source, built.path())?;
+        self.abandon_compactions(session);
         self.replace(&session.id, built.path(), NEXT, &self.contents(&session.id))
     }
 
@@ -233,6 +234,7 @@ impl Store {
         keep: Keep,
     ) -> Result<Option<PathBuf>, StoreError> {
         let (id, contents) = (&session.id, self.contents(&session.id));
+        self.abandon_compactions(session);
         let mut kept = None;
         if keep.files && contents.exists() {
             // A session can be brought back from a kept snapshot, and stopped again.

@@ -144,6 +144,9 @@ fn padding(index_end: u64, delta: Option<&Delta>) -> u64 {
 /// Takes a record's contents, piece by piece.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
 
+/// Takes each page of a record's contents, and its offset, before the record has proved whole.
+pub(super) type EachPage<'a> = &'a mut dyn FnMut(u64, &[u8]) -> io::Result<()>;
+
 impl Record {
     /// Writes the record after `tip`. `contents` must give the bytes that its delta names.
     pub(super) fn write(
@@ -196,6 +199,7 @@ impl Record {
         input: &mut impl BufRead,
         tip: Tip,
         length: u64,
+        each_page: &mut Option<EachPage<'_>>,
     ) -> io::Result<Option<(Self, Placed)>> {
         let mut head = [0; RECORD_HEAD_BYTES];
         if length - tip.end < RECORD_HEAD_BYTES as u64 {
@@ -226,7 +230,17 @@ impl Record {
         let mut hasher = Hasher::new_with_initial(tip.checksum);
         hasher.update(&head);
         hasher.update(&index);
-        hash_next(input, contents + content_bytes - index_end, &mut hasher)?;
+        hash_next(input, contents - index_end, &mut hasher)?;
+        if let Some(each_page) = each_page {
+            let mut page = [0; PAGE];
+            for offset in (contents..contents + content_bytes).step_by(PAGE) {
+                input.read_exact(&mut page)?;
+                hasher.update(&page);
+                each_page(offset, &page)?;
+            }
+        } else {
+            hash_next(input, content_bytes, &mut hasher)?;
+        }
         let mut stored = [0; 4];
         input.read_exact(&mut stored)?;
         let tip = Tip { end: contents + content_bytes + 4, checksum: hasher.finalize() };

@@ -4,7 +4,12 @@
 //! new log, whose first record is the whole state, and renames it over the old.
 
 mod bundles;
+mod checked;
+mod compactions;
 mod format;
+mod replacement;
+#[cfg(test)]
+mod replacement_tests;
 mod saving;
 #[cfg(test)]
 mod tests;
@@ -17,7 +22,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bundles::bundles_in_use;
-use format::{BadHeader, HEADER_BYTES, Header, MARK_OFFSET, Placed, Record, Sink, Tip};
+pub(super) use compactions::Compactions;
+use format::{BadHeader, EachPage, HEADER_BYTES, Header, MARK_OFFSET, Placed, Record, Sink, Tip};
+pub(crate) use replacement::{LogOwner, Swapped};
 pub(crate) use saving::{Memory, Saved};
 use trust::{Trusted, changed_by_another};
 
@@ -108,19 +115,28 @@ impl Log {
     fn read(file: &File, header: &Header) -> Result<Self, LogError> {
         let version = FileVersion::of(file)?;
         let mut log = Self::empty(header.bundle, header.tip, version);
-        log.read_records(file, header, version.length).map(|()| log)
+        log.read_whole_records(file, header, version.length, None)?;
+        if version.length > log.tip.end {
+            log.trusted.writing(file, || file.set_len(log.tip.end))?;
+            log.started = log.started.max(log.settled + 1);
+        }
+        Ok(log)
     }
 
-    fn read_records(
+    /// Reads and checks the records after those that are known, and writes nothing.
+    fn read_whole_records(
         &mut self,
         mut file: &File,
         header: &Header,
         length: u64,
+        mut each_page: Option<EachPage<'_>>,
     ) -> Result<(), LogError> {
         if length > self.tip.end {
             file.seek(SeekFrom::Start(self.tip.end))?;
             let mut input = BufReader::with_capacity(BUFFER, file);
-            while let Some((record, placed)) = Record::read(&mut input, self.tip, length)? {
+            while let Some((record, placed)) =
+                Record::read(&mut input, self.tip, length, &mut each_page)?
+            {
                 // Memory never shrinks, so pages of earlier records lie within it too.
                 if record
                     .checkpoint
@@ -139,10 +155,6 @@ impl Log {
                 "its log {how} after byte {} of {}",
                 self.tip.end, header.durable
             )));
-        }
-        if length > self.tip.end {
-            self.trusted.writing(file, || file.set_len(self.tip.end))?;
-            self.started = self.started.max(self.settled + 1);
         }
         Ok(())
     }
@@ -163,12 +175,14 @@ enum OpenTo {
     /// Every write goes to the end, so one that follows a cut shows in the file's length.
     Append,
     Mark,
+    Read,
 }
 
 fn open(path: &Path, purpose: OpenTo) -> Result<(File, Header), LogError> {
     // Windows cannot cut back a file that was opened for appending.
     let appends = purpose == OpenTo::Append && cfg!(unix);
-    let mut file = if_present(File::options().read(true).write(true).append(appends).open(path))?
+    let writes = purpose != OpenTo::Read;
+    let mut file = if_present(File::options().read(true).write(writes).append(appends).open(path))?
         .ok_or(LogError::Damaged("its log is missing".into()))?;
     read_header(&mut file).map(|header| (file, header))
 }

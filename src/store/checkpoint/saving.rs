@@ -1,6 +1,6 @@
 //! Writes a checkpoint: at the end of its log, or as a new log that holds nothing else.
 //!
-//! A new log is written from the interpreter's memory, beside the old one. So a state can always be
+//! Such a new log is written from the interpreter's memory, beside the old one. So a state can always be
 //! saved on a disk that holds two copies of it, as long as the log is rewritten before it has grown
 //! into the room for the second.
 
@@ -28,7 +28,9 @@ pub(crate) struct Memory<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Saved {
-    Appended,
+    Appended {
+        bytes: u64,
+    },
     /// The log is a new file, and must be opened again before more is added. An interpreter that
     /// was started from the old one keeps that alive, and should be dropped.
     Rewritten,
@@ -41,6 +43,13 @@ impl Memory<'_> {
     }
 }
 
+/// Whether so much of a log of `length` bytes has been superseded or freed that a compaction would
+/// pay. That is sooner on a disk that is short, where the state could outgrow the room for one.
+pub(super) fn is_bloated(length: u64, live: u64, free: u64) -> bool {
+    let tolerated = if free < 2 * live { live / 8 } else { live / 2 };
+    length > live + SLACK.max(tolerated)
+}
+
 impl OpenLog<'_> {
     /// Stores a checkpoint: `state`, and the parts of `memory` that `delta` names. The disk has
     /// `free` bytes. After an error, the log must be opened again.
@@ -51,53 +60,66 @@ impl OpenLog<'_> {
         memory: Memory<'_>,
         free: u64,
     ) -> io::Result<Saved> {
-        if self.would_crowd_the_disk(&delta, memory.bytes.len() as u64, free) {
+        // A checkpoint has more right to the disk than a compaction has.
+        let compaction = self.store.compactions.of(&self.path);
+        let is_crowded = self.would_crowd_the_disk(&delta, memory.bytes.len() as u64, free);
+        if let Some(compaction) = &compaction
+            && (is_crowded || self.is_short_of_room(delta.stored_bytes(), free))
+        {
+            compaction.abandon(self.store);
+            return self.save(state, delta, memory, fs4::available_space(self.store.root())?);
+        }
+        if is_crowded {
             return self.rewrite(state, &delta, memory);
         }
         let ranges = delta.ranges().collect();
         let record = Record { generation: self.log.started, checkpoint: Some((state, delta)) };
         let error = match self.write(&record, |sink| memory.write(ranges, sink)) {
             Ok(placed) => {
+                let bytes = placed.tip.end - self.log.tip.end;
                 self.add(record, &placed);
-                return Ok(Saved::Appended);
+                return Ok(Saved::Appended { bytes });
             }
             Err(error) => error,
         };
         // A quota, or a limit on the size of a file, does not show in the free space.
-        match record.checkpoint.filter(|(_, delta)| self.superseded_by(delta) > SLACK) {
-            Some((state, delta)) => self.rewrite(state, &delta, memory).map_err(|_| error),
-            None => Err(error),
+        match (record.checkpoint, compaction) {
+            (Some((state, delta)), Some(compaction)) => {
+                compaction.abandon(self.store);
+                self.save(state, delta, memory, free)
+            }
+            (Some((state, delta)), None) if self.superseded_by(&delta) > SLACK => {
+                self.rewrite(state, &delta, memory).map_err(|_| error)
+            }
+            _ => Err(error),
         }
     }
 
     /// Records a checkpoint that differs from the last in `state` alone.
     pub(crate) fn settle(&mut self, state: State) -> io::Result<()> {
-        let checkpoint = Some((state, self.no_change()));
+        let free = self.log.pages.free.clone();
+        let checkpoint = Some((state, Delta { free, ..Delta::default() }));
         self.append(Record { generation: self.log.started, checkpoint })
-    }
-
-    fn no_change(&self) -> Delta {
-        Delta { free: self.log.pages.free.clone(), ..Delta::default() }
     }
 
     pub(crate) fn live_bytes(&self) -> u64 {
         self.log.pages.live_bytes()
     }
 
-    /// Whether so much has been superseded that a compaction would pay. That is sooner on a disk
-    /// that is short, where the state could otherwise outgrow the room for one.
-    pub(crate) fn is_bloated(&self, free: u64) -> bool {
-        let live = self.live_bytes();
-        let tolerated = if free < 2 * live { live / 8 } else { live / 2 };
-        self.log.tip.end > live + SLACK.max(tolerated)
+    /// Whether a compaction would pay, if the log holds `live` bytes and the disk has `free`.
+    pub(crate) fn is_bloated(&self, live: u64, free: u64) -> bool {
+        is_bloated(self.log.tip.end, live, free)
     }
 
-    /// Replaces the log with one that holds only its last checkpoint, which `memory` must equal.
-    /// Gives `None` if there is no room for that. After an error, the log must be opened again.
-    pub(crate) fn compact(&mut self, memory: Memory<'_>, free: u64) -> io::Result<Option<Saved>> {
-        let nothing = self.no_change();
-        let state = self.log.state.clone().filter(|_| free >= self.rewritten_bytes(&nothing));
-        state.map(|state| self.rewrite(state, &nothing, memory)).transpose()
+    /// The room that a compaction needs.
+    pub(super) fn compacted_bytes(&self) -> u64 {
+        self.log.pages.compacted().stored_bytes() + OVERHEAD
+    }
+
+    /// Whether `free` bytes may not hold both a compaction and the checkpoints that come meanwhile,
+    /// the first of which has `appended` bytes.
+    pub(super) fn is_short_of_room(&self, appended: u64, free: u64) -> bool {
+        free < 3 * (self.live_bytes() + appended + SLACK + OVERHEAD)
     }
 
     /// Whether there is room for a new log now, and would be none after appending `delta`.

@@ -1,6 +1,7 @@
 //! The log against a plain array as the model of memory.
 
 use std::fs;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
@@ -13,7 +14,7 @@ use crate::workspace::OpenFiles;
 
 const IMAGE_BLOCKS: usize = 8;
 
-fn new_log(folder: &std::path::Path) -> (Store, SessionLock) {
+pub(super) fn new_log(folder: &std::path::Path) -> (Store, SessionLock) {
     let (store, id) = (Store::open(folder).unwrap(), SessionId::random("test").unwrap());
     fs::create_dir_all(store.contents(&id)).unwrap();
     let lock = store.lock_session(&id, &Stop::default()).unwrap().unwrap();
@@ -22,7 +23,7 @@ fn new_log(folder: &std::path::Path) -> (Store, SessionLock) {
 }
 
 /// Writes as a cell might: a few bytes, a few pages or a long run, and sometimes the old contents.
-fn scribble(memory: &mut Vec<u8>, image: &[u8], random: &mut Rng) {
+pub(super) fn scribble(memory: &mut Vec<u8>, image: &[u8], random: &mut Rng) {
     memory.resize(memory.len() + BLOCK * usize::from(random.u8(..3) == 0) * random.usize(..9), 0);
     for _ in 0..random.usize(..12) {
         let start = random.usize(..memory.len());
@@ -36,32 +37,37 @@ fn scribble(memory: &mut Vec<u8>, image: &[u8], random: &mut Rng) {
     }
 }
 
-const ROOMY: u64 = 1 << 40;
+pub(super) const ROOMY: u64 = 1 << 40;
 
 fn whole(bytes: &[u8]) -> Memory<'_> {
     Memory { bytes, is_intact: &|| true }
 }
 
 fn commit(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8]) {
-    assert_eq!(save(log, memory, image, ROOMY), Saved::Appended);
+    assert_ne!(save(log, memory, BlockSet::default(), image, ROOMY), Saved::Rewritten);
 }
 
-fn save(log: &mut OpenLog<'_>, memory: &[u8], image: &[u8], free: u64) -> Saved {
+pub(super) fn save(
+    log: &mut OpenLog<'_>,
+    memory: &[u8],
+    freed: BlockSet,
+    image: &[u8],
+    free: u64,
+) -> Saved {
     let (pages, file) = log.pages();
-    let delta =
-        Changes::by_comparison(memory, BlockSet::default(), image, pages, file).unwrap().delta;
+    let delta = Changes::by_comparison(memory, freed, image, pages, file).unwrap().delta;
     let machine = Machine::unbooted(u32::try_from(memory.len() / BLOCK).unwrap());
     let state = State { machine, open_files: OpenFiles::default(), seeded: true };
     log.start_cell().unwrap();
     log.save(state, delta, whole(memory), free).unwrap()
 }
 
-fn restore(log: &OpenLog<'_>, image: &[u8]) -> Vec<u8> {
+pub(super) fn restore(log: &OpenLog<'_>, image: &[u8]) -> Vec<u8> {
     let Some(stored) = log.stored() else { return image.to_vec() };
     stored.pages.restore(stored.machine.blocks, image, stored.file).unwrap()
 }
 
-fn random_image(random: &mut Rng) -> Vec<u8> {
+pub(super) fn random_image(random: &mut Rng) -> Vec<u8> {
     let mut image = vec![0; IMAGE_BLOCKS * BLOCK];
     random.fill(&mut image[BLOCK..]);
     image
@@ -76,13 +82,16 @@ fn commit_and_read_back(seed: u64) {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(seed));
     let ((store, lock), image) = (new_log(folder.path()), random_image(&mut random));
     let (mut memory, mut writer, mut follower) = (image.clone(), None, None);
+    let (store, owner) = (Arc::new(store), Arc::new(image.clone()));
     for round in 0..60 {
         scribble(&mut memory, &image, &mut random);
         let (mut log, found) = store.open_log(&lock, "test", &mut writer).unwrap();
         assert_eq!(found == Found::Same, round > 0);
         commit(&mut log, &memory, &image);
         if random.u8(..8) == 0 {
-            assert_eq!(log.compact(whole(&memory), ROOMY).unwrap(), Some(Saved::Rewritten));
+            store.begin_compaction(&lock, &log, ROOMY, owner.clone()).unwrap();
+            // On a disk that is short, a compaction is finished at once.
+            assert!(log.swap_if_ready(0).unwrap().update(&mut writer));
         }
         for reader in [&mut follower, &mut None] {
             let (log, found) = store.open_log(&lock, "test", reader).unwrap();
@@ -107,7 +116,7 @@ fn save_on_a_small_disk(seed: u64) {
         memory[..changed].fill(round + 2);
         let (mut log, _) = store.open_log(&lock, "test", &mut known).unwrap();
         let before = log.log.tip.end;
-        let saved = save(&mut log, &memory, &image, DISK - before);
+        let saved = save(&mut log, &memory, BlockSet::default(), &image, DISK - before);
         let at_most = log.log.tip.end + if saved == Saved::Rewritten { before } else { 0 };
         assert!(at_most <= DISK, "round {round} took {at_most} bytes");
         rewrites += u32::from(saved == Saved::Rewritten);

@@ -72,7 +72,7 @@ impl OpenLog<'_> {
         let mut input = BufReader::with_capacity(BUFFER, &self.file);
         input.seek(SeekFrom::Start(0))?;
         let mut tip = read_header(&mut input).map_err(io::Error::other)?.tip;
-        while let Some((_, placed)) = Record::read(&mut input, tip, self.log.tip.end)? {
+        while let Some((_, placed)) = Record::read(&mut input, tip, self.log.tip.end, &mut None)? {
             tip = placed.tip;
         }
         Ok(tip == self.log.tip)

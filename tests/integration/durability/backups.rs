@@ -81,6 +81,8 @@ fn a_compaction_gives_no_good_checksum_to_damage_that_left_no_trace() {
     change_a_seven(&log);
     File::open(&log).unwrap().set_modified(modified).unwrap();
     session.out("b += 1");
+    // A snapshot waits for the compaction that is now due.
+    session.call("session_snapshot", json!({})).ok();
     session.run("b += 1").refused("worker_failure", "fails its checksum");
 }
 

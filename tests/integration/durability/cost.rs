@@ -1,7 +1,7 @@
 //! What a checkpoint writes follows what the cell changed. Times are for `benches/` to measure.
 
 use super::{log_file, serve_portably, settle};
-use crate::support::{Home, Session, files_below};
+use crate::support::{Home, Session, eventually, files_below};
 
 #[test]
 fn a_small_session_stays_small_however_many_cells_it_runs() {
@@ -13,11 +13,9 @@ fn a_small_session_stays_small_however_many_cells_it_runs() {
     for _ in 0..15 {
         (0..100).for_each(|_| drop(session.out("n += 1")));
         settle(&session);
-        let bytes: u64 = files_below(&home.contents(&session))
-            .iter()
-            .map(|file| file.metadata().unwrap().len())
-            .sum();
-        assert!(bytes < 5_000_000, "{bytes}");
+        let files = files_below(&home.contents(&session));
+        let bytes = || files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>();
+        eventually(|| bytes() < 5_000_000);
     }
     assert_eq!(session.out("print(n)"), "1500");
 }

@@ -1,11 +1,13 @@
 //! A session outlives its server, its mistakes and its idle time.
 
 mod backups;
+mod compactions;
 mod copies;
 mod cost;
 mod damage;
 mod disks;
 mod equivalence;
+mod freed;
 mod kills;
 mod records;
 mod restarts;
@@ -17,6 +19,10 @@ use crate::support::{Home, Server, Session};
 
 fn log_file(home: &Home, session: &Session) -> PathBuf {
     home.contents(session).join("interpreters").join(&session.language).join("log")
+}
+
+fn log_bytes(home: &Home, session: &Session) -> u64 {
+    log_file(home, session).metadata().unwrap().len()
 }
 
 /// A server that copies checkpoints into memory and protects its pages, as on Windows.
