@@ -164,3 +164,29 @@ def check_for_leaks(rounds: int) -> None:
     # One leaked object a round would be several times this.
     assert after - before < 4 * rounds, (before, after)
     assert [*map(sys.getrefcount, watched)] == counts
+
+
+def check_reuse() -> None:
+    """A dead Decimal is used again with its str of digits, which nothing else may notice."""
+    decimal.setcontext(decimal.Context())
+
+    class Tagged(Decimal):
+        pass
+
+    kept: list[tuple[object, int]] = []
+    references = sys.getrefcount(Tagged)
+    for number in range(1000, 1400):
+        made: Any = Decimal(number) + 0
+        # A hash that was left from earlier digits would miss this key.
+        assert made._int in {str(number)}
+        if number % 7 == 0:
+            kept.append((made._int, number))
+        elif number % 7 == 1:
+            kept.append((made.copy_abs(), number))
+        elif number % 7 == 2:
+            assert sys.intern(made._int) is sys.intern(str(number))
+        elif number % 7 == 3:
+            Tagged(number).__dict__["tag"] = made
+        assert type(made) is Decimal
+    assert all(str(value) == str(number) for value, number in kept)
+    assert sys.getrefcount(Tagged) == references

@@ -29,6 +29,11 @@ fn nothing_leaks() {
 }
 
 #[test]
+fn the_reuse_of_dead_decimals_changes_no_live_object() {
+    with_checks().out("check_reuse()");
+}
+
+#[test]
 fn a_traceback_has_no_frame_of_the_driver() {
     let printed = python().out(
         "import decimal, traceback

@@ -1,6 +1,6 @@
 """There is no `_decimal`, and `_pydecimal` is slow. Gives its common operations a fast path.
 
-`runtimes/python/linked/decimal.wat` is the other side. What that declines, `_pydecimal` does.
+`runtimes/python/linked/decimal/` is the other side. What that declines, `_pydecimal` does.
 """
 
 import decimal
@@ -19,14 +19,15 @@ _ROUND = 8
 # Which word of a type holds what. Slots are in the order of the text's `elem`.
 _NUMBER_METHODS = 12
 _FLAGS = 21
-_TYPE_SLOTS = {"vectorcall": 50, "richcompare": 25, "hash": 15, "str": 17}
+_TYPE_SLOTS = {"dealloc": 6, "vectorcall": 50, "richcompare": 25, "hash": 15, "str": 17}
 _NUMBER_SLOTS = {"negative": 6, "positive": 7, "absolute": 8, "bool": 9, "int": 16, "float": 18}
 _IMMUTABLE = 1 << 8
 
+_SHARED_EXPONENTS = 100
 # In the order of the text's constants for them.
 _KNOWN_OBJECTS = (
     *(Decimal, Context, vars(decimal)["_current_context_var"], decimal.Inexact, decimal.Rounded),
-    *(int, str, list, dict, None, False, 0, 1),
+    *(int, str, list, dict, None, False, 1, *range(0, -_SHARED_EXPONENTS, -1)),
 )
 
 

@@ -13,16 +13,17 @@
 
 use std::io::Write;
 
-use wasmtime::Result;
-
 use super::arithmetic::{Context, Number, Rounding};
 use super::digits::CAPACITY;
-use crate::sandbox::Guest;
 
+const KIND: usize = 8;
+const ADDRESS: usize = 12;
+const LENGTH: usize = 16;
 const VALUE_BYTES: usize = 24;
 const INPUTS: usize = 7;
+const INPUT_BYTES: usize = INPUTS * VALUE_BYTES;
 /// The longest text that is read. The product of two such numbers is within [`CAPACITY`].
-const LONGEST_TEXT: u32 = 120;
+const LONGEST_TEXT: usize = 120;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -40,41 +41,30 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Value {
-    pub(super) kind: Kind,
-    number: i64,
-    address: u32,
-    length: u32,
-}
+pub(super) struct Value<'a>(&'a [u8; VALUE_BYTES]);
 
-impl Value {
-    fn decode(bytes: &[u8; VALUE_BYTES]) -> Self {
+impl Value<'_> {
+    pub(super) fn kind(self) -> Kind {
         use Kind::{Absent, Integer, Negative, Other, Positive, Text};
-        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]));
-        let kinds = [Other, Absent, Positive, Negative, Integer, Text];
-        Self {
-            kind: kinds.get(word(8) as usize).copied().unwrap_or(Other),
-            number: i64::from_le_bytes(std::array::from_fn(|index| bytes[index])),
-            address: word(12),
-            length: word(16),
-        }
+        let kinds = &[Other, Absent, Positive, Negative, Integer, Text];
+        kinds.get(self.word(KIND)).copied().unwrap_or(Other)
     }
 
-    fn encode(self, mut room: &mut [u8]) -> Result<()> {
-        room.write_all(&self.number.to_le_bytes())?;
-        for word in [self.kind as u32, self.address, self.length] {
-            room.write_all(&word.to_le_bytes())?;
-        }
-        Ok(())
+    fn word(self, offset: usize) -> usize {
+        self.0[offset..].first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize)
+    }
+
+    fn number(self) -> i64 {
+        self.0.first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes))
     }
 
     /// Exponents and the like are held to 32 bits, so that no sum of them can overflow.
     fn small_number(self) -> Option<i64> {
-        i32::try_from(self.number).ok().map(i64::from)
+        i32::try_from(self.number()).ok().map(i64::from)
     }
 
     pub(super) fn small_integer(self) -> Option<i64> {
-        self.small_number().filter(|_| self.kind == Kind::Integer)
+        self.small_number().filter(|_| self.kind() == Kind::Integer)
     }
 }
 
@@ -89,81 +79,85 @@ pub(super) enum Answer {
 }
 
 pub(super) struct Frame<'a> {
-    guest: Guest<'a>,
-    address: u32,
-    inputs: [[u8; VALUE_BYTES]; INPUTS],
+    memory: &'a [u8],
+    inputs: &'a [[u8; VALUE_BYTES]; INPUTS],
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn read(mut guest: Guest<'a>, address: u32) -> Result<Self> {
-        let mut inputs = [[0; VALUE_BYTES]; INPUTS];
-        let bytes = inputs.as_flattened_mut();
-        bytes.copy_from_slice(guest.bytes(address, bytes.len().try_into()?)?);
-        Ok(Self { guest, address, inputs })
+    pub(super) fn at(memory: &'a [u8], address: u32) -> Option<Self> {
+        let (values, _) = memory.get(address as usize..)?.as_chunks();
+        Some(Self { memory, inputs: values.first_chunk()? })
     }
 
-    pub(super) fn left(&self) -> Value {
-        Value::decode(&self.inputs[0])
+    pub(super) fn left(&self) -> Value<'a> {
+        Value(&self.inputs[0])
     }
 
-    pub(super) fn right(&self) -> Value {
-        Value::decode(&self.inputs[1])
+    pub(super) fn right(&self) -> Value<'a> {
+        Value(&self.inputs[1])
     }
 
-    pub(super) fn context(&mut self) -> Option<Context> {
-        let [_, _, rounding, precision, least, greatest, clamp] = &self.inputs;
-        let integer = |bytes| Value::decode(bytes).small_integer();
-        let rounding = Some(Value::decode(rounding)).filter(|value| value.kind == Kind::Text)?;
+    pub(super) fn context(&self) -> Option<Context> {
+        let [_, _, rounding, precision, least, greatest, clamp] = self.inputs;
+        let rounding = Some(Value(rounding)).filter(|value| value.kind() == Kind::Text)?;
         Some(Context {
-            precision: integer(precision).filter(|digits| *digits > 0)?,
-            least_exponent: integer(least)?,
-            greatest_exponent: integer(greatest)?,
-            clamps: integer(clamp)? != 0,
+            precision: Value(precision).small_integer().filter(|digits| *digits > 0)?,
             rounding: Rounding::named(self.text(rounding)?)?,
+            least_exponent: Value(least).small_integer()?,
+            greatest_exponent: Value(greatest).small_integer()?,
+            clamps: Value(clamp).small_integer()? != 0,
         })
     }
 
-    pub(super) fn text(&mut self, value: Value) -> Option<&[u8]> {
-        if value.length > LONGEST_TEXT {
-            return None;
-        }
-        Some(self.guest.bytes(value.address, value.length).ok()?)
+    pub(super) fn text(&self, value: Value<'_>) -> Option<&'a [u8]> {
+        let text = self.memory.get(value.word(ADDRESS)..)?.get(..value.word(LENGTH))?;
+        (text.len() <= LONGEST_TEXT).then_some(text)
     }
 
     /// Sets `number` to a value that is a Decimal or an integer.
-    pub(super) fn load(&mut self, value: Value, number: &mut Number) -> Option<()> {
-        match value.kind {
-            Kind::Positive | Kind::Negative => {
-                number.is_negative = value.kind == Kind::Negative;
-                number.exponent = value.small_number()?;
+    pub(super) fn load(&self, value: Value<'_>, number: &mut Number) -> Option<()> {
+        match value.kind() {
+            kind @ (Kind::Positive | Kind::Negative) => {
+                (number.is_negative, number.exponent) =
+                    (kind == Kind::Negative, value.small_number()?);
                 number.digits.set(self.text(value)?)
             }
             Kind::Integer => {
-                (number.is_negative, number.exponent) = (value.number < 0, 0);
-                number.digits.set_integer(value.number.unsigned_abs());
+                (number.is_negative, number.exponent) = (value.number() < 0, 0);
+                number.digits.set_integer(value.number().unsigned_abs());
                 Some(())
             }
             _ => None,
         }
     }
+}
 
-    pub(super) fn write(&mut self, answer: Answer, result: &Number) -> Result<()> {
-        let start = self.address.saturating_add((INPUTS * VALUE_BYTES).try_into()?);
-        let room = self.guest.bytes(start, (VALUE_BYTES + CAPACITY).try_into()?)?;
-        let (room, mut text) = room.split_at_mut(VALUE_BYTES);
-        let (kind, number) = match answer {
-            Answer::Number => {
-                text.write_all(&result.digits)?;
-                (if result.is_negative { Kind::Negative } else { Kind::Positive }, result.exponent)
-            }
-            Answer::Text => {
-                result.write_plain_form(&mut text)?;
-                (Kind::Text, 0)
-            }
-            Answer::Integer(integer) => (Kind::Integer, integer),
-            Answer::Float(float) => (Kind::Float, float.to_bits().cast_signed()),
-        };
-        let address = start.saturating_add(VALUE_BYTES.try_into()?);
-        Value { kind, number, address, length: (CAPACITY - text.len()).try_into()? }.encode(room)
+pub(super) fn write_answer(
+    memory: &mut [u8],
+    frame: u32,
+    answer: Answer,
+    result: &Number,
+) -> Option<()> {
+    let start = frame as usize + INPUT_BYTES;
+    let room = memory.get_mut(start..)?.get_mut(..VALUE_BYTES + CAPACITY)?;
+    let (value, mut text) = room.split_at_mut(VALUE_BYTES);
+    let (kind, number) = match answer {
+        Answer::Number => {
+            text.write_all(&result.digits).ok()?;
+            (if result.is_negative { Kind::Negative } else { Kind::Positive }, result.exponent)
+        }
+        Answer::Text => {
+            result.write_plain_form(&mut text).ok()?;
+            (Kind::Text, 0)
+        }
+        Answer::Integer(integer) => (Kind::Integer, integer),
+        Answer::Float(float) => (Kind::Float, float.to_bits().cast_signed()),
+    };
+    value[..KIND].copy_from_slice(&number.to_le_bytes());
+    let words =
+        [(KIND, kind as usize), (ADDRESS, start + VALUE_BYTES), (LENGTH, CAPACITY - text.len())];
+    for (offset, word) in words {
+        value[offset..offset + 4].copy_from_slice(&u32::try_from(word).ok()?.to_le_bytes());
     }
+    Some(())
 }
