@@ -10,7 +10,7 @@ from decimal import Decimal
 from types import ModuleType
 from typing import Any
 
-ROUNDINGS = [name for name in decimal.__all__ if name.startswith("ROUND_")]
+ROUNDINGS = [name for name in dir(decimal) if name.startswith("ROUND_")]
 # `ordinary_names` has an example of each name in these.
 EXPRESSIONS = [
     *(form.format(sign) for sign in "+-*/" for form in ["a {} b", "a {} n", "n {} a"]),
@@ -20,8 +20,16 @@ EXPRESSIONS = [
     *["-a", "+a", "a - a", "a * b / b", "a == +a", "sum([a, b, n])", "c.divide(n, 7)"],
     *["Decimal(text)", "Decimal(n)", "round(a, places)", "a.quantize(b)", "a.quantize(unit)"],
     *["a.quantize(unit, mode)", "a.quantize(context=c, rounding=mode, exp=unit)"],
+    *["format(a)", "format(a, '.2f')", "format(a, ',.0f')", "format(a, specifier)"],
 ]
 CODE = {expression: compile(expression, "<case>", "eval") for expression in EXPRESSIONS}
+SPECIFIER_PARTS = [
+    ["", "", "<", ">", "^", "*^", "0>", "é<", "<<", "=", "+", "z"],
+    ["", "1", "14", "15", "014"],
+    ["", ",", ",", "_"],
+    ["", ".0", ".1", ".2", ".6", ".7"],
+    ["f", "f", "f", "f", "e", "%", ""],
+]
 ODD_TEXTS = [
     *["NaN", "-NaN7", "sNaN", "Inf", "-Infinity", "", ".", "-", "e5", "1e", "1e+", "1..2", "+-1"],
     *[" 1.5\n", "1 5", "1_000.0_1", "١٢.٥", "1e1e1", "1.e2", ".5E-0", "-000", "0x10", "1\0"],
@@ -60,6 +68,7 @@ def some_case(chance: random.Random) -> dict[str, Any]:
         "texts": [some_text(chance), some_text(chance), f"1e{chance.randint(-9, 3)}"],
         "n": chance.choice([1, -1]) * chance.choice([int(some_digits(chance)), edge]),
         "places": chance.randint(-4, 12),
+        "specifier": "".join(map(chance.choice, SPECIFIER_PARTS)),
         "mode": chance.choice([*ROUNDINGS, None, "ROUND_SOMEHOW"]),
         "traps": chance.choice([[], [], [], ["InvalidOperation"], ["Inexact"], ["Rounded"]]),
         "settings": [
@@ -119,6 +128,7 @@ def ordinary_names() -> dict[str, Any]:
         "n": 10**12,
         "places": 2,
         "text": "19.99",
+        "specifier": ">12,.2f",
         "mode": decimal.ROUND_HALF_UP,
         "Decimal": Decimal,
         "c": decimal.Context(prec=50),
@@ -126,11 +136,13 @@ def ordinary_names() -> dict[str, Any]:
 
 
 def slow_expressions() -> list[str]:
-    """Those that run any of `_pydecimal`'s code on ordinary numbers."""
-    names, slow = ordinary_names(), []
+    """Those that run any of `_pydecimal`'s code but `getcontext` on ordinary numbers."""
+    names = ordinary_names()
+    slow: list[str] = []
 
     def notice(frame: Any, *_: object) -> None:
-        if frame.f_code.co_filename.endswith("_pydecimal.py") and expression not in slow:
+        is_slow = frame.f_globals is vars(decimal) and frame.f_code.co_name != "getcontext"
+        if is_slow and expression not in slow:
             slow.append(expression)
 
     for expression in CODE:
@@ -150,14 +162,15 @@ def check_for_leaks(rounds: int) -> None:
     names = ordinary_names()
     context = decimal.getcontext()
     watched = [*names.values(), context, context.flags, names["a"]._int, names["b"]._exp]
-    counts = [*map(sys.getrefcount, watched)]
     tracemalloc.start()
     for number in range(rounds):
         context.traps[decimal.Rounded] = bool(number % 2)
         context.clear_flags()
         for expression in CODE:
             attempt(expression, names)
+        # The first rounds fill caches.
         if number == 1:
+            counts = [*map(sys.getrefcount, watched)]
             before, _ = tracemalloc.get_traced_memory()
     after, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()

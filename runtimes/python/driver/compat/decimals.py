@@ -4,8 +4,10 @@
 """
 
 import decimal
+import re
 import sys
-from decimal import Context, Decimal
+from decimal import Context, Decimal, getcontext
+from functools import lru_cache
 from typing import Any
 
 from ..patching import Function, replace
@@ -15,6 +17,10 @@ from ..slots import words_at
 _CONTEXT_METHODS = {"add": 0, "subtract": 1, "multiply": 2, "divide": 3}
 _QUANTIZE = 7
 _ROUND = 8
+_TO_STR = 15
+
+# A format such as `>12,.2f`. With more than six places, `str` might write an exponent.
+_FIXED_POINT = re.compile(r"(?:(.?[<>^])?([1-9][0-9]{0,2}))?(,?)\.([0-6])f")
 
 # Which word of a type holds what. Slots are in the order of the text's `elem`.
 _NUMBER_METHODS = 12
@@ -40,6 +46,7 @@ def install() -> None:
     for index, known in enumerate(_KNOWN_OBJECTS):
         words[index] = id(known)
     _replace_decimal_methods(calculate)
+    _replace_format(calculate)
     for name, operation in _CONTEXT_METHODS.items():
         _replace_context_method(calculate, name, operation)
     _fill_slots(first_function)
@@ -94,6 +101,47 @@ def _replace_decimal_methods(calculate: Function) -> None:
 
     replace(Decimal, "quantize", quantize)
     replace(Decimal, "__round__", rounded)
+
+
+@lru_cache(maxsize=32)
+def _fixed_point(specifier: str) -> tuple[str, str, int] | None:
+    """The format that pads the text, the separator of thousands, and the number of places."""
+    if not (parts := _FIXED_POINT.fullmatch(specifier)):
+        return None
+    alignment, width, separator, places = parts.groups("")
+    return (alignment or ">") + width, separator, int(places)
+
+
+def _replace_format(calculate: Function) -> None:
+    slow: Function = Decimal.__format__
+    # Formatting sets no flag and springs no trap, so it rounds in a context of its own.
+    quiet = Context(prec=100, traps=[])
+
+    def common_format(number: Decimal, specifier: str) -> str | None:
+        if not specifier:
+            text: str | None = calculate(_TO_STR, number, None, None, None)
+            return text
+        if not (parts := _fixed_point(specifier)):
+            return None
+        padding, separator, places = parts
+        if (rounded := calculate(_ROUND, number, places, quiet, getcontext().rounding)) is None:
+            return None
+        text = str(rounded)
+        if separator:
+            whole, point, fraction = text.removeprefix("-").partition(".")
+            text = f"{'-' if text[0] == '-' else ''}{int(whole):,}{point}{fraction}"
+        return format(text, padding)
+
+    def formatted(
+        self: Decimal, specifier: Any, context: Any = None, _localeconv: Any = None
+    ) -> Any:
+        is_plain_call = type(specifier) is str and context is None
+        if is_plain_call and (text := common_format(self, specifier)):
+            return text
+        with _hidden_frame:
+            return slow(self, specifier, context, _localeconv)
+
+    replace(Decimal, "__format__", formatted)
 
 
 def _replace_context_method(calculate: Function, name: str, operation: int) -> None:
