@@ -10,10 +10,9 @@ from sys import getrecursionlimit, setrecursionlimit
 _DRIVER_RECURSION_LIMIT = 1000
 _DELETED = object()
 
-_all, _len, _map = all, len, map
+_all, _map = all, map
 _live = vars(builtins)
 _original: dict[str, object] = {}
-_original_names: list[str] = []
 _changes: dict[str, object] = {}
 _users_limit = _DRIVER_RECURSION_LIMIT
 
@@ -21,7 +20,6 @@ _users_limit = _DRIVER_RECURSION_LIMIT
 def install() -> None:
     """Record the builtins that the driver relies on."""
     _original.update(_live)
-    _original_names[:] = _original
 
 
 def lift() -> None:
@@ -30,9 +28,7 @@ def lift() -> None:
     _users_limit = getrecursionlimit()
     if _users_limit < _DRIVER_RECURSION_LIMIT:
         setrecursionlimit(_DRIVER_RECURSION_LIMIT)
-    # Going through both in order spares a lookup of each name.
-    is_in_order = [*_live][: _len(_original)] == _original_names
-    if is_in_order and _all(_map(is_, _live.values(), _original.values())):
+    if _all(_map(is_, _map(_live.get, _original), _original.values())):
         return
     for name, original in _original.items():
         if (value := _live.get(name, _DELETED)) is not original:
