@@ -134,8 +134,10 @@ fn a_driver_without_a_reserve_gets_a_little_memory_past_the_limit() {
     let session = prepared(&limited(&home));
     // The drivers of old sessions have none.
     session.out("from cellkeep import reserve\nreserve.release()\nreserve.hold = int");
+    // The gap is enough to report the error in, wherever objects lie, but not for another cell.
+    let fill = format!("gap = bytes(8 << 10)\ntry:\n    {FILL}\nfinally:\n    del gap");
     for _ in 0..12 {
-        assert_within(&session.run(FILL).verdict("MLE"), LIMIT_MB + 4);
+        assert_within(&session.run(&fill).verdict("MLE"), LIMIT_MB + 4);
     }
     assert_ne!(session.out("print(len(big))"), "0");
     assert_recovers(&session);
