@@ -28,6 +28,7 @@ mod image;
 mod interpreter;
 mod mapping;
 mod memory;
+pub(crate) mod numbers;
 mod output;
 mod pagemap;
 mod pages;

@@ -11,6 +11,7 @@ mod fonts;
 mod formats;
 mod full_memory;
 mod integers;
+mod kernels;
 mod magics;
 mod memory_maps;
 mod modules;
