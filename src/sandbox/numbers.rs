@@ -1,8 +1,7 @@
 //! What arithmetic on a guest's memory needs unsafe code for: seeing that memory as numbers, the
 //! library for matrix products, and the processor's vector instructions.
 
-use matrixmultiply::CGemmOption::Standard;
-use matrixmultiply::{cgemm, dgemm, sgemm, zgemm};
+use matrixmultiply::{dgemm, sgemm};
 use wasmtime::{Result, ensure, format_err};
 
 use super::Guest;
@@ -28,7 +27,8 @@ unsafe impl<T: Plain> Plain for [T; 2] {}
 impl Guest<'_> {
     /// All of the guest's memory, as numbers. That at an address has the index `address / size`.
     pub(crate) fn numbers<T: Plain>(&mut self) -> Result<&mut [T]> {
-        let (memory, _) = self.memory_and_host()?;
+        let size = self.memory_and_host()?.0.len().try_into()?;
+        let memory = self.bytes(0, size)?;
         // SAFETY: any bytes are a `Plain` value, and any such value is bytes.
         let (before, numbers, _) = unsafe { memory.align_to_mut() };
         ensure!(before.is_empty() && cfg!(target_endian = "little"), "memory is not numbers here");
@@ -109,22 +109,6 @@ impl Multiply for f32 {
 impl Multiply for f64 {
     const GEMM: Gemm<Self> = dgemm;
 }
-
-macro_rules! multiply_complex {
-    ($part:ty, $gemm:ident) => {
-        impl Multiply for [$part; 2] {
-            const GEMM: Gemm<Self> = |m, k, n, alpha, a, ar, ac, b, br, bc, beta, c, cr, cc| {
-                // SAFETY: it asks the same of its caller as a `Gemm` does.
-                unsafe {
-                    $gemm(Standard, Standard, m, k, n, alpha, a, ar, ac, b, br, bc, beta, c, cr, cc)
-                }
-            };
-        }
-    };
-}
-
-multiply_complex!(f32, cgemm);
-multiply_complex!(f64, zgemm);
 
 /// Sets the matrix `c` in `numbers` to `alpha * a * b + beta * c`. If `beta` is zero, it is not read.
 pub(crate) fn multiply<T: Multiply>(

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use serde_json::json;
 
 use super::python;
-use crate::support::{Home, Server, project, seeds};
+use crate::support::{Home, Server, Session, project, seeds};
 
 /// Runs checks of `tests/python/kernels.py`, which must pass without a warning.
 fn check(names: &[&str]) {
@@ -40,14 +40,20 @@ fn sorts_agree_with_the_stable_sort() {
     check(&["sorts", "a_sort_of_several_pieces"]);
 }
 
-#[test]
-fn the_host_does_large_calls_and_declines_those_that_it_would_change() {
+/// Gives the calls that the host finished or declined while `work` ran.
+fn calls_during(work: impl FnOnce(&Session)) -> Vec<String> {
     let home = Home::new();
     let mut command = home.command(&["serve"]);
     command.env("CELLKEEP_LOG", "cellkeep::language::python::kernels=trace");
     let server = Server::spawn(command.stderr(File::create(home.path("log")).unwrap()));
-    let session = server.session("python3");
-    session.out("import numpy as np; from scipy.linalg import blas\na = np.eye(40, order='F')");
+    work(&server.session("python3"));
+    assert!(server.close().success());
+    let log = fs::read_to_string(home.path("log")).unwrap();
+    log.lines().map(|line| line.rsplit_once(": ").unwrap().1.into()).collect()
+}
+
+#[test]
+fn the_host_does_large_calls_and_declines_those_that_it_would_change() {
     let calls = [
         ("a[:9, :9] @ a[:9, :9], np.sort(a[0]), np.argsort(a, None), np.linalg.inv(a[:9, :9])", ""),
         (
@@ -69,31 +75,42 @@ fn the_host_does_large_calls_and_declines_those_that_it_would_change() {
         ("blas.dgemm(1, a, a, 1, a, overwrite_c=True)", "declined product"),
         ("blas.dtrmm(1, a, a, overwrite_b=True)", "declined triangular"),
     ];
-    calls.iter().for_each(|(code, _)| drop(session.run(code).ok()));
-    assert!(server.close().success());
-    let log = fs::read_to_string(home.path("log")).unwrap();
-    let logged: Vec<_> = log.lines().map(|line| line.rsplit_once(": ").unwrap().1).collect();
+    let logged = calls_during(|session| {
+        session.out("import numpy as np; from scipy.linalg import blas\na = np.eye(40, order='F')");
+        calls.iter().for_each(|(code, _)| drop(session.run(code).ok()));
+    });
     let expected = calls.iter().flat_map(|(_, lines)| lines.split_terminator("; "));
     assert_eq!(logged, expected.collect::<Vec<_>>());
 }
 
 #[test]
-fn a_timeout_leaves_a_result_whole_or_rolls_its_cell_back() {
+fn an_interrupt_waits_for_a_whole_result() {
     let session = python();
     session.out("import numpy as np\na, out = np.ones((500, 500)), np.zeros((500, 500))");
     session.out("numbers = np.random.default_rng(0).permutation(500_000) - 9.0");
     // Nearly all of each loop's time is in the host, so that is where the interrupt arrives.
     for (code, is_whole) in [
-        ("while True: np.matmul(a, a, out=out)", "np.unique(out).tolist() in ([0], [500])"),
-        ("while True: copy = numbers.copy(); copy.sort()", "copy.sum() == numbers.sum()"),
+        ("while True: a += 1; np.matmul(a, a, out=out)", "out.min() == out.max()"),
+        (
+            "while True: copy = numbers.copy(); copy.sort()",
+            "np.array_equal(copy, numbers) or np.array_equal(copy, np.arange(500_000) - 9)",
+        ),
     ] {
         session.out("copy = numbers");
         session.run_with(code, json!({"timeout": 0.1})).verdict("TLE").has("session_state", "kept");
         assert_eq!(session.out(&format!("print({is_whole})")), "True");
     }
-    // This is 10^12 multiplications.
-    let endless = "out = None; big = np.zeros((10_000, 10_000), 'f'); out = big @ big";
-    let reply = session.run_with(endless, json!({"timeout": 1}));
-    reply.verdict("TLE").has("session_state", "rolled_back");
-    assert_eq!(session.out("print(out.shape)"), "(500, 500)");
+}
+
+#[test]
+fn a_product_that_outlasts_its_grace_is_cut_short_and_rolled_back() {
+    let finished = calls_during(|session| {
+        session.out("import numpy as np\nout = 'before'");
+        let code = "big = np.empty((10_000, 10_000), 'f'); out = np.empty_like(big)\n\
+                    np.matmul(big, big, out=out)";
+        let reply = session.run_with(code, json!({"timeout": 1}));
+        reply.verdict("TLE").has("session_state", "rolled_back");
+        assert_eq!(session.out("print(out)"), "before");
+    });
+    assert_eq!(finished, [""; 0]);
 }

@@ -1,13 +1,18 @@
 //! The four types of number in BLAS. A complex number is its real and imaginary parts.
 
-use crate::sandbox::numbers::Multiply;
+use crate::sandbox::numbers::{Multiply, Plain};
 
-pub(super) trait Number: Multiply + PartialEq {
+pub(super) trait Number: Plain + PartialEq {
+    /// The type of its parts.
+    type Real: Number + Multiply;
+
     const ZERO: Self;
     const ONE: Self;
     const IS_COMPLEX: bool;
 
     fn from_parts(parts: [f64; 2]) -> Self;
+    fn parts(numbers: &[Self]) -> &[Self::Real];
+    fn parts_mut(numbers: &mut [Self]) -> &mut [Self::Real];
     fn plus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
     fn negated(self) -> Self;
@@ -18,6 +23,11 @@ pub(super) trait Number: Multiply + PartialEq {
     }
 
     fn real_part(self) -> Self {
+        self
+    }
+
+    /// A complex number times i. Multiplying would make a NaN of an infinite part.
+    fn turned(self) -> Self {
         self
     }
 
@@ -40,6 +50,8 @@ pub(super) trait Number: Multiply + PartialEq {
 macro_rules! real_and_complex {
     ($real:ty) => {
         impl Number for $real {
+            type Real = Self;
+
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const IS_COMPLEX: bool = false;
@@ -50,6 +62,14 @@ macro_rules! real_and_complex {
             )]
             fn from_parts([real, _]: [f64; 2]) -> Self {
                 real as Self
+            }
+
+            fn parts(numbers: &[Self]) -> &[Self] {
+                numbers
+            }
+
+            fn parts_mut(numbers: &mut [Self]) -> &mut [Self] {
+                numbers
             }
 
             #[inline(always)]
@@ -73,12 +93,22 @@ macro_rules! real_and_complex {
         }
 
         impl Number for [$real; 2] {
+            type Real = $real;
+
             const ZERO: Self = [0.0, 0.0];
             const ONE: Self = [1.0, 0.0];
             const IS_COMPLEX: bool = true;
 
             fn from_parts(parts: [f64; 2]) -> Self {
                 parts.map(|part| <$real>::from_parts([part, 0.0]))
+            }
+
+            fn parts(numbers: &[Self]) -> &[$real] {
+                numbers.as_flattened()
+            }
+
+            fn parts_mut(numbers: &mut [Self]) -> &mut [$real] {
+                numbers.as_flattened_mut()
             }
 
             #[inline(always)]
@@ -116,6 +146,11 @@ macro_rules! real_and_complex {
 
             fn real_part(self) -> Self {
                 [self[0], 0.0]
+            }
+
+            #[inline(always)]
+            fn turned(self) -> Self {
+                [-self[1], self[0]]
             }
         }
     };

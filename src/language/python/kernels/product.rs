@@ -6,14 +6,14 @@ use super::matrix::Matrix;
 use super::number::Number;
 use super::vector;
 use super::work::{Work, cut, halves};
-use crate::sandbox::numbers::{Factor, multiply};
+use crate::sandbox::numbers::{Factor, Layout, multiply};
 
-/// The rows of `a` in one piece.
-const PIECE_ROWS: usize = 1024;
-/// Its columns, which are rows of `b`.
-const PIECE_DEPTH: usize = 128;
-/// The bytes in each of those rows of `b`. The library allocates a copy of them for each piece, and
-/// this keeps that below the size at which it would be mapped, and its pages faulted, every time.
+/// The most rows and columns of `a` in one piece of a real product.
+const REAL_PIECE: (usize, usize) = (1024, 128);
+/// The same for a complex one, whose pieces are copied.
+const COMPLEX_PIECE: (usize, usize) = (128, 64);
+/// The bytes in a row of a piece of a real `b`. The library allocates a copy of each piece, and this
+/// keeps that below the size at which it would be mapped, and its pages faulted, every time.
 const PIECE_ROW_BYTES: usize = 1728;
 /// A triangle of up to this size is computed as a square, of which half is thrown away.
 const SMALL_TRIANGLE: usize = 64;
@@ -103,42 +103,76 @@ impl<T: Number> Product<T> {
 
     /// `c` is in `elsewhere` if that is given, and otherwise in the guest's memory.
     fn in_pieces(self, work: &mut Work<'_>, mut elsewhere: Option<&mut [T]>) -> Result<()> {
-        let (mut a_copy, mut b_copy) = (Vec::new(), Vec::new());
-        for columns in cut(0..self.c.columns, PIECE_ROW_BYTES / size_of::<T>()) {
-            for rows in cut(0..self.c.rows, PIECE_ROWS) {
-                let c = *self.c.block(&rows, &columns);
-                for depth in cut(0..self.a.columns, PIECE_DEPTH) {
+        if T::IS_COMPLEX && self.c.row_stride != 1 {
+            return self.transposed().in_pieces(work, elsewhere);
+        }
+        let (most_rows, most_depth) = if T::IS_COMPLEX { COMPLEX_PIECE } else { REAL_PIECE };
+        let mut copies = [Vec::new(), Vec::new()];
+        for columns in cut(0..self.c.columns, PIECE_ROW_BYTES / size_of::<T::Real>()) {
+            for depth in cut(0..self.a.columns, most_depth) {
+                for rows in cut(0..self.c.rows, most_rows) {
                     let memory = work.piece(rows.len() * depth.len() * columns.len())?;
-                    let beta = if depth.start == 0 { self.beta } else { T::ONE };
-                    let factors = [
-                        factor(self.a.block(&rows, &depth), memory, &mut a_copy),
-                        factor(self.b.block(&depth, &columns), memory, &mut b_copy),
-                    ];
-                    match &mut elsewhere {
-                        None => multiply(self.alpha, factors, beta, memory, c)?,
-                        Some(result) => {
-                            let factors = factors.map(|Factor { numbers, layout }| Factor {
-                                numbers: numbers.or(Some(memory)),
-                                layout,
-                            });
-                            multiply(self.alpha, factors, beta, result, c)?;
+                    let piece = Self {
+                        alpha: self.alpha,
+                        a: self.a.block(&rows, &depth),
+                        b: self.b.block(&depth, &columns),
+                        beta: if depth.start == 0 { self.beta } else { T::ONE },
+                        c: self.c.block(&rows, &columns),
+                    };
+                    if T::IS_COMPLEX {
+                        copy_with_turns(self.alpha, piece.a, memory, &mut copies[0]);
+                        if rows.start == 0 {
+                            piece.b.copy_to(memory, &mut copies[1]);
                         }
+                        piece.complex_piece(&copies, elsewhere.as_deref_mut().unwrap_or(memory))?;
+                    } else {
+                        piece.real_piece(memory, elsewhere.as_deref_mut())?;
                     }
                 }
             }
         }
         Ok(())
     }
+
+    fn real_piece(self, memory: &mut [T], elsewhere: Option<&mut [T]>) -> Result<()> {
+        let (numbers, result) = match elsewhere {
+            Some(result) => (Some(T::parts(memory)), result),
+            None => (None, memory),
+        };
+        let factors = [self.a, self.b].map(|matrix| Factor { numbers, layout: *matrix });
+        let [alpha, beta] = [self.alpha, self.beta].map(|factor| T::parts(&[factor])[0]);
+        multiply(alpha, factors, beta, T::parts_mut(result), *self.c)
+    }
+
+    /// A complex product is a real one with twice the rows and twice the depth, once each column of
+    /// `a` is followed by that column times i. The library does that faster than a complex one.
+    fn complex_piece(self, [a, b]: &[Vec<T>; 2], result: &mut [T]) -> Result<()> {
+        let Self { beta, c, .. } = self;
+        if beta != T::ONE {
+            for column in 0..c.columns {
+                result[c.column(column)]
+                    .iter_mut()
+                    .for_each(|number| *number = number.scaled(beta));
+            }
+        }
+        let (rows, depth) = (2 * c.rows, 2 * self.a.columns);
+        let factors = [
+            Factor { numbers: Some(T::parts(a)), layout: *Matrix::packed(rows, depth) },
+            Factor { numbers: Some(T::parts(b)), layout: *Matrix::packed(depth, c.columns) },
+        ];
+        let c = Layout { start: 2 * c.start, rows, column_stride: 2 * c.column_stride, ..*c };
+        multiply(T::Real::ONE, factors, T::Real::ONE, T::parts_mut(result), c)
+    }
 }
 
-/// The library cannot conjugate, so a matrix that needs that goes through `copy`.
-fn factor<'a, T: Number>(matrix: Matrix, memory: &[T], copy: &'a mut Vec<T>) -> Factor<'a, T> {
-    if !(T::IS_COMPLEX && matrix.is_conjugated) {
-        return Factor { numbers: None, layout: *matrix };
+/// Replaces what `copy` holds with each column of `alpha * a`, and after it that column times i.
+fn copy_with_turns<T: Number>(alpha: T, a: Matrix, memory: &[T], copy: &mut Vec<T>) {
+    copy.resize(2 * a.rows * a.columns, T::ZERO);
+    for (column, both) in copy.chunks_exact_mut(2 * a.rows).enumerate() {
+        let (plain, turned) = both.split_at_mut(a.rows);
+        for row in 0..a.rows {
+            let number = a.get(memory, row, column).scaled(alpha);
+            (plain[row], turned[row]) = (number, number.turned());
+        }
     }
-    let is_by_rows = matrix.row_stride != 1;
-    let stored = matrix.transposed_if(is_by_rows);
-    stored.copy_to(memory, copy);
-    let layout = *Matrix::packed(stored.rows, stored.columns).transposed_if(is_by_rows);
-    Factor { numbers: Some(copy), layout }
 }
