@@ -3,13 +3,16 @@
 //! | The text has | Meaning |
 //! |---|---|
 //! | `(import "guest" "NAME" (func ...))` | The interpreter's function of that name, or what has replaced it |
+//! | `(import "first" "NAME" (func ...))` | The first of several that have that name |
 //! | `(import "original" "NAME" (func ...))` | That function as it was before this link |
 //! | `(import "guest" "memory" ...)`, `"table"`, `"stack_pointer"` | The interpreter's own |
 //! | `(import "link" "data" (global i32))` | The address of 64 KiB of zeros that belong to this text |
 //! | `(import "link" "table_base" (global i32))` | The pointer to the first function in its `elem` |
+//! | `(import "pointer" "NAME" (global i32))` | The interpreter's pointer to its function of that name |
 //! | Any other imported function | One that the host defines |
 //! | `(export "NAME")` | Replaces the interpreter's function, for all its callers |
 //! | `(export "host:NAME")` | A function that the host can call as `NAME` |
+//! | `(export "new:NAME")` | A function that later steps, such as [inlining](super::inline), know as `NAME` |
 //! | `(global $NAME i32 (i32.const N))` | A constant |
 //!
 //! A `data` segment is placed at `link.data`, and the one `elem` segment at `link.table_base`. A name
@@ -22,6 +25,7 @@ use wasmtime::{Result, bail, ensure, format_err};
 
 use super::additions::Source;
 use super::rewrite::Rewrite;
+use super::{Runtime, sources};
 use crate::sandbox::BLOCK;
 
 /// What one of the text's globals becomes.
@@ -47,6 +51,12 @@ struct Parts<'a> {
     table: Vec<u32>,
     bodies: Vec<FunctionBody<'a>>,
     data_address: Option<usize>,
+}
+
+/// The file `name` in a runtime's folder `linked/`.
+pub(crate) fn linked_file(runtime: &dyn Runtime, name: &str) -> Result<&'static [u8]> {
+    let file = sources::files(runtime, "linked/").find(|(path, _)| *path == name);
+    Ok(file.ok_or_else(|| format_err!("there is no {name} to link"))?.1)
 }
 
 pub(crate) fn link(module: &mut Rewrite<'_>, text: &[u8]) -> Result<()> {
@@ -146,6 +156,7 @@ fn resolve(
             let ty = indices.types[ty as usize];
             indices.functions.push(match from {
                 "guest" => typed_function(module, name, ty)?,
+                "first" => with_type(module, module.first_function(name)?, name, ty)?,
                 "original" => {
                     let body = module.current_body(typed_function(module, name, ty)?)?.to_vec();
                     module.add_function(ty, Source::Body(body))?
@@ -164,6 +175,9 @@ fn resolve(
         ("link", "table_base", TypeRef::Global(_)) => {
             indices.globals.push(Global::Constant(module.table_length()?.try_into()?));
         }
+        ("pointer", _, TypeRef::Global(_)) => {
+            indices.globals.push(Global::Constant(module.pointer(module.function(name)?)?));
+        }
         _ => bail!("linked text cannot import {from}.{name}"),
     }
     Ok(())
@@ -175,18 +189,27 @@ fn place<'a>(
     ty: u32,
     names: impl Iterator<Item = &'a str>,
 ) -> Result<u32> {
-    let (for_host, replaced): (Vec<_>, Vec<_>) = names.partition(|name| name.starts_with("host:"));
+    let (new, replaced): (Vec<_>, Vec<_>) = names.partition(|name| name.contains(':'));
     let index = match replaced[..] {
         [] => module.add_function(ty, Source::Body(Vec::new()))?,
         [name] => typed_function(module, name, ty)?,
         _ => bail!("one function cannot replace all of {replaced:?}"),
     };
-    for_host.iter().for_each(|name| module.export_as(name.trim_start_matches("host:"), index));
+    for name in new {
+        match name.split_once(':') {
+            Some(("host", name)) => module.export_as(name, index),
+            Some(("new", name)) => module.name_added(index, name),
+            _ => bail!("linked text cannot export {name}"),
+        }
+    }
     Ok(index)
 }
 
 fn typed_function(module: &Rewrite<'_>, name: &str, ty: u32) -> Result<u32> {
-    let index = module.function(name)?;
+    with_type(module, module.function(name)?, name, ty)
+}
+
+fn with_type(module: &Rewrite<'_>, index: u32, name: &str, ty: u32) -> Result<u32> {
     let (actual, declared) = (module.signature_of(index)?, module.signature(ty)?);
     ensure!(actual == declared, "{name} is {actual}, and not {declared}");
     Ok(index)
@@ -276,6 +299,17 @@ mod tests {
         assert_eq!(call("by pointer", 1), 108);
         let pointer = call("pointer", 0);
         assert_eq!(call("by pointer", pointer), 1007);
+    }
+
+    #[test]
+    fn linked_text_gets_pointers_and_gives_names() {
+        let wasm = wat::parse_str(INTERPRETER).unwrap();
+        let mut module = Rewrite::parse(&wasm).unwrap();
+        let text = br#"(module (import "pointer" "double" (global i32))
+          (func (export "new:pointer") (result i32) (global.get 0)))"#;
+        link(&mut module, text).unwrap();
+        let body = module.current_body(module.function("pointer").unwrap()).unwrap();
+        assert_eq!(body[1..], crate::bundle::editor::code!(.i32_const(1).end()));
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod compiled;
 pub(crate) mod editor;
 pub(crate) mod fetch;
 mod fonts;
+pub(crate) mod inline;
 mod installation;
 mod leftovers;
 pub(crate) mod link;

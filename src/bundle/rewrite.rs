@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use wasm_encoder::{CodeSection, ExportKind, ExportSection, RawSection, SectionId};
 use wasmparser::{
-    DataKind, ExternalKind, FuncType, FunctionBody, KnownCustom, Name, Operator, Parser, Payload,
-    TypeRef, ValType,
+    DataKind, Element, ElementItems, ElementKind, ExternalKind, FuncType, FunctionBody,
+    KnownCustom, Name, Operator, Parser, Payload, TypeRef, ValType,
 };
 use wasmtime::{Result, bail, ensure, format_err};
 
@@ -36,6 +36,9 @@ pub(crate) struct Rewrite<'a> {
     additions: Additions,
     bodies: Vec<FunctionBody<'a>>,
     names: Vec<(u32, &'a str)>,
+    added_names: Vec<(u32, String)>,
+    /// Where in the table each function is whose address is taken.
+    pointers: BTreeMap<u32, i32>,
     replaced: BTreeMap<u32, Vec<u8>>,
 }
 
@@ -116,6 +119,11 @@ impl<'a> Rewrite<'a> {
             Payload::StartSection { .. } => {
                 bail!("the module has a start function, which would run at every restore")
             }
+            Payload::ElementSection(segments) => {
+                for segment in segments {
+                    self.read_pointers(segment?)?;
+                }
+            }
             Payload::CodeSectionEntry(body) => self.bodies.push(body),
             Payload::DataSection(segments) => {
                 for segment in segments {
@@ -156,15 +164,49 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
+    fn read_pointers(&mut self, segment: Element<'_>) -> Result<()> {
+        if let ElementKind::Active { table_index: None | Some(0), offset_expr } = segment.kind
+            && let ElementItems::Functions(functions) = segment.items
+            && let Operator::I32Const { value } = offset_expr.get_operators_reader().read()?
+        {
+            for (pointer, function) in (value..).zip(functions) {
+                self.pointers.insert(function?, pointer);
+            }
+        }
+        Ok(())
+    }
+
+    /// The number by which the module's code points to `function`.
+    pub(super) fn pointer(&self, function: u32) -> Result<i32> {
+        let pointer = self.pointers.get(&function).copied();
+        pointer.ok_or_else(|| format_err!("nothing points to function {function}"))
+    }
+
     /// Gives names to functions of a module that has no name section.
     pub(crate) fn with_names(self, names: &[(u32, &'a str)]) -> Self {
         Self { names: names.to_vec(), ..self }
     }
 
-    /// The index of the one function that the name section calls `name`.
+    pub(super) fn name_added(&mut self, function: u32, name: &str) {
+        self.added_names.push((function, name.into()));
+    }
+
+    /// The index of each function that is called `name`, in order.
+    fn functions(&self, name: &str) -> impl Iterator<Item = u32> {
+        let added = self.added_names.iter().map(|(index, known)| (*index, known.as_str()));
+        let all = self.names.iter().copied().chain(added);
+        all.filter_map(move |(index, known)| (known == name).then_some(index))
+    }
+
+    /// Functions that C calls `static` may share a name. An interpreter's come before its libraries'.
+    pub(super) fn first_function(&self, name: &str) -> Result<u32> {
+        self.functions(name).next().ok_or_else(|| format_err!("no function is named {name}"))
+    }
+
+    /// The index of the one function that is called `name`.
     pub(crate) fn function(&self, name: &str) -> Result<u32> {
-        match self.names.iter().filter(|(_, known)| *known == name).collect::<Vec<_>>()[..] {
-            [&(index, _)] => Ok(index),
+        match self.functions(name).collect::<Vec<_>>()[..] {
+            [index] => Ok(index),
             ref found => bail!("the module has {} functions named {name}, not one", found.len()),
         }
     }
@@ -218,11 +260,15 @@ impl<'a> Rewrite<'a> {
     }
 
     /// A function's locals and code, with the edits so far.
-    pub(super) fn current_body(&self, function: u32) -> Result<&[u8]> {
-        match self.replaced.get(&function) {
-            Some(body) => Ok(body),
-            None => Ok(self.body(function)?.as_bytes()),
+    pub(crate) fn current_body(&self, function: u32) -> Result<&[u8]> {
+        match (self.replaced.get(&function), self.added(function)) {
+            (Some(body), _) | (_, Some((_, Source::Body(body)))) => Ok(body),
+            _ => Ok(self.body(function)?.as_bytes()),
         }
+    }
+
+    fn added(&self, function: u32) -> Option<&(u32, Source)> {
+        self.additions.functions.get((function as usize).checked_sub(self.function_types.len())?)
     }
 
     pub(super) fn signature(&self, ty: u32) -> Result<&FuncType> {
@@ -232,6 +278,7 @@ impl<'a> Rewrite<'a> {
 
     pub(super) fn signature_of(&self, function: u32) -> Result<&FuncType> {
         let ty = self.function_types.get(function as usize);
+        let ty = ty.or_else(|| self.added(function).map(|(ty, _)| ty));
         self.signature(*ty.ok_or_else(|| format_err!("the module has no function {function}"))?)
     }
 

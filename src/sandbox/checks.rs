@@ -7,6 +7,10 @@
 //!
 //! Code runs for ever only by looping or by recursion. So every loop has a check, and so does every
 //! function that calls through a table, or calls one that is not after it: each cycle has such a call.
+//!
+//! This is also where branch hints are made. Compilers emit no `nop`, so our own code uses it as a
+//! mark: one just before an `if` or a `br_if` says that its condition is rarely true, and two say
+//! that it usually is.
 
 use wasm_encoder::reencode::{self, Reencode, utils};
 use wasm_encoder::{
@@ -93,7 +97,7 @@ fn check(function: &mut Function, word: Word, answer: u32) -> BranchHint {
     let place = MemArg { offset: word.offset() as u64, align: 2, memory_index: ALARM_MEMORY };
     // The load is atomic, so the compiler can neither drop it nor move it out of its loop.
     function.instructions().i32_const(0).i32_atomic_load(place);
-    let branch_func_offset = u32::try_from(function.byte_len()).unwrap_or(u32::MAX);
+    let rarely = hint(function, false);
     let mut code = function.instructions();
     code.if_(BlockType::Empty);
     match word {
@@ -101,7 +105,13 @@ fn check(function: &mut Function, word: Word, answer: u32) -> BranchHint {
         Word::Trap => code.unreachable(),
     }
     .end();
-    BranchHint { branch_func_offset, branch_hint_value: 0 }
+    rarely
+}
+
+/// A hint for the branch that is written next.
+fn hint(function: &Function, is_taken: bool) -> BranchHint {
+    let branch_func_offset = u32::try_from(function.byte_len()).unwrap_or(u32::MAX);
+    BranchHint { branch_func_offset, branch_hint_value: is_taken.into() }
 }
 
 impl Reencode for Checker {
@@ -189,8 +199,13 @@ impl Reencode for Checker {
             hints.push(check(&mut function, Word::Trap, answer));
         }
         let mut loops = plan.loops.into_iter();
+        let mut nops = 0;
         for operator in body.get_operators_reader()? {
             let operator = operator?;
+            if nops > 0 && matches!(operator, Operator::If { .. } | Operator::BrIf { .. }) {
+                hints.push(hint(&function, nops > 1));
+            }
+            nops = if matches!(operator, Operator::Nop) { nops + 1 } else { 0 };
             let makes_calls = matches!(operator, Operator::Loop { .. }).then(|| loops.next());
             function.instruction(&self.instruction(operator)?);
             if let Some(makes_calls) = makes_calls.flatten() {
@@ -285,6 +300,25 @@ mod tests {
         assert_eq!((hint_sections(&plain), hint_sections(&hinted)), (0, 1));
         assert_eq!(add(&hinted).unwrap(), add(&plain).unwrap());
         assert_eq!(hint_sections(&add(&hinted).unwrap()), 1);
+    }
+
+    #[test]
+    fn nops_before_a_branch_become_its_hint() {
+        let text = r#"(module (import "host" "nothing" (func)) (memory 1) (func (param i32)
+          local.get 0 nop br_if 0  nop local.get 0 br_if 0  local.get 0 nop nop if end))"#;
+        let wasm = add(&wat::parse_str(text).unwrap()).unwrap();
+        let mut hints = Vec::new();
+        for payload in Parser::new(0).parse_all(&wasm) {
+            if let wasmparser::Payload::CustomSection(section) = payload.unwrap()
+                && let wasmparser::KnownCustom::BranchHints(functions) = section.as_known()
+            {
+                let all = functions.into_iter().flat_map(|function| function.unwrap().hints);
+                hints.extend(
+                    all.map(|hint| hint.unwrap()).map(|hint| (hint.func_offset, hint.taken)),
+                );
+            }
+        }
+        assert_eq!(hints, [(4, false), (15, true)]);
     }
 
     #[test]
