@@ -11,11 +11,12 @@ mod memory;
 mod patch;
 mod quickjs;
 mod reserve;
+mod speed;
 
 use wasmtime::{Result, format_err};
 
 use self::quickjs::{Evaluation, Fault, JsResult, QuickJs};
-use crate::bundle::rewrite::{Rewrite, Rewritten};
+use crate::bundle::rewrite::Rewritten;
 use crate::bundle::runtime::{LARGEST_COMPLETION, LIBRARY};
 use crate::bundle::{Assembly, Completion, Description, Request, Runtime, sources};
 use crate::language::{Language, Support};
@@ -129,7 +130,7 @@ impl Runtime for JavaScript {
     }
 
     fn revision(&self) -> u32 {
-        6
+        7
     }
 
     fn protocol(&self) -> u32 {
@@ -170,7 +171,7 @@ impl Runtime for JavaScript {
         }
         let package = assembly.package("quickjs-wasi")?;
         cldr::unpack(assembly)?;
-        Rewrite::parse(&patch::apply(&package.read("package/quickjs.wasm")?)?)?.finish()
+        speed::apply(&patch::apply(&package.read("package/quickjs.wasm")?)?)
     }
 
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
