@@ -47,6 +47,10 @@ impl<'a> Guest<'a> {
         self.exports()?.0.get_typed_func::<P, R>(&mut self.0, name)?.call(&mut self.0, params)
     }
 
+    pub(crate) fn has_function(&mut self, name: &str) -> Result<bool> {
+        Ok(self.exports()?.0.get_func(&mut self.0, name).is_some())
+    }
+
     /// Runs `work`, which calls into the guest from an arbitrary point of its code. A leaf function
     /// may keep data just under the stack pointer, so that is lowered meanwhile.
     pub(crate) fn below_stack<T>(

@@ -18,6 +18,7 @@ mod modules;
 mod notebook;
 mod pictures;
 mod processes;
+mod speed;
 mod spreadsheets;
 mod sql;
 mod stopping;
