@@ -83,7 +83,9 @@ impl Compaction {
             locked.as_ref().map_err(|_| given_up())?;
             replacement.swap(&self.source, BRIEF_BYTES)
         });
-        swapped.into_iter().for_each(|swapped| self.source.owner.adopt(swapped));
+        if let Some(swapped) = swapped {
+            self.source.owner.adopt(swapped);
+        }
     }
 
     /// Does all that is left, however long that takes. The session must be locked.
@@ -92,6 +94,13 @@ impl Compaction {
             replacement.copy_round(&self.source)?;
             Ok(Some(replacement.swap(&self.source, u64::MAX)?.ok_or_else(given_up)?))
         })
+    }
+
+    /// Finishes it for a caller that is not running a cell.
+    fn finish_for_its_owner(&self, store: &Store) {
+        if let Some(swapped) = self.finish(store) {
+            self.source.owner.adopt(swapped);
+        }
     }
 
     /// Ends it, and waits until its file has been deleted.
@@ -198,7 +207,7 @@ impl Store {
     pub(crate) fn finish_compactions(&self, session: &SessionLock) {
         // One that is just ending may hand on to another.
         while let Some(compaction) = self.compactions.of_session(session).pop() {
-            compaction.finish(self).into_iter().for_each(|new| compaction.source.owner.adopt(new));
+            compaction.finish_for_its_owner(self);
         }
     }
 
@@ -212,10 +221,7 @@ impl Store {
         let first = || self.compactions.under_way.lock().by_log.values().next().cloned();
         while let Some(compaction) = first() {
             match wait_for(EXIT_PATIENCE, || self.lock_unnoticed(&compaction.session).transpose()) {
-                Some(Ok(_lock)) => {
-                    let swapped = compaction.finish(self);
-                    swapped.into_iter().for_each(|new| compaction.source.owner.adopt(new));
-                }
+                Some(Ok(_lock)) => compaction.finish_for_its_owner(self),
                 _ => compaction.abandon(self),
             }
         }
