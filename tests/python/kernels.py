@@ -117,7 +117,7 @@ def check_products_of_every_layout(seed: int) -> None:
 
 def check_products_of_several_pieces(seed: int) -> None:
     for cases in each_type(seed, 1):
-        for m, k, n in (1030, 130, 5), (5, 260, 440), (2100, 9, 1), (9, 2100, 1), (2100, 1, 9):
+        for m, k, n in (1030, 130, 5), (5, 260, 440), (2100, 17, 1), (17, 2100, 1), (2100, 1, 9):
             for code in 0, 2:
                 a, b, c = cases.array(m, k), cases.array(k, n), cases.array(m, n)
                 stored = form(a, code), form(b, code)

@@ -19,7 +19,7 @@
   (global $PART_SIZE i32 (i32.const {part_size}))
   ;; With fewer multiplications than these, calling the host costs what it gains.
   (global $FEWEST_FOR_MATRICES i32 (i32.const 4096))
-  (global $FEWEST_FOR_A_VECTOR i32 (i32.const 1024))
+  (global $FEWEST_FOR_A_VECTOR i32 (i32.const 2048))
 
   ;; A routine for two matrices takes a `blas_arg_t`, two ranges that limit it to a part, two
   ;; buffers and the number of a thread. The structure has these fields:

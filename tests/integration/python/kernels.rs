@@ -76,7 +76,7 @@ fn the_host_does_large_calls_and_declines_those_that_it_would_change() {
         ("blas.dtrmm(1, a, a, overwrite_b=True)", "declined triangular"),
     ];
     let logged = calls_during(|session| {
-        session.out("import numpy as np; from scipy.linalg import blas\na = np.eye(40, order='F')");
+        session.out("import numpy as np; from scipy.linalg import blas\na = np.eye(48, order='F')");
         calls.iter().for_each(|(code, _)| drop(session.run(code).ok()));
     });
     let expected = calls.iter().flat_map(|(_, lines)| lines.split_terminator("; "));

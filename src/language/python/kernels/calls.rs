@@ -17,7 +17,7 @@ use crate::sandbox::{Guest, Host, catch_panic};
 
 const MODULE: &str = "kernels";
 /// With fewer adjacent numbers than this in a matrix, its product with a vector gains nothing.
-const SHORTEST_RUN: usize = 8;
+const SHORTEST_RUN: usize = 16;
 /// Nor does a product of matrices whose result has fewer elements,
 const SMALLEST_RESULT: usize = 9;
 /// or a triangular one with fewer columns.
