@@ -209,10 +209,11 @@ fn a_write_from_another_thread_reaches_the_checkpoint() {
 
 #[test]
 fn an_access_out_of_bounds_still_traps() {
+    type Access<'a> = &'a dyn Fn(&mut Guest<'_>) -> wasmtime::Result<()>;
     in_each(all_ways(), |mut bench| {
         let end = IMAGE_BLOCKS << 16;
         for address in [end, end + 70_000, u32::MAX - 8] {
-            let accesses: [&dyn Fn(&mut Guest<'_>) -> wasmtime::Result<()>; 4] = [
+            let accesses: [Access<'_>; 4] = [
                 &|guest| guest.call::<_, u32>("load", address).map(drop),
                 &|guest| guest.call("store", (address, 1_i64)),
                 &|guest| guest.call("store", (address - 4, 1_i64)),
