@@ -229,9 +229,10 @@ impl<'a> Caller<'a> {
 
 #[cfg(test)]
 mod tests {
-    use wasmtime::{Engine, Instance, Module, Store};
+    use wasmtime::{Instance, Module, Store};
 
     use super::*;
+    use crate::sandbox::plain_engine;
 
     const MODULE: &str = r#"(module
       (memory 1)
@@ -277,7 +278,7 @@ mod tests {
     #[test]
     fn a_plan_changes_the_code_and_none_of_its_results() {
         let results = |wasm: Vec<u8>| {
-            let mut store = Store::new(&Engine::default(), ());
+            let mut store = Store::new(&plain_engine(), ());
             let module = Module::new(store.engine(), wasm).unwrap();
             let instance = Instance::new(&mut store, &module, &[]).unwrap();
             let main = instance.get_typed_func::<i32, i32>(&mut store, "main").unwrap();

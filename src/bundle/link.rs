@@ -245,9 +245,10 @@ impl Reencode for Indices {
 
 #[cfg(test)]
 mod tests {
-    use wasmtime::{Engine, Linker, Module, Store};
+    use wasmtime::{Linker, Module, Store};
 
     use super::*;
+    use crate::sandbox::plain_engine;
 
     const INTERPRETER: &str = r#"(module
       (import "host" "one" (func $one (result i32)))
@@ -282,7 +283,7 @@ mod tests {
         link(&mut module, TEXT.as_bytes()).unwrap();
         let linked = module.finish().unwrap();
 
-        let engine = Engine::default();
+        let engine = plain_engine();
         let (mut store, mut linker) = (Store::new(&engine, ()), Linker::new(&engine));
         linker.func_wrap("host", "one", || 1).unwrap();
         linker.func_wrap("host", "hundred", || 100).unwrap();

@@ -110,9 +110,10 @@ impl Spares {
             self.stopped.wait(&mut state);
             state.waiting -= 1;
         }
-        let released = std::mem::take(&mut state.ready);
+        // Under the lock, so that whoever then finds no spares also finds their memory free.
+        let had_any = !std::mem::take(&mut state.ready).is_empty();
         drop(state);
-        was_making || !released.is_empty() || hibernate_one()
+        was_making || had_any || hibernate_one()
     }
 
     /// Drops the spares if none has been wanted for `idle`, or for [`KEPT_FOR`] if that is less.

@@ -110,6 +110,12 @@ impl Engine {
     }
 }
 
+/// An engine for a test's own modules. All engines of a process must catch traps in the same way.
+#[cfg(test)]
+pub(crate) fn plain_engine() -> wasmtime::Engine {
+    wasmtime::Engine::new(Config::new().macos_use_mach_ports(false)).unwrap()
+}
+
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests {

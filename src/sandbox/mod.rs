@@ -51,6 +51,8 @@ pub(crate) use budget::{MemoryBudget, Shortage};
 pub(crate) use cell::{CellContext, Invocation, Shared};
 pub(crate) use changes::Changes;
 pub(crate) use console::Console;
+#[cfg(test)]
+pub(crate) use engine::plain_engine;
 pub(crate) use engine::{Engine, MemoryMode};
 pub(crate) use guest::Guest;
 pub(crate) use heap::{map_large_allocations, release_freed_memory};

@@ -108,7 +108,7 @@ def _compile_as_expression(source: str, name: str) -> CodeType | None:
     A failed try costs as much as that saves, so only a line that looks like an expression is tried.
     One with a backslash is not, since a warning about its escapes could then be shown twice.
     """
-    if "\n" in source.rstrip() or "\\" in source or "get_ipython" in source:
+    if any(mark in source.rstrip() for mark in ("\n", ";", "\\", "get_ipython")):
         return None
     start = source.partition("(")[0]
     if "=" in start or iskeyword(start.partition(" ")[0]):

@@ -216,6 +216,13 @@ impl Store {
         self.compactions.of_session(session).iter().for_each(|compaction| compaction.abandon(self));
     }
 
+    /// Ends every compaction, for the room that its copy takes. Gives whether there was any.
+    pub(super) fn abandon_all_compactions(&self) -> bool {
+        let all = Vec::from_iter(self.compactions.under_way.lock().by_log.values().cloned());
+        all.iter().for_each(|compaction| compaction.abandon(self));
+        !all.is_empty()
+    }
+
     /// Finishes every compaction, before the process exits.
     pub(in crate::store) fn finish_all_compactions(&self) {
         let first = || self.compactions.under_way.lock().by_log.values().next().cloned();

@@ -61,9 +61,8 @@ impl OpenLog<'_> {
         free: u64,
     ) -> io::Result<Saved> {
         // A checkpoint has more right to the disk than a compaction has.
-        let compaction = self.store.compactions.of(&self.path);
         let is_crowded = self.would_crowd_the_disk(&delta, memory.bytes.len() as u64, free);
-        if let Some(compaction) = &compaction
+        if let Some(compaction) = self.store.compactions.of(&self.path)
             && (is_crowded || self.is_short_of_room(delta.stored_bytes(), free))
         {
             compaction.abandon(self.store);
@@ -83,12 +82,11 @@ impl OpenLog<'_> {
             Err(error) => error,
         };
         // A quota, or a limit on the size of a file, does not show in the free space.
-        match (record.checkpoint, compaction) {
-            (Some((state, delta)), Some(compaction)) => {
-                compaction.abandon(self.store);
+        match record.checkpoint {
+            Some((state, delta)) if self.store.abandon_all_compactions() => {
                 self.save(state, delta, memory, free)
             }
-            (Some((state, delta)), None) if self.superseded_by(&delta) > SLACK => {
+            Some((state, delta)) if self.superseded_by(&delta) > SLACK => {
                 self.rewrite(state, &delta, memory).map_err(|_| error)
             }
             _ => Err(error),
