@@ -189,18 +189,25 @@ fn place<'a>(
     ty: u32,
     names: impl Iterator<Item = &'a str>,
 ) -> Result<u32> {
-    let (new, replaced): (Vec<_>, Vec<_>) = names.partition(|name| name.contains(':'));
+    let (mut for_host, mut new, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
+    for name in names {
+        // The name of a function from C++ has colons of its own.
+        match name.split_once(':') {
+            Some(("host", name)) => for_host.push(name),
+            Some(("new", name)) => new.push(name),
+            _ => replaced.push(name),
+        }
+    }
     let index = match replaced[..] {
         [] => module.add_function(ty, Source::Body(Vec::new()))?,
         [name] => typed_function(module, name, ty)?,
         _ => bail!("one function cannot replace all of {replaced:?}"),
     };
+    for name in for_host {
+        module.export_as(name, index);
+    }
     for name in new {
-        match name.split_once(':') {
-            Some(("host", name)) => module.export_as(name, index),
-            Some(("new", name)) => module.name_added(index, name),
-            _ => bail!("linked text cannot export {name}"),
-        }
+        module.name_added(index, name);
     }
     Ok(index)
 }
@@ -311,6 +318,17 @@ mod tests {
         link(&mut module, text).unwrap();
         let body = module.current_body(module.function("pointer").unwrap()).unwrap();
         assert_eq!(body[1..], crate::bundle::editor::code!(.i32_const(1).end()));
+    }
+
+    #[test]
+    fn a_function_with_colons_in_its_name_is_replaced() {
+        let wasm = wat::parse_str(INTERPRETER.replace("$double", r#"$"sort<npy::tag>""#)).unwrap();
+        let mut module = Rewrite::parse(&wasm).unwrap();
+        let text = br#"(module
+          (func (export "sort<npy::tag>") (param i32) (result i32) (i32.const 7)))"#;
+        link(&mut module, text).unwrap();
+        let body = module.current_body(module.function("sort<npy::tag>").unwrap()).unwrap();
+        assert_eq!(body[1..], crate::bundle::editor::code!(.i32_const(7).end()));
     }
 
     #[test]
