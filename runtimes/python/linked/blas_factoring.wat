@@ -27,10 +27,17 @@
   ;; A block with no more columns, or no more elements, is left to the original.
   (global $NARROW i32 (i32.const 8))
   (global $SMALL i32 (i32.const 1024))
+  ;; With fewer rows of real or of complex numbers, code for x86-64 picks the same pivots as the original.
+  (global $REAL_VECTOR_ROWS i32 (i32.const 13))
+  (global $COMPLEX_VECTOR_ROWS i32 (i32.const 4))
   ;; Room on the stack for the arguments of one call at a time.
   (global $FRAME i32 (i32.const 96))
 
-  (func $lu (export "{letter}getrf_single")
+  (func (export "{letter}getrf_single") (type $routine)
+    (call $lu (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5))
+    (if (i32.eqz (local.get 2)) (then (call $spread_nan (local.get 0)))))
+
+  (func $lu
     (param $call i32) (param $unused i32) (param $range i32) (param $sa i32) (param $sb i32) (param $thread i32)
     (result i32)
     (local $from i32) (local $middle i32) (local $to i32) (local $rows i32) (local $columns i32) (local $pivots i32)
@@ -73,6 +80,41 @@
 
     (global.set $stack (i32.add (global.get $stack) (global.get $FRAME)))
     (call $info (local.get $first) (local.get $second) (local.get $half)))
+
+  ;; OpenBLAS does not divide by a pivot that is NaN, and goes on with numbers that mean nothing. Natively its
+  ;; vector code often picks another pivot, and the NaN then reaches the whole solution. So that no number stands
+  ;; where a NaN would natively, this fills in what the division gives in LAPACK's own code. A matrix that is too
+  ;; small for that vector code is left as it is, since it has the native result.
+  (func $spread_nan (param $call i32)
+    (local $rows i32) (local $columns i32) (local $step i32) (local $pivot i32) (local $row i32) (local $column i32)
+    (local.set $rows (i32.load offset=24 (local.get $call)))
+    (local.set $columns (i32.load offset=28 (local.get $call)))
+    (br_if 0 (i32.lt_s (local.get $rows)
+      (select (global.get $REAL_VECTOR_ROWS) (global.get $COMPLEX_VECTOR_ROWS)
+        (i32.eq (global.get $SIZE) (global.get $PART_SIZE)))))
+    (block $found
+      (loop $steps
+        (if (i32.or (i32.ge_s (i32.add (local.get $step) (i32.const 1)) (local.get $rows))
+              (i32.ge_s (local.get $step) (local.get $columns)))
+          (then (return)))
+        (local.set $pivot (call $element (local.get $call) (local.get $step) (local.get $step)))
+        (br_if $found (i32.or (call $is_nan (local.get $pivot))
+          (call $is_nan (i32.add (local.get $pivot) (i32.sub (global.get $SIZE) (global.get $PART_SIZE))))))
+        (local.set $step (i32.add (local.get $step) (i32.const 1)))
+        (br $steps)))
+    (local.set $column (local.get $step))
+    (loop $across
+      (local.set $row (i32.add (local.get $step) (i32.const 1)))
+      (loop $down
+        (memory.copy (call $element (local.get $call) (local.get $row) (local.get $column))
+          (local.get $pivot) (global.get $SIZE))
+        (br_if $down (i32.lt_s (local.tee $row (i32.add (local.get $row) (i32.const 1))) (local.get $rows))))
+      (br_if $across (i32.lt_s (local.tee $column (i32.add (local.get $column) (i32.const 1))) (local.get $columns)))))
+
+  (func $is_nan (param $part i32) (result i32)
+    (if (result i32) (i32.eq (global.get $PART_SIZE) (i32.const 4))
+      (then (f32.ne (f32.load (local.get $part)) (f32.load (local.get $part))))
+      (else (f64.ne (f64.load (local.get $part)) (f64.load (local.get $part))))))
 
   (func (export "{letter}potrf_L_single") (type $routine)
     (call $cholesky (i32.const 1) (local.get 0) (local.get 2) (local.get 3) (local.get 4)))

@@ -35,6 +35,20 @@ fn factors_multiply_back_and_failures_are_placed() {
     check(&["triangular", "lu_and_cholesky", "decompositions"]);
 }
 
+/// Native OpenBLAS does so only for some numbers, which is why this is not in `kernels.py`.
+#[test]
+fn a_nan_pivot_leaves_no_meaningless_number_in_a_solution() {
+    let code = "import numpy as np
+for letter in 'fdFD':
+    for size, place in (13, 0), (13, 11), (50, 0), (200, 0), (200, 100), (200, 199):
+        a = (np.random.default_rng(size).random((size, size)) + size * np.eye(size)).astype(letter)
+        a[place, place] = np.nan
+        for answer in np.linalg.solve(a, np.ones(size, letter)), np.linalg.inv(a):
+            if not np.isnan(answer).all():
+                print(letter, size, place)";
+    assert_eq!(python().out(code), "");
+}
+
 #[test]
 fn sorts_agree_with_the_stable_sort() {
     check(&["sorts", "a_sort_of_several_pieces"]);
