@@ -23,6 +23,9 @@ use crate::sandbox::Stop;
 use crate::store::{SessionLock, Store};
 use crate::workspace::{ClientFiles, ClientPath, Workspace};
 
+/// A compaction locks its session for a moment, which must not refuse a cell with a tiny timeout.
+const LEAST_WAIT_FOR_LOCK: Duration = Duration::from_secs(1);
+
 pub(crate) struct Cells {
     pub(super) store: Arc<Store>,
     pub(super) scheduler: Arc<Scheduler>,
@@ -98,7 +101,7 @@ impl Cells {
         let this = self.clone();
         let run = move |stop: &Arc<Stop>, responder: &mut Responder<_>| {
             if let Some(session) = session {
-                stop.allow(job.timeout);
+                stop.allow(job.timeout.max(LEAST_WAIT_FOR_LOCK));
                 let lock = session.lock_live(&this.store, stop)?;
                 this.run_locked(&session, &lock, &job, stop, |result| responder.send(Ok(result)))?;
             } else {

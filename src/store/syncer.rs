@@ -65,23 +65,34 @@ impl Syncer {
     pub(super) fn flush(&self) {
         self.shared.flush();
     }
+
+    /// Flushes all but the logs. Whoever flushes a log of its own calls this first.
+    pub(super) fn flush_files(&self) {
+        let _turn = self.shared.flushing.lock();
+        let files_and_folders = std::mem::take(&mut self.shared.pending.lock().files_and_folders);
+        flush_deepest_first(files_and_folders);
+    }
 }
 
 impl Shared {
     fn flush(&self) {
         let _turn = self.flushing.lock();
         let Pending { files_and_folders, logs } = std::mem::take(&mut *self.pending.lock());
-        // A file comes before the folders that name it. All come before the logs, whose variables
-        // take those files to be written.
-        let mut paths = Vec::from_iter(files_and_folders);
-        paths.sort_unstable_by_key(|path| Reverse(path.as_os_str().len()));
-        if let Err(error) = flush_all(&paths) {
-            tracing::error!("cannot flush the state folder: {error}");
-        }
+        // These come before the logs, whose variables take those files to be written.
+        flush_deepest_first(files_and_folders);
         for (path, unflushed) in logs {
             if let Err(error) = if_present(unflushed.flush(&path)) {
                 tracing::error!("cannot flush {}: {error}", path.display());
             }
         }
+    }
+}
+
+/// A file comes before the folders that name it.
+fn flush_deepest_first(files_and_folders: HashSet<PathBuf>) {
+    let mut paths = Vec::from_iter(files_and_folders);
+    paths.sort_unstable_by_key(|path| Reverse(path.as_os_str().len()));
+    if let Err(error) = flush_all(&paths) {
+        tracing::error!("cannot flush the state folder: {error}");
     }
 }

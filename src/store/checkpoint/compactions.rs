@@ -68,7 +68,7 @@ impl Compaction {
         self.attempt(store, &mut work, |replacement| {
             self.source.go_on()?;
             if let Some(_turn) = lock::try_acquire(&store.root.join(LOCKS).join(TURN))? {
-                replacement.copy_round(&self.source)?;
+                replacement.copy_round(store, &self.source)?;
             }
             Ok(None)
         });
@@ -91,7 +91,7 @@ impl Compaction {
     /// Does all that is left, however long that takes. The session must be locked.
     fn finish(&self, store: &Store) -> Option<Swapped> {
         self.attempt(store, &mut self.work.lock(), |replacement| {
-            replacement.copy_round(&self.source)?;
+            replacement.copy_round(store, &self.source)?;
             Ok(Some(replacement.swap(&self.source, u64::MAX)?.ok_or_else(given_up)?))
         })
     }

@@ -19,6 +19,7 @@ use super::trust::changed_by_another;
 use super::{BUFFER, Log, LogError, OpenTo, open, write_mark};
 use crate::bundle::BundleId;
 use crate::sandbox::{Delta, Pages, StoredMemory};
+use crate::store::Store;
 use crate::workspace::{FileVersion, persist};
 
 /// The kernel that a log belongs to.
@@ -105,8 +106,8 @@ impl Replacement {
         self.new.is_some()
     }
 
-    /// Copies and flushes all that the old log now holds.
-    pub(super) fn copy_round(&mut self, source: &Source) -> Result<(), LogError> {
+    /// Copies and flushes all that the old log now holds, after the files that its cells wrote.
+    pub(super) fn copy_round(&mut self, store: &Store, source: &Source) -> Result<(), LogError> {
         let (old_file, header) = open(&source.path, OpenTo::Read)?;
         if header.bundle != source.bundle {
             return Err(given_up().into());
@@ -126,6 +127,7 @@ impl Replacement {
         new.append(&file, delta, source, old, &old_file)?;
         // Windows moves no folder in which a file is open, and the flush may be long.
         drop(old_file);
+        store.syncer.flush_files();
         source.go_on()?;
         new.log.trusted.writing(&file, || write_mark(&file, new.log.tip.end))?;
         file.sync_data()?;

@@ -94,7 +94,7 @@ fn replace_again_and_again(seed: u64) {
         let free = [session.free.clone(), 0..0, first..random.u32(first..48)];
         session.save(free[random.usize(..3)].clone());
         if random.u8(..3) == 0 {
-            replacement.copy_round(&session.source).unwrap();
+            replacement.copy_round(&session.store, &session.source).unwrap();
         }
         let most_bytes = [0, 0, 1 << 20, u64::MAX][random.usize(..4)];
         if let Some(mut swapped) = replacement.swap(&session.source, most_bytes).unwrap() {
@@ -117,7 +117,7 @@ fn patches_follow_pages_that_were_gathered_into_blocks() {
         session.save(0..0);
     }
     let mut replacement = Replacement::default();
-    replacement.copy_round(&session.source).unwrap();
+    replacement.copy_round(&session.store, &session.source).unwrap();
     // The old log now has no patch for this page, and the new one needs one.
     session.memory[100 * BLOCK + 9] ^= 1;
     session.save(0..0);
@@ -132,7 +132,7 @@ fn damage_after_the_old_log_was_checked_is_not_copied() {
     let middle = session.length() / 2;
     session.save(8..48);
     let mut replacement = Replacement::default();
-    replacement.copy_round(&session.source).unwrap();
+    replacement.copy_round(&session.store, &session.source).unwrap();
     // The blocks come back into use unchanged, so they are copied from the first record.
     session.save(0..0);
     session.damage(middle);
@@ -148,7 +148,7 @@ fn a_bad_record_that_was_never_flushed_stops_the_swap() {
         let mut file = File::options().append(true).open(&session.source.path).unwrap();
         file.write_all(&[1; 100]).unwrap();
         let mut replacement = Replacement::default();
-        replacement.copy_round(&session.source).unwrap();
+        replacement.copy_round(&session.store, &session.source).unwrap();
         let error = replacement.swap(&session.source, most_bytes).err().unwrap();
         assert!(matches!(error, LogError::Damaged(_)) && session.length() == whole + 100);
         session.known = None;
@@ -160,11 +160,11 @@ fn a_bad_record_that_was_never_flushed_stops_the_swap() {
 fn what_the_old_log_has_flushed_is_flushed_in_the_new_before_the_swap() {
     let mut session = Session::new(&mut Rng::with_seed(4));
     let mut replacement = Replacement::default();
-    replacement.copy_round(&session.source).unwrap();
+    replacement.copy_round(&session.store, &session.source).unwrap();
     session.memory[5] ^= 1;
     session.save(0..0);
     session.store.syncer.flush();
     assert!(replacement.swap(&session.source, u64::MAX).unwrap().is_none());
-    replacement.copy_round(&session.source).unwrap();
+    replacement.copy_round(&session.store, &session.source).unwrap();
     assert!(replacement.swap(&session.source, 0).unwrap().is_some() && session.is_stored());
 }

@@ -162,6 +162,7 @@ impl OpenLog<'_> {
         let record = Record { generation: self.log.started, checkpoint: Some((state, merged)) };
         let placed = record.write(&mut out, header, |sink| memory.write(ranges, sink))?;
         drop(out);
+        self.store.syncer.flush_files();
         write_mark(&file, placed.tip.end)?;
         file.sync_data()?;
         if !self.is_undisturbed() {

@@ -163,6 +163,22 @@ fn a_fork_a_snapshot_and_a_restore_are_whole_on_the_disk_when_they_answer() {
 
 #[test]
 #[ignore = "mounts a file system"]
+fn a_compacted_log_is_not_flushed_before_its_cells_files() {
+    let disk = Disk::new(128);
+    let session = disk.serve(&[]).session("node");
+    session.out(&format!("{BECOME}; become(1)"));
+    settle(&session);
+    disk.await_flush();
+    // This supersedes most of the log, whose compaction ends long before the next flush is due.
+    session.out("become(2)");
+    settle(&session);
+    disk.await_flush();
+    let after = disk.after_loss_of_power(&session.server);
+    assert_eq!(version(&session.on(&after.serve(&[])), 2), 2);
+}
+
+#[test]
+#[ignore = "mounts a file system"]
 fn a_loss_of_power_at_any_moment_keeps_all_that_was_flushed_and_blocks_nothing() {
     seeds(1..2).for_each(lose_power_again_and_again);
 }
@@ -174,8 +190,6 @@ fn lose_power_again_and_again(seed: u64) {
     for round in 0..10 {
         let flushed = 20 * round + 1;
         session.out(&format!("become({flushed})"));
-        // Too little to be compacted, so that the log waits for the same flush as the files.
-        session.out("0");
         settle(&session);
         disk.await_flush();
         let cell = json!({"language": "node", "code": "var mine = 1"});
