@@ -75,7 +75,7 @@ lint: $(TOOLS)/installed node_modules/.package-lock.json
 	npm run --silent lint
 	npm run --silent typecheck
 
-# On Linux, with Python 3.12 or later for the peers, and micromamba or NATIVE_PYTHON.
+# On Linux, with gawk, Python 3.12 or later for the peers, and micromamba or NATIVE_PYTHON.
 # `make bench BENCH="--only latency"` runs one part of the comparison with the peers.
 bench: build toolbox
 	$(CELLKEEP) setup

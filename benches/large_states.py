@@ -81,13 +81,13 @@ def questions(cellkeep: str, folder: Path) -> Iterator[Row]:
 def temporary(cellkeep: str, folder: Path) -> Iterator[Row]:
     """Make an array of 600 MB, and keep none of it."""
     with closing(Notebook(cellkeep, folder / "temporary")) as notebook:
-        before = _resident_bytes(notebook.server)
+        before = _private_bytes(notebook.server)
         notebook.run("np.full(75_000_000, 1.0).sum()")
         notebook.run("n += 1")
-        held = _resident_bytes(notebook.server) - before
+        held = _private_bytes(notebook.server) - before
     stored = sum(path.stat().st_blocks * 512 for path in notebook.folder.rglob("*"))
     yield Row("Stored after a 600 MB temporary, MB", stored / MB, 20)
-    yield Row("Still in memory after it, MB", held / MB, 20)
+    yield Row("Still in private memory after it, MB", held / MB, 20)
 
 
 def portable(cellkeep: str, folder: Path) -> Iterator[Row]:
@@ -116,11 +116,13 @@ def compaction(cellkeep: str, folder: Path) -> Iterator[Row]:
         log = next(notebook.folder.glob("contents/interpreters/*/log"))
         notebook.run("data = np.ones((5, 15_000_000))")
         _longest_cell(notebook)
-        for turn in range(12):
+        for turn in range(18):
             file = log.stat().st_ino
             notebook.run(f"data[{turn % 5}] += 1")
             waited = _longest_cell(notebook)
-            longest[log.stat().st_ino != file].append(waited)
+            # Until an old log has been deleted, each write needs new memory for the system's cache.
+            if turn >= 6:
+                longest[log.stat().st_ino != file].append(waited)
     with_one, without = (statistics.median(longest[each]) for each in (True, False))
     measure = f"Longest cell at a compaction ({with_one * 1e3:.0f} ms), against without one"
     yield Row(measure, with_one / without, 1.5)
@@ -139,9 +141,9 @@ def _longest_cell(notebook: Notebook) -> float:
     return longest
 
 
-def _resident_bytes(server: Server) -> int:
+def _private_bytes(server: Server) -> int:
     words = Path(f"/proc/{server.process.pid}/status").read_text().split()
-    return int(words[words.index("VmRSS:") + 1]) * 1024
+    return int(words[words.index("RssAnon:") + 1]) * 1024
 
 
 def main(cellkeep: str, parent: str) -> None:
