@@ -336,7 +336,11 @@ pub(super) fn open_regular(
     at: &Location<'_>,
     options: &mut OpenOptions,
 ) -> Result<(File, Stat), Errno> {
-    let file = at.dir.open_with(&at.path, options.nonblock(true))?;
+    let file = match at.dir.open_with(&at.path, options.nonblock(true)) {
+        // Windows says only that access is denied.
+        Err(_) if cfg!(windows) && at.dir.is_dir(&at.path) => return Err(Errno::IsFolder),
+        opened => opened?,
+    };
     let stat = Stat::from(file.metadata()?);
     match stat.kind {
         Kind::File => Ok((file, stat)),

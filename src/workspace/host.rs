@@ -185,6 +185,8 @@ pub(super) fn unclassified(error: &io::Error) -> Option<Errno> {
         _ => match error.raw_os_error()? {
             // Windows calls it ERROR_NO_UNICODE_TRANSLATION.
             1113 => Some(Errno::NotUtf8),
+            // ERROR_NOT_A_REPARSE_POINT. `realpath` tries to read each part of a path as a link.
+            4390 => Some(Errno::Invalid),
             code => is_in_use(code).then_some(Errno::Busy),
         },
     }

@@ -90,8 +90,7 @@ fn a_calls_memory_limit_is_its_own() {
 
 #[test]
 fn past_the_memory_budget_idle_interpreters_go_to_disk_and_then_growth_is_refused() {
-    // Where the image is copied, it counts too.
-    let budget: u64 = if cfg!(windows) { 210 } else { 100 };
+    let budget: u64 = 100;
     let limit = format!("total_memory_mb={budget}");
     let server = Server::start(&["--limit", &limit, "--session", "one"]);
     let sessions: Vec<_> = (0..4).map(|_| server.session("python3")).collect();

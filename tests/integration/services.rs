@@ -87,12 +87,14 @@ fn a_javascript_cell_waits_for_its_calls_while_its_timers_run() {
 #[test]
 fn a_cell_that_awaits_calls_is_stopped_and_keeps_its_variables() {
     let (python, node) = (python(), node());
-    let endless = "kept = os.urandom(8 << 20)
+    python.out("noise = os.urandom(8 << 20)");
+    let endless = "kept = noise
 while True:
     await services.submit('compress', {'format': 'raw', 'level': 9}, kept)";
     python.run_with(endless, json!({"timeout": 1})).verdict("TLE");
     assert_eq!(python.out("await asyncio.sleep(0)\nprint(len(kept))"), "8388608");
-    let endless = "const kept = require('crypto').randomBytes(8 << 20);
+    node.out("const noise = require('crypto').randomBytes(8 << 20)");
+    let endless = "const kept = noise;
         for (;;) await services.submit('compress', { format: 'raw', level: 9 }, kept);";
     node.run_with(endless, json!({"timeout": 1})).verdict("TLE");
     assert_eq!(node.out("console.log(kept.length)"), "8388608");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::with_fs;
-use crate::support::Home;
+use crate::support::{Home, Session};
 
 const UNFIT_FOR_WINDOWS: [&str; 9] = [
     "kept:stream",
@@ -84,4 +84,10 @@ fn an_id_in_another_case_names_no_session() {
     let shouted = format!("{}-{number}", language.to_uppercase());
     assert_eq!(session.server.call("session_files", json!({"session_id": shouted}))["ok"], false);
     session.call("session_files", json!({})).ok();
+}
+
+#[test]
+fn a_path_without_links_is_its_own_real_path() {
+    let script = "mkdir -p a/b; echo x > a/b/f; realpath a/b/f; cp -r a c; cd c/b; pwd -P; cat f";
+    assert_eq!(Session::start("bash").out(script), "/workspace/a/b/f\n/workspace/c/b\nx");
 }

@@ -121,9 +121,7 @@ fn the_limit_may_be_the_calls_or_the_servers() {
     session.run_with(FILL, json!({"max_memory_mb": LIMIT_MB})).verdict("MLE").has("stderr", FILL);
     session.run_with("del big", json!({"max_memory_mb": 1})).ok();
 
-    // Where the image is copied, it counts too.
-    let total = if cfg!(windows) { "total_memory_mb=150" } else { "total_memory_mb=30" };
-    let session = prepared(&Server::start(&["--limit", total]));
+    let session = prepared(&Server::start(&["--limit", "total_memory_mb=30"]));
     session.run(FILL).verdict("MLE").has("stderr", FILL).has("notice", "total_memory_mb");
     assert_recovers(&session);
 }
