@@ -27,6 +27,7 @@ report: build toolbox
 test: build toolbox $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
 	cargo test --release --locked
 	$(TOOLS)/bin/python -m pytest -q tests/interop
+	$(TOOLS)/bin/python -m pytest -q tests/lending
 
 # Runs the demo from each way of installing, on Linux.
 test-install: build toolbox $(TOOLS)/installed

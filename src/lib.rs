@@ -24,8 +24,9 @@
 //! ```
 
 // Each module uses only those listed after it: `cli`, `api` and `mcp`, `session`, `kernel`, `store`,
-// `packages`, `language`, `services`, `bundle`, `sandbox`, `workspace`. `docs/architecture.md` tells
-// how they fit together.
+// `process`, `packages`, `language`, `access`, `services`, `bundle`, `sandbox`, `workspace`.
+// `docs/architecture.md` tells how they fit together.
+mod access;
 mod api;
 mod bundle;
 mod cli;

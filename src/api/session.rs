@@ -91,7 +91,8 @@ impl Session {
         console: Option<Arc<dyn Console>>,
     ) -> Result<Outcome> {
         let ran = self.call(move |keeper, caller, id| async move {
-            let options = JobOptions { timeout_seconds, console, ..JobOptions::default() };
+            let access = keeper.settings().access.for_cell(None);
+            let options = JobOptions { timeout_seconds, console, access, ..JobOptions::default() };
             let job = keeper.jobs.create(language, task, options)?;
             keeper.cells.execute(&caller, Some(&id), job).await
         });

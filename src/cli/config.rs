@@ -1,11 +1,15 @@
 //! The configuration file.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::{CommandError, folders};
+use crate::access::tools::{ServerEntry, Tools};
+use crate::access::web::{Network, Web};
+use crate::access::{Access, Variables};
 use crate::mcp::Group;
 use crate::session::{Limits, Settings};
 use crate::workspace::MountSpec;
@@ -16,6 +20,9 @@ pub(super) struct Config {
     /// Where it was read from.
     #[serde(skip)]
     file: Option<PathBuf>,
+    /// The files of `--servers`.
+    #[serde(skip)]
+    pub(super) server_files: Vec<PathBuf>,
     pub(super) markers: Vec<String>,
     pub(super) tools: Vec<Group>,
     pub(super) session: Option<String>,
@@ -23,6 +30,9 @@ pub(super) struct Config {
     pub(super) mounts: Vec<MountSpec>,
     pub(super) allow_install: bool,
     pub(super) portable_memory: bool,
+    pub(super) env: BTreeMap<String, String>,
+    pub(super) servers: BTreeMap<String, ServerEntry>,
+    pub(super) network: Network,
     pub(super) limits: Limits,
     pub(super) http: Http,
 }
@@ -41,6 +51,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             file: None,
+            server_files: Vec::new(),
             markers: ["openai/session", "vscode.conversationId", "threadId"]
                 .map(String::from)
                 .into(),
@@ -50,6 +61,9 @@ impl Default for Config {
             mounts: Vec::new(),
             allow_install: false,
             portable_memory: false,
+            env: BTreeMap::new(),
+            servers: BTreeMap::new(),
+            network: Network::default(),
             limits: Limits::default(),
             http: Http::default(),
         }
@@ -74,10 +88,17 @@ impl Config {
         file.map_or_else(|| Ok(Self::default()), Self::read)
     }
 
-    /// Checks the limits, and opens the mounts.
+    /// Checks the limits and what is lent, and opens the mounts.
     pub(super) fn settings(&self) -> Result<Settings, CommandError> {
         self.limits.check()?;
+        let access = Access::new(
+            Tools::new(&self.servers, self.limits.access())?,
+            Web::new(&self.network)?,
+            Variables::new(self.env.clone())?,
+            self.limits.access(),
+        );
         let settings = Settings {
+            access: access.into(),
             limits: self.limits,
             named_session: self.session.clone(),
             allow_install: self.allow_install,
@@ -86,6 +107,7 @@ impl Config {
         };
         let mut protected = Vec::new();
         protected.extend(self.file.as_deref().map(|file| ("configuration", file)));
+        protected.extend(self.server_files.iter().map(|file| ("list of servers", &**file)));
         protected.extend(self.http.token_file.as_deref().map(|file| ("token file", file)));
         Ok(settings.with_mounts(&self.mounts, &protected)?)
     }
@@ -103,6 +125,7 @@ impl Config {
         {
             *path = folder.join(&*path);
         }
+        config.servers.values_mut().for_each(|server| server.anchor(folder));
         Ok(Self { file: Some(file.into()), ..config })
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::CommandError;
 use super::config::Config;
+use crate::access::tools::read_servers;
 use crate::api::runnable_language;
 use crate::language::Language;
 use crate::session::VAST;
@@ -18,6 +19,15 @@ pub(super) struct Bounds {
     /// Show a host folder to the code, read-only unless it ends in `:rw`. May be repeated
     #[arg(long = "mount", value_name = "HOST:GUEST[:rw]")]
     mounts: Vec<MountSpec>,
+    /// Let the code call the MCP servers in this `mcpServers` file, each with an `allow` list. May be repeated
+    #[arg(long = "servers", value_name = "FILE")]
+    server_files: Vec<PathBuf>,
+    /// Let the code make HTTP requests to an origin, such as api.example.com. May be repeated
+    #[arg(long = "allow-net", value_name = "ORIGIN", value_delimiter = ',')]
+    origins: Vec<String>,
+    /// Give the code an environment variable. May be repeated
+    #[arg(long = "env", value_name = "NAME=VALUE", value_parser = variable)]
+    variables: Vec<(String, String)>,
     /// Change a limit, as in `memory_mb=512`. May be repeated
     #[arg(long = "limit", value_name = "NAME=VALUE", value_parser = name_and_value)]
     limits: Vec<(String, u64)>,
@@ -45,6 +55,11 @@ fn name_and_value(text: &str) -> Result<(String, u64), &'static str> {
     parsed.ok_or("write a limit's name and a whole number, as in memory_mb=512")
 }
 
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    let parsed = text.split_once('=').map(|(name, value)| (name.into(), value.into()));
+    parsed.ok_or("write a name and a value, as in REGION=north")
+}
+
 fn seconds(text: &str) -> Result<f64, &'static str> {
     let parsed = text.parse().ok().filter(|seconds| (0.001..=VAST as f64).contains(seconds));
     parsed.ok_or("write a number of seconds above 0, as in 30 or 0.5")
@@ -61,6 +76,12 @@ impl Bounds {
             .mounts
             .retain(|mount| self.mounts.iter().all(|flagged| flagged.guest != mount.guest));
         config.mounts.extend(self.mounts.iter().cloned());
+        for file in &self.server_files {
+            config.servers.extend(read_servers(file)?);
+        }
+        config.server_files.clone_from(&self.server_files);
+        config.network.allow.extend(self.origins.iter().cloned());
+        config.env.extend(self.variables.iter().cloned());
         self.limits.iter().try_for_each(|(name, value)| config.limits.set(name, *value))?;
         Ok(config)
     }

@@ -35,7 +35,8 @@ pub(super) fn run_cell(
         Streams::new(job.stdin.clone().into(), job.progress.output.clone(), job.figure_limit)
             .with_console(job.console.clone());
     let cell = CellContext::new(files, streams, stop.clone(), job.memory_limit);
-    let processes = Family::new(environment.launcher.clone(), installer.cloned(), &cell);
+    let processes =
+        Family::new(environment.launcher.clone(), installer.cloned(), job.access.clone(), &cell);
     let request = Request { language: job.language.name, seed, task: &job.task };
     let started = Instant::now();
     stop.allow(job.timeout);

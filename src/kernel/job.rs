@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use crate::access::CellAccess;
 use crate::bundle::{Runtime, Task};
 use crate::language::Language;
 use crate::process::Installer;
@@ -24,6 +25,7 @@ pub(crate) struct Job {
     pub(crate) progress: Arc<Progress>,
     /// Where its streams lead, if they are not captured.
     pub(crate) console: Option<Arc<dyn Console>>,
+    pub(crate) access: Arc<CellAccess>,
 }
 
 /// A job, the files that it sees and the means to stop it.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
+use crate::access::CallCounts;
 use crate::bundle::{Completion, Variable};
 use crate::sandbox::{Captured, CellContext, Ended, Reason, Stream};
 use crate::workspace::Activity;
@@ -65,6 +66,8 @@ pub(crate) struct CellReport {
     pub(crate) peak_memory: u64,
     /// How many earlier cells were found never to have been saved.
     pub(crate) lost_cells: u64,
+    #[serde(default, skip_serializing_if = "CallCounts::is_empty")]
+    pub(crate) calls: CallCounts,
     /// A sentence on each unusual thing. Every face shows them as they are.
     pub(crate) notices: Vec<String>,
 }
@@ -78,6 +81,7 @@ impl CellReport {
         peak_memory: u64,
     ) -> Self {
         let mut notices = Vec::new();
+        let (calls, has_ended) = (job.access.finish(), ending.is_err());
         let completion = ending.unwrap_or_else(|ended| {
             let exit_code = if let Ended::Exited(status) = ended { status } else { ABORTED };
             if matches!(ended, Ended::Crashed(_)) {
@@ -126,6 +130,9 @@ impl CellReport {
         if cancelled && job.console.is_none() {
             notices.push("The cell was cancelled.".into());
         }
+        if !calls.is_empty() && (has_ended || stopped.is_some()) && job.console.is_none() {
+            notices.push("The tool calls and requests that it had sent are not undone, and any that were cut short may still have taken effect.".into());
+        }
         notices.extend(cell.shortage.map(|limit| format!("Memory was refused: {limit}.")));
         let figures = cell.shared.streams.take_figures();
         if figures.dropped > 0 {
@@ -144,6 +151,7 @@ impl CellReport {
             duration,
             peak_memory,
             lost_cells: 0,
+            calls,
             notices,
         }
     }

@@ -184,6 +184,7 @@ impl Environment {
             figure_limit: 0,
             progress: Progress::new(1 << 10, OutputMode::Collected),
             console: None,
+            access: Arc::default(),
         };
         let budget = self.launcher.budget.clone();
         let mut spare = Interpreter::start(bundle.program.clone(), budget, None)?;

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::table::{MAIN, Pid, Table};
 use super::{Installer, Launcher, services};
+use crate::access::CellAccess;
 use crate::language::toolbox::Fork;
 use crate::sandbox::{CellContext, Guest, Invocation, Shared, Stop, wait_for};
 use crate::services::door;
@@ -20,6 +21,7 @@ const TIME_TO_FINISH: Duration = Duration::from_millis(500);
 pub(crate) struct Family {
     pub(super) launcher: Arc<Launcher>,
     pub(super) installer: Option<Installer>,
+    pub(super) access: Arc<CellAccess>,
     pub(super) shared: Shared,
     pub(super) table: Mutex<Table>,
     /// The cell's own.
@@ -51,10 +53,11 @@ impl Family {
     pub(crate) fn new(
         launcher: Arc<Launcher>,
         installer: Option<Installer>,
+        access: Arc<CellAccess>,
         cell: &CellContext,
     ) -> Arc<Self> {
         let (shared, stop, fds) = (cell.shared.clone(), cell.stop.clone(), cell.fds.clone());
-        Arc::new(Self { launcher, installer, shared, table: Mutex::default(), stop, fds })
+        Arc::new(Self { launcher, installer, access, shared, table: Mutex::default(), stop, fds })
     }
 
     /// Hands the cell's own interpreter its services, with those for processes among them.

@@ -41,9 +41,9 @@ const SERVICES: [(&str, Serve); 11] = [
     ("import_hint", import_hint),
 ];
 
-/// The standard services, and those of `process`.
+/// The standard services, those that reach what is lent to the cell, and those of `process`.
 pub(super) fn of(process: &Arc<Process>) -> Services {
-    Services::standard().and(SERVICES.map(|(name, serve)| {
+    Services::standard().and(process.family.access.services()).and(SERVICES.map(|(name, serve)| {
         let process = process.clone();
         Service::waiting(name, move |call| serve(&process, call))
     }))

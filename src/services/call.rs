@@ -78,7 +78,7 @@ impl<'a> Call<'a> {
     }
 
     /// Counts `bytes` apart from this call, for what outlives it. The count ends with the meter.
-    pub(super) fn take_lasting(&mut self, bytes: u64) -> Result<Meter> {
+    pub(crate) fn take_lasting(&mut self, bytes: u64) -> Result<Meter> {
         let meter = self.meter.beside();
         self.source.take(&meter, bytes)?;
         Ok(meter)

@@ -64,7 +64,7 @@ impl Meter {
     }
 
     /// Fails if the cell may not have `bytes` more, or if no one waits for the answer any longer.
-    pub(super) fn take(&self, bytes: u64) -> Result<()> {
+    pub(crate) fn take(&self, bytes: u64) -> Result<()> {
         if self.0.is_abandoned.load(Ordering::Relaxed) {
             return Err(ServiceError::Stopped);
         }
@@ -103,7 +103,7 @@ impl Meter {
         Ok(())
     }
 
-    pub(super) fn give_back(&self, bytes: u64) {
+    pub(crate) fn give_back(&self, bytes: u64) {
         let mut count = self.0.count.lock();
         count.used = count.used.saturating_sub(bytes);
     }
@@ -126,7 +126,7 @@ impl Meter {
         &self.0.stop
     }
 
-    pub(super) fn check_stop(&self) -> Result<()> {
+    pub(crate) fn check_stop(&self) -> Result<()> {
         if self.0.is_abandoned.load(Ordering::Relaxed) || self.0.stop.reason().is_some() {
             return Err(ServiceError::Stopped);
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Limits, Result, SessionError};
+use crate::access::CellAccess;
 use crate::bundle::{Runtime, Runtimes, Task};
 use crate::kernel::{Job, Progress};
 use crate::language::Language;
@@ -20,6 +21,8 @@ pub(crate) struct JobOptions {
     pub(crate) output_mode: OutputMode,
     /// Where the job's streams lead, if they are not to be captured.
     pub(crate) console: Option<Arc<dyn Console>>,
+    /// What the code may reach beyond its sandbox. By default that is nothing.
+    pub(crate) access: Arc<CellAccess>,
 }
 
 pub(crate) fn language_named(name: &str) -> Result<&'static Language> {
@@ -75,6 +78,7 @@ impl JobFactory {
             figure_limit: usize::try_from(limits.images).unwrap_or(usize::MAX),
             progress: Progress::new(output_limit, options.output_mode),
             console: options.console,
+            access: options.access,
         })
     }
 

@@ -219,9 +219,10 @@ impl Keeper {
         });
     }
 
-    /// Cancels what is running, and waits until every checkpoint is on the disk.
+    /// Cancels what is running, ends the lent servers, and waits until every checkpoint is on the disk.
     pub(crate) async fn close(self: &Arc<Self>) {
         self.scheduler.close().await;
+        self.settings.access.close().await;
         let keeper = self.clone();
         let _ = tokio::task::spawn_blocking(move || {
             keeper.runtimes.abort_setups();

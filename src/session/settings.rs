@@ -2,12 +2,14 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::clock::WallClock;
+use crate::access::{Access, AccessLimits};
 use crate::kernel::SetupWait;
 use crate::process::ProcessLimits;
 use crate::sandbox::MemoryMode;
@@ -19,6 +21,8 @@ pub(crate) struct Settings {
     pub(crate) runtimes: PathBuf,
     pub(crate) limits: Limits,
     pub(crate) mounts: Vec<Mount>,
+    /// The tools, origins and variables that are lent to code.
+    pub(crate) access: Arc<Access>,
     /// The AI session of calls that name none and carry no marker.
     pub(crate) named_session: Option<String>,
     /// Whether unbound calls that name no session share one, which this process makes.
@@ -45,6 +49,7 @@ impl Settings {
             runtimes,
             limits: Limits::default(),
             mounts: Vec::new(),
+            access: Arc::default(),
             named_session: None,
             remember: false,
             single_client: true,
@@ -154,6 +159,10 @@ limits! {
     processes = 256 in 1..=4000,
     /// How deeply a cell's processes nest. A subshell is a process.
     process_depth = 64 in 1..=4000,
+    /// Calls of lent tools, and web requests, that one cell has under way. Others wait.
+    calls_in_flight = 16 in 1..=48,
+    /// One result of a lent tool.
+    tool_result_mb = 64 in 1..=1024,
     /// Snapshots of one session.
     snapshots = 20 in 0..=10_000,
     /// A session's history of cells. The oldest outputs are dropped first, and 0 keeps nothing.
@@ -197,6 +206,13 @@ impl Limits {
 
     pub(crate) fn image_reply_bytes(&self) -> usize {
         usize::try_from(self.image_reply_kb << 10).unwrap_or(usize::MAX)
+    }
+
+    pub(crate) fn access(&self) -> AccessLimits {
+        AccessLimits {
+            calls_in_flight: usize::try_from(self.calls_in_flight).unwrap_or(usize::MAX),
+            result_bytes: usize::try_from(self.tool_result_mb << 20).unwrap_or(usize::MAX),
+        }
     }
 
     pub(super) fn files(&self) -> FileLimits {

@@ -16,6 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["process"],
     &["packages"],
     &["language"],
+    &["access"],
     &["services"],
     &["bundle"],
     &["sandbox"],

@@ -56,6 +56,7 @@ impl Conditions {
             max_output_kb,
             output_mode,
             console: None,
+            access: call.keeper.settings().access.for_cell(None),
         };
         Ok(call.keeper.jobs.create(language, task, options)?)
     }

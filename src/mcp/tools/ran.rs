@@ -1,5 +1,7 @@
 //! The reply to code that has run.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,6 +33,10 @@ pub(in crate::mcp) struct Ran {
     lost_cells: Option<u64>,
     notice: Option<String>,
     // The rest are rare, and left out of the schema to keep the tool list small.
+    #[schemars(skip)]
+    tool_calls: Option<BTreeMap<String, u64>>,
+    #[schemars(skip)]
+    requests: Option<BTreeMap<String, u64>>,
     #[schemars(skip)]
     stdout_bytes: Option<u64>,
     #[schemars(skip)]
@@ -110,6 +116,8 @@ impl Ran {
                 .then(|| artifacts.iter().map(Made::from).collect()),
             lost_cells: Some(report.lost_cells).filter(|lost| *lost > 0),
             notice: notice(report.notices.into_iter().chain(unlisted)),
+            tool_calls: Some(report.calls.tool_calls).filter(|counts| !counts.is_empty()),
+            requests: Some(report.calls.requests).filter(|counts| !counts.is_empty()),
             stdout_bytes,
             stderr_bytes,
             result_bytes,
