@@ -56,6 +56,11 @@ impl Access {
         Arc::new(CellAccess::new(self.clone(), approver))
     }
 
+    /// Whether any tool or origin is lent.
+    pub(crate) fn reaches_out(&self) -> bool {
+        !self.tools.server_names().is_empty() || !self.web.origins().is_empty()
+    }
+
     /// Ends the other servers that were started.
     pub(crate) async fn close(&self) {
         self.tools.close().await;

@@ -44,6 +44,9 @@ pub(crate) struct Server {
 impl Server {
     pub(crate) fn new(keeper: Arc<Keeper>, groups: &[Group], markers: &[String]) -> Self {
         let mut tools = tools::all(&keeper.settings().limits);
+        if keeper.settings().access.reaches_out() {
+            tools.iter_mut().for_each(Definition::note_lending);
+        }
         // Some hosts never show the model the instructions, so the first tool says the same.
         if let Some(first) = tools.first_mut().and_then(|tool| tool.listed.description.as_mut()) {
             first.to_mut().push_str(&instructions::circumstances(keeper.settings()));

@@ -44,8 +44,14 @@ impl Group {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
     Reads,
-    Adds { idempotent: bool },
-    MayDestroy { idempotent: bool },
+    Adds {
+        idempotent: bool,
+    },
+    MayDestroy {
+        idempotent: bool,
+    },
+    /// It may destroy, and it reaches whatever the operator lends to code.
+    RunsCode,
 }
 
 /// A tool's arguments, with everything else that defines it.
@@ -72,6 +78,7 @@ pub(super) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 pub(super) struct Definition {
     pub(super) listed: rmcp::model::Tool,
     pub(super) group: Group,
+    effect: Effect,
     pub(super) tolerated: &'static [&'static str],
     pub(super) run: for<'a> fn(JsonObject, &'a ToolCall) -> BoxFuture<'a, Result<Reply>>,
 }
@@ -81,11 +88,19 @@ impl Definition {
         self.listed.input_schema.get("properties").is_some_and(|all| all.get(argument).is_some())
     }
 
+    /// Tells hosts that code reaches other servers, so that they can ask before it runs.
+    pub(super) fn note_lending(&mut self) {
+        if let (Effect::RunsCode, Some(hints)) = (self.effect, &mut self.listed.annotations) {
+            hints.open_world_hint = Some(true);
+        }
+    }
+
     pub(super) fn of<T: Tool>(limits: &Limits) -> Self {
         let (destructive, idempotent) = match T::EFFECT {
             Effect::Reads => (false, true),
             Effect::Adds { idempotent } => (false, idempotent),
             Effect::MayDestroy { idempotent } => (true, idempotent),
+            Effect::RunsCode => (true, false),
         };
         let hints = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
@@ -96,7 +111,7 @@ impl Definition {
             rmcp::model::Tool::new(T::NAME, T::description(limits), schema::input::<T>())
                 .annotate(hints);
         listed.output_schema = Some(Arc::new(schema::output::<T::Output>()));
-        Self { listed, group: T::GROUP, tolerated: T::TOLERATED, run: run::<T> }
+        Self { listed, group: T::GROUP, effect: T::EFFECT, tolerated: T::TOLERATED, run: run::<T> }
     }
 }
 

@@ -90,7 +90,7 @@ pub(super) const NODE: Language = Language {
         differences: &[
             "require, import and top-level await all work in a cell, and const, let and class may be declared again.",
             "A cell ends when no timer or promise job is left, so clear intervals.",
-            "child_process starts the sandbox's own commands, which end with the cell. Every module of Node's loads, but using the network, workers or native addons throws, and there is no WebAssembly. crypto has no public keys.",
+            "child_process starts the sandbox's own commands, which end with the cell. Every module of Node's loads, but using sockets, workers or native addons throws, and there is no WebAssembly. crypto has no public keys.",
             "Local time is UTC until process.env.TZ is set, and the default locale is en-US.",
             "There is no JIT, so tight loops are far slower than in Node, and the engine's error messages are worded differently.",
         ],

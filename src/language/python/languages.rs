@@ -64,7 +64,7 @@ pub(in crate::language) const PYTHON: Language = Language {
         version: VERSION,
         packages: PACKAGES,
         differences: &[
-            "No network or fork. Threads, executors and pools run one after another; asyncio works.",
+            "No sockets or fork. Threads, executors and pools run one after another; asyncio works.",
             "subprocess and os.system start the commands in /usr/bin. A process ends with its cell.",
             "pandas is version 3. Parquet works through read_parquet and to_parquet, without pyarrow.",
             "Open matplotlib figures come back as images and are then closed. Text in any major \
@@ -73,9 +73,9 @@ pub(in crate::language) const PYTHON: Language = Language {
              int64, but np.intp has 32 bits and sys.maxsize is 2**31 - 1: use math.inf for infinity.",
             "numpy gives no floating-point warnings, errstate cannot raise, and NaN cast to an \
              integer is 0: check with np.isfinite.",
-            "Local time is UTC until os.environ['TZ'] and time.tzset() change it. The only locale is C.",
+            "Local time is that of os.environ['TZ'], or else UTC. After changing it, call time.tzset(). The only locale is C.",
             "Ties in numpy's and pandas' default sort may fall in another order: pass kind='stable'.",
-            "About half native speed; large matrix products and decimal are far slower.",
+            "About half native speed, on one core. decimal's ** and % are far slower.",
         ],
     }),
 };

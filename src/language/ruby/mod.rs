@@ -60,7 +60,7 @@ pub(super) const RUBY: Language = Language {
         packages: LIBRARIES,
         differences: &[
             "The standard library only, without bigdecimal or socket; gems cannot be installed.",
-            "No network, fork or threads, and so no Timeout. Fibers work, and system and backticks start the sandbox's own commands.",
+            "No sockets, fork or threads, and so no Timeout. Fibers work, and system and backticks start the sandbox's own commands.",
             "An assignment is echoed like any last expression: end the cell with ; for no result.",
             "Local time is UTC unless ENV['TZ'] is set. Native integers in pack and unpack are 32 bits.",
         ],

@@ -26,7 +26,7 @@ pub(super) const BASH: Language = Language {
         version: BASH_VERSION,
         packages: &[],
         differences: &[
-            "`ls /usr/bin` lists the commands: coreutils, grep, rg, sed, awk, find, diff, patch, jq, tar, zip, python, node, sqlite3 and more. No git, compiler or network.",
+            "`ls /usr/bin` lists the commands: coreutils, grep, rg, sed, awk, find, diff, patch, jq, tar, zip, python, node, sqlite3 and more. No git or compiler.",
             "Variables, functions, options and the working folder last between cells. Background jobs end with their cell: wait for them.",
             "Links cannot be made.",
         ],

@@ -18,7 +18,7 @@ use crate::session::{JobOptions, Limits, client_path, language_named, quoted};
 /// codecalc's arguments that mean nothing here.
 pub(super) const CODECALC_ONLY: &[&str] =
     &["compact", "no_net", "provider", "max_cpu", "dependencies"];
-pub(super) const RUNS_CODE: Effect = Effect::MayDestroy { idempotent: false };
+pub(super) const RUNS_CODE: Effect = Effect::RunsCode;
 
 /// How code is to run, whichever tool runs it.
 #[derive(Deserialize, JsonSchema)]
@@ -103,7 +103,7 @@ impl Tool for ExecuteCode {
         let Limits { timeout_seconds, max_timeout_seconds, max_output_kb, .. } = limits;
         format!(
             "Run Python code, run JavaScript, run a bash shell command, or execute TypeScript or SQL, as a notebook cell in a code interpreter: calculate, \
-             analyze data (CSV, Excel), plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib; no network. \
+             analyze data (CSV, Excel), plot a chart or graph. Has pandas, numpy, scipy, scikit-learn and matplotlib. \
              In a session, variables and files (in /workspace) persist between calls, even after an error, timeout or restart. \
              The last expression comes back as `result`, figures as images. Read `notice` if there is one. Stops after `timeout` \
              ({timeout_seconds} s, up to {max_timeout_seconds}); for longer work use run_submit. Long output is cut \

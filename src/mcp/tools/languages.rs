@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::language::Language;
+use crate::access::Access;
+use crate::language::{Language, Support};
 use crate::mcp::Result;
 use crate::mcp::call::ToolCall;
+use crate::mcp::instructions::reach;
 use crate::mcp::schema::AI_SESSION_ID;
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::session::Limits;
@@ -32,7 +34,7 @@ struct Described {
 #[derive(Serialize, JsonSchema)]
 struct Details {
     packages: &'static [&'static str],
-    differences: &'static [&'static str],
+    differences: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
 }
@@ -53,6 +55,7 @@ impl Tool for ListLanguages {
     }
 
     async fn call(self, call: &ToolCall) -> Result<Languages> {
+        let access = &call.keeper.settings().access;
         let describe = |language: &Language| {
             let (available, support) =
                 (call.keeper.jobs.can_run(language), language.support.as_ref());
@@ -61,7 +64,7 @@ impl Tool for ListLanguages {
             });
             let details = support.map(|support| Details {
                 packages: support.packages,
-                differences: support.differences,
+                differences: differences(language, support, access),
                 notice,
             });
             Described {
@@ -75,4 +78,15 @@ impl Tool for ListLanguages {
         };
         Ok(Languages { result: Language::all().iter().map(describe).collect() })
     }
+}
+
+/// What is lent is told once, with the default language, and the others refer to it.
+fn differences(language: &Language, support: &Support, access: &Access) -> Vec<String> {
+    let default = Language::default().name;
+    let reach = if access.reaches_out() && language.name != default {
+        format!("Code reaches only what the operator lends, which is listed under {default}.")
+    } else {
+        reach(access)
+    };
+    support.differences.iter().map(|&sentence| sentence.into()).chain([reach]).collect()
 }
