@@ -5,7 +5,7 @@ TOOLS := target/tools
 MATURIN := target/maturin
 NPM_CI := npm ci --silent --no-audit --no-fund --ignore-scripts
 
-.PHONY: build toolbox demo report test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers test-packages
+.PHONY: build toolbox demo report lending test lint docs bench soak wheel dist test-install test-upgrade test-disks test-hosts test-integers test-packages
 
 # Tests use the release profile too, so that wasmtime is compiled only once.
 build:
@@ -23,6 +23,11 @@ demo: build
 report: build toolbox
 	$(CELLKEEP) setup python bash
 	python3 examples/report.py target/report $(CELLKEEP)
+
+# Joins an MCP server's rows with a web API's across a restart. Both are on this machine.
+lending: build
+	$(CELLKEEP) setup python
+	python3 examples/join_rows.py $(CELLKEEP)
 
 test: build toolbox $(TOOLS)/installed tests/interop/node_modules/.package-lock.json
 	cargo test --release --locked
@@ -84,6 +89,7 @@ bench: build toolbox
 	PYTHONPATH=examples python3 benches/checkpoints.py $(CELLKEEP)
 	PYTHONPATH=examples python3 benches/large_states.py $(CELLKEEP) target
 	PYTHONPATH=examples python3 benches/history.py $(CELLKEEP)
+	PYTHONPATH=examples python3 benches/lent_calls.py $(CELLKEEP)
 	PYTHONPATH=examples python3 benches/shell.py $(CELLKEEP)
 
 # Load tests, on Linux. `make soak SOAK="mixed --scale 0.1"` runs a tenth of one scenario.

@@ -16,7 +16,7 @@ class Server:
         self._last_id = 0
         client = {"name": "example", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-        self._request("initialize", hello)
+        self.greeting = self._request("initialize", hello)
         self._send({"method": "notifications/initialized"})
 
     def call(self, tool: str, **arguments: object) -> dict[str, Any]:
