@@ -70,7 +70,7 @@ CUSTOMERS_URL = "{origin}/customers"
 
 
 def cell(server: Server, session: str, code: str) -> int:
-    """Run a cell, print it with its answer, and give the bytes that a model would write and read."""
+    """Run a cell, print it with its answer, and give the bytes that a model would see."""
     print("\n>>>", textwrap.indent(code, "    ").lstrip())
     reply = server.call("execute_code", session_id=session, language="python3", code=code)
     if not reply["ok"]:
