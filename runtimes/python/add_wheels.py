@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 LIBRARY = Path("/usr/local/lib")
 ARCHIVE = LIBRARY / "python315.zip"
+CERTIFICATES = "certifi/cacert.pem"
 # The flags, and the time and size of a source file, which is not there to be compared.
 HEADER = MAGIC_NUMBER + bytes(12)
 
@@ -57,6 +58,10 @@ CHANGES = [
         "files(__name__).joinpath('zoneinfo', *name_parts).open('rb')",
         "__import__('io').BytesIO(__spec__.loader.get_data(filename))",
     ),
+    # It would copy its certificates to each session's /tmp.
+    ("certifi/core.py", "_CACERT_PATH = None", f"_CACERT_PATH = '{LIBRARY / CERTIFICATES}'"),
+    # The driver does httpx's waiting.
+    ("httpx-*/METADATA", "Requires-Dist: anyio\n", ""),
 ]
 unused = set(CHANGES)
 
@@ -77,6 +82,8 @@ def add(wheel: ZipFile, archive: ZipFile) -> None:
         path = PurePosixPath(name)
         if path.parts[0].endswith(".data") or path.name == "RECORD" or (ARCHIVE / path).exists():
             continue
+        if name == CERTIFICATES:
+            wheel.extract(name, LIBRARY)
         contents = changed(path, wheel.read(name))
         if path.suffix == ".py":
             code = compile(contents, ARCHIVE / path, "exec", dont_inherit=True)

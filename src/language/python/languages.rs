@@ -41,6 +41,8 @@ pub(super) const PACKAGES: &[&str] = &[
     "regex",
     "dateutil",
     "pytz",
+    "requests",
+    "httpx",
     "charset_normalizer",
     "patsy",
     "formulaic",

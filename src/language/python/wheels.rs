@@ -11,7 +11,12 @@ use crate::bundle::{Assembly, sources};
 use crate::sandbox::Guest;
 
 /// Each package's name in `pins.toml`, and the folder in it whose files its code opens by path.
-const WHEELS: [(&str, Option<&str>); 7] = [
+const WHEELS: [(&str, Option<&str>); 14] = [
+    ("certifi", None),
+    ("h11", None),
+    ("httpcore", None),
+    ("httpx", None),
+    ("idna", None),
     ("pdf2image", None),
     ("pdfminer.six", None),
     ("pdfplumber", None),
@@ -19,6 +24,8 @@ const WHEELS: [(&str, Option<&str>); 7] = [
     ("python-pptx", Some("pptx/templates")),
     ("pytz", None),
     ("pyxlsb", None),
+    ("requests", None),
+    ("urllib3", None),
 ];
 const SCRIPT: &str = "add_wheels.py";
 
