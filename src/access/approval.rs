@@ -1,6 +1,7 @@
 //! Asks the user to agree to a tool call. Each face has its own way.
 
 use futures_util::future::BoxFuture;
+use unicode_width::UnicodeWidthChar;
 
 pub(crate) trait Approver: Send + Sync {
     /// Dropping the future withdraws the question.
@@ -22,4 +23,77 @@ pub(crate) enum Approval {
     Declined,
     /// The user was not asked. The text is a clause that says why, such as "this host cannot ask".
     Unasked(String),
+}
+
+/// Gives the same answer to every question, where there is no one to ask.
+impl Approver for Approval {
+    fn ask(&self, _: Question) -> BoxFuture<'_, Approval> {
+        Box::pin(std::future::ready(self.clone()))
+    }
+}
+
+/// The most of a call that a person is asked to read, in characters.
+const LONGEST_SHOWN: usize = 4000;
+/// Writing needs this many spaces or combining marks in a row. More could push text out of sight,
+/// or draw over it.
+const LONGEST_RUN: usize = 2;
+
+impl Question {
+    /// The tool as `server.tool`, safe to show.
+    pub(crate) fn name(&self) -> String {
+        visible(&format!("{}.{}", self.server, self.tool))
+    }
+
+    /// Describes the call to a person. No one is asked to agree to what they cannot see, so a call
+    /// that is too long to show gets its answer here.
+    pub(crate) fn describe(&self) -> Result<String, Approval> {
+        let fits = |text: &str| text.chars().nth(LONGEST_SHOWN).is_none();
+        let arguments = fits(&self.arguments).then(|| visible(&self.arguments));
+        let arguments = arguments.filter(|shown| fits(shown)).ok_or_else(|| {
+            Approval::Unasked(format!(
+                "its arguments are longer than the {LONGEST_SHOWN} characters that a question can show; pass less in one call"
+            ))
+        })?;
+        // A host that reads this as Markdown shows indented lines as they are.
+        Ok(format!(
+            "The code wants to call this tool with these arguments:\n\n    {}\n    {arguments}",
+            self.name()
+        ))
+    }
+}
+
+/// `text` on one line, with JSON's escape for each character that could hide or move others.
+fn visible(text: &str) -> String {
+    let (mut shown, mut run) = (String::new(), 0);
+    for character in text.chars() {
+        let adds_no_letter = character == ' ' || character.width() == Some(0);
+        run = if adds_no_letter { run + 1 } else { 0 };
+        if run <= LONGEST_RUN && is_printable(character) {
+            shown.push(character);
+        } else {
+            let mut units = [0; 2];
+            let units = character.encode_utf16(&mut units).iter();
+            shown.extend(units.map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    shown
+}
+
+fn is_printable(character: char) -> bool {
+    match character {
+        ' '..='~' => true,
+        // Unicode counts these as letters, marks or symbols, but they are drawn as nothing.
+        '\u{34f}'
+        | '\u{115f}'..='\u{1160}'
+        | '\u{17b4}'..='\u{17b5}'
+        | '\u{180b}'..='\u{180f}'
+        | '\u{2800}'
+        | '\u{3164}'
+        | '\u{fe00}'..='\u{fe0f}'
+        | '\u{ffa0}'
+        | '\u{e0100}'..='\u{e01ef}' => false,
+        // This escapes controls, separators, and format, private and unassigned characters. The
+        // letter before it lets a combining mark pass.
+        _ => String::from_iter(['a', character]).escape_debug().count() == 2,
+    }
 }

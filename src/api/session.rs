@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Notebook, Outcome, Result, Variable};
+use crate::access::Approver;
 use crate::bundle::Task;
 use crate::language::Language;
 use crate::sandbox::Console;
@@ -80,7 +81,7 @@ impl Session {
     /// ```
     pub fn run(&self, language: &str, code: &str) -> Result<Outcome> {
         let task = Task::Cell { code: code.into() };
-        self.execute(runnable_language(language)?, task, None, None)
+        self.execute(runnable_language(language)?, task, None, None, None)
     }
 
     pub(crate) fn execute(
@@ -89,9 +90,10 @@ impl Session {
         task: Task,
         timeout_seconds: Option<f64>,
         console: Option<Arc<dyn Console>>,
+        approver: Option<Arc<dyn Approver>>,
     ) -> Result<Outcome> {
         let ran = self.call(move |keeper, caller, id| async move {
-            let access = keeper.settings().access.for_cell(None);
+            let access = keeper.settings().access.for_cell(approver);
             let options = JobOptions { timeout_seconds, console, access, ..JobOptions::default() };
             let job = keeper.jobs.create(language, task, options)?;
             keeper.cells.execute(&caller, Some(&id), job).await

@@ -4,6 +4,7 @@ mod arguments;
 mod call;
 mod clients;
 mod connections;
+mod consent;
 mod cors;
 mod envelope;
 mod figures;

@@ -3,24 +3,23 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::task::Poll;
+use std::time::Duration;
 
-use axum::http::request::Parts;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CustomRequest,
-    CustomResult, ErrorCode, Implementation, JsonObject, ListPromptsResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
+    CustomRequest, CustomResult, ErrorCode, Implementation, JsonObject, ListPromptsResult,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
-use super::call::ToolCall;
-use super::clients::HttpCall;
-use super::hosts::Host;
+use super::call::{ToolCall, is_stateless};
+use super::consent::{self, Asker, ParkedCalls, RunningCall, ask_during};
 use super::refusal::Refusal;
 use super::reply::Reply;
 use super::schema::{AI_SESSION_ID, SESSION_ID};
@@ -39,6 +38,7 @@ pub(crate) struct Server {
     groups: Arc<[Group]>,
     /// The keys in `_meta` that mark a conversation, in order of precedence.
     markers: Arc<[String]>,
+    parked: Arc<ParkedCalls>,
 }
 
 impl Server {
@@ -51,7 +51,9 @@ impl Server {
         if let Some(first) = tools.first_mut().and_then(|tool| tool.listed.description.as_mut()) {
             first.to_mut().push_str(&instructions::circumstances(keeper.settings()));
         }
-        Self { tools: tools.into(), keeper, groups: groups.into(), markers: markers.into() }
+        let parked =
+            ParkedCalls::new(Duration::from_secs(keeper.settings().limits.run_keep_seconds));
+        Self { tools: tools.into(), keeper, groups: groups.into(), markers: markers.into(), parked }
     }
 
     fn marker(&self, meta: &JsonObject) -> Option<Marker> {
@@ -61,6 +63,29 @@ impl Server {
             Value::String(text) => (!text.is_empty()).then(|| Marker::new(key, text)),
             other => Some(Marker::new(key, &other.to_string())),
         })
+    }
+
+    fn digest(&self, request: &CallToolRequestParams, context: &RequestContext<RoleServer>) -> u64 {
+        let markers: Vec<_> = self.markers.iter().map(|key| context.meta.get(key)).collect();
+        self.parked.digest(request, &markers)
+    }
+
+    /// Carries out a call of the tool at index `tool`. It borrows nothing, so it can outlast its request.
+    async fn answer(
+        self,
+        tool: usize,
+        request: CallToolRequestParams,
+        mut call: ToolCall,
+    ) -> CallToolResult {
+        let running = self.run(&self.tools[tool], request.arguments.unwrap_or_default(), &mut call);
+        let mut reply =
+            catching_panics(running).await.unwrap_or_else(|refusal| Reply::refusal(&refusal));
+        if let Some(notice) = call.asker.as_ref().and_then(|asker| asker.notice()) {
+            reply.add_notice(&notice);
+        }
+        let images = std::mem::take(call.images.get_mut());
+        let images = figures::fit(&mut reply, images, &call).await;
+        reply.into_result(images, call.host)
     }
 
     async fn run(
@@ -150,44 +175,33 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.listed.name == request.name) else {
+        let Some(tool) = self.tools.iter().position(|tool| tool.listed.name == request.name) else {
             return Err(ErrorData::invalid_params(
                 format!("There is no tool {}; tools/list gives them all.", quoted(&request.name)),
                 None,
             ));
         };
-        let http = context
-            .extensions
-            .get::<Parts>()
-            .and_then(|head| head.extensions.get::<Arc<HttpCall>>());
-        let named = context.client_info().and_then(|client| Host::named(&client.name));
-        // From this revision on, an HTTP client cancels by closing its connection, which rmcp tells.
-        let cancels_by_closing = context
-            .protocol_version()
-            .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
-        let mut call = ToolCall {
-            keeper: self.keeper.clone(),
-            identity: Identity { ai_session_id: None, marker: self.marker(&context.meta) },
-            host: named.or(http.and_then(|http| http.host)).unwrap_or_default(),
-            cancel: http
-                .filter(|_| !cancels_by_closing)
-                .map_or(&context.ct, |http| &http.cancel)
-                .clone(),
-            progress_token: context
-                .meta
-                .get_progress_token()
-                .map(|token| (context.peer.clone(), token)),
-            images: Mutex::default(),
-        };
-        let reply = in_order(
-            &context,
-            catching_panics(self.run(tool, request.arguments.unwrap_or_default(), &mut call)),
-        )
-        .await;
-        let mut reply = reply.unwrap_or_else(|refusal| Reply::refusal(&refusal));
-        let images = std::mem::take(call.images.get_mut());
-        let images = figures::fit(&mut reply, images, &call).await;
-        Ok(reply.into_result(images, call.host).into())
+        if consent::is_retry(&request) {
+            let resumed = self.parked.resume(&request, self.digest(&request, &context), &context);
+            return Ok(in_order(&context, resumed).await);
+        }
+        let mut call = ToolCall::new(self.keeper.clone(), self.marker(&context.meta), &context);
+        if self.keeper.settings().access.tools.server_names().is_empty() {
+            return Ok(in_order(&context, self.clone().answer(tool, request, call)).await.into());
+        }
+        let (asker, questions) = Asker::new();
+        call.asker = Some(asker);
+        if !is_stateless(&context) {
+            let work = self.clone().answer(tool, request, call);
+            return Ok(in_order(&context, ask_during(work, questions, &context)).await.into());
+        }
+        // rmcp cancels a request's own token once that is answered, even with a question.
+        call.cancel = CancellationToken::new();
+        let (listener, cancel) = (call.listener.clone(), call.cancel.clone());
+        let digest = self.digest(&request, &context);
+        let work = self.clone().answer(tool, request, call).boxed();
+        let running = RunningCall::new(digest, work, questions, listener, cancel);
+        Ok(in_order(&context, self.parked.start(running, &context)).await)
     }
 
     async fn list_resources(

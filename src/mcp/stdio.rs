@@ -57,6 +57,7 @@ pub(crate) async fn serve_stdio(server: Server, stop: CancellationToken) -> io::
         arrivals: Queue::default(),
         requests: requests.clone(),
         stop: stop.clone(),
+        has_asked: false,
     };
     let serving = tokio::spawn(async move {
         match server.serve(transport).await {
@@ -79,6 +80,8 @@ struct Stdio {
     arrivals: Queue,
     requests: TaskTracker,
     stop: CancellationToken,
+    /// Until we send a request, an answer is dropped. rmcp would take it for a failed handshake.
+    has_asked: bool,
 }
 
 impl Drop for Stdio {
@@ -94,15 +97,22 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.has_asked |= matches!(message, ServerJsonRpcMessage::Request(_));
         let (stdout, outgoing) = (self.stdout.clone(), self.outgoing.clone());
         async move { stdout.send(serde_json::to_vec(&message)?, &outgoing).await }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let Some(mut message) = self.stop.run_until_cancelled(self.incoming.recv()).await.flatten()
-        else {
-            self.stop.cancel();
-            return None;
+        let mut message = loop {
+            match self.stop.run_until_cancelled(self.incoming.recv()).await.flatten() {
+                Some(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_))
+                    if !self.has_asked => {}
+                Some(message) => break message,
+                None => {
+                    self.stop.cancel();
+                    return None;
+                }
+            }
         };
         if let ClientJsonRpcMessage::Request(request) = &mut message {
             request.request.extensions_mut().insert(self.requests.token());
@@ -146,8 +156,6 @@ fn read_lines(
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             match serde_json::from_slice(text) {
                 _ if text.is_empty() => None,
-                // We send no requests, so there is nothing that these could answer.
-                Ok(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_)) => None,
                 Ok(message) => received
                     .blocking_send(message)
                     .map(|()| None)

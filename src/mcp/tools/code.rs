@@ -1,10 +1,13 @@
 //! The tools that run code and wait for it.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::ran::{Ran, advise_session};
+use crate::access::{Approval, Approver};
 use crate::bundle::Task;
 use crate::kernel::Job;
 use crate::language::Language;
@@ -44,6 +47,7 @@ impl Conditions {
         language: &'static Language,
         task: Task,
         output_mode: OutputMode,
+        approver: Option<Arc<dyn Approver>>,
     ) -> Result<Job> {
         let Self { timeout, max_memory_mb, max_output_kb, .. } = *self;
         let usual_kb = call.keeper.settings().limits.output_kb;
@@ -56,7 +60,7 @@ impl Conditions {
             max_output_kb,
             output_mode,
             console: None,
-            access: call.keeper.settings().access.for_cell(None),
+            access: call.keeper.settings().access.for_cell(approver),
         };
         Ok(call.keeper.jobs.create(language, task, options)?)
     }
@@ -86,9 +90,20 @@ impl ExecuteCode {
         self.conditions.session_id.as_deref()
     }
 
-    pub(super) fn job(&mut self, call: &ToolCall, output_mode: OutputMode) -> Result<Job> {
+    /// The job of a cell that outlasts its call, and so has no way to the user.
+    pub(super) fn background_job(&mut self, call: &ToolCall) -> Result<Job> {
+        let why = "a background run cannot ask; make this call with execute_code";
+        self.job(call, OutputMode::Collected, Some(Arc::new(Approval::Unasked(why.into()))))
+    }
+
+    fn job(
+        &mut self,
+        call: &ToolCall,
+        output_mode: OutputMode,
+        approver: Option<Arc<dyn Approver>>,
+    ) -> Result<Job> {
         let task = Task::Cell { code: std::mem::take(&mut self.code) };
-        self.conditions.job(call, language_named(&self.language)?, task, output_mode)
+        self.conditions.job(call, language_named(&self.language)?, task, output_mode, approver)
     }
 }
 
@@ -113,7 +128,7 @@ impl Tool for ExecuteCode {
     }
 
     async fn call(mut self, call: &ToolCall) -> Result<Ran> {
-        let job = self.job(call, OutputMode::Collected)?;
+        let job = self.job(call, OutputMode::Collected, call.approver())?;
         self.conditions.run(call, job).await
     }
 }
@@ -142,11 +157,9 @@ impl Tool for ExecuteCodeStream {
     }
 
     async fn call(mut self, call: &ToolCall) -> Result<Streamed> {
-        let output_mode = match call.progress_token {
-            Some(_) => OutputMode::Streamed,
-            None => OutputMode::Collected,
-        };
-        let job = self.0.job(call, output_mode)?;
+        let output_mode =
+            if call.listener.is_listening() { OutputMode::Streamed } else { OutputMode::Collected };
+        let job = self.0.job(call, output_mode, call.approver())?;
         Ok(Streamed { ran: self.0.conditions.run(call, job).await?, streamed: true })
     }
 }
@@ -202,6 +215,7 @@ impl Tool for SessionRun {
             language,
             Task::File { path: path.in_guest().clone(), args: self.args },
             OutputMode::Collected,
+            call.approver(),
         )?;
         Ok(RanFile { ran: self.conditions.run(call, job).await?, entry_file: path.to_string() })
     }

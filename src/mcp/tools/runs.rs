@@ -14,7 +14,6 @@ use crate::mcp::refusal::Refusal;
 use crate::mcp::reply::{bytes_in_message, room_for_text};
 use crate::mcp::tool::{Effect, Group, Tool};
 use crate::sandbox::Captured;
-use crate::sandbox::OutputMode;
 use crate::session::{
     CellResult, Limits, Printed, RunResult, RunState, SessionError, WordedResult,
 };
@@ -76,7 +75,7 @@ impl Tool for RunSubmit {
     }
 
     async fn call(mut self, call: &ToolCall) -> Result<RunStatus> {
-        let job = self.0.job(call, OutputMode::Collected)?;
+        let job = self.0.background_job(call)?;
         let run = call
             .keeper
             .runs

@@ -1,5 +1,7 @@
 //! Connects cells to this process's standard streams.
 
+mod consent;
+
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::PathBuf;
@@ -7,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::{RwLock, RwLockReadGuard};
 
 use super::outbox::{Outbox, POLL_INTERVAL};
 use super::signals::Signals;
@@ -14,8 +17,11 @@ use super::{CommandError, platform};
 use crate::api::{Outcome, Session, Verdict};
 use crate::bundle::Task;
 use crate::language::Language;
-use crate::sandbox::{Console, Stop, Stream};
+use crate::sandbox::{Console, Stop, Stream, wait_for};
 use crate::workspace::Errno;
+
+/// More time than a question takes to notice that its cell has ended.
+const WITHDRAWAL: Duration = Duration::from_secs(5);
 
 /// How long [`Streams::flush`] waits for a slow reader.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +44,11 @@ pub(super) struct Streams {
     workspace: Option<PathBuf>,
     /// Input that a prompt has read ahead, if it takes its code from the same pipe as cells read.
     pub(super) read_ahead: Mutex<Option<Vec<u8>>>,
+    /// Shared by the code's reads and writes. A question holds it alone, so that the code can neither
+    /// draw over it nor take its answer.
+    terminal: RwLock<()>,
+    /// What was typed for the running cell, and still unread when a question was asked.
+    typed_ahead: Mutex<Vec<u8>>,
 }
 
 impl Streams {
@@ -47,6 +58,8 @@ impl Streams {
             signals,
             workspace,
             read_ahead: Mutex::default(),
+            terminal: RwLock::default(),
+            typed_ahead: Mutex::default(),
         }))
     }
 
@@ -59,7 +72,11 @@ impl Streams {
         timeout: Option<f64>,
     ) -> Result<Outcome, CommandError> {
         self.await_turn(session);
-        let outcome = session.execute(language, task, timeout, Some(self.clone()))?;
+        let ran = session.execute(language, task, timeout, Some(self.clone()), Some(self.clone()));
+        // A question that is still open would take what is typed next.
+        drop(wait_for(WITHDRAWAL, || self.terminal.try_write().ok()));
+        self.typed_ahead.lock().clear();
+        let outcome = ran?;
         if outcome.verdict == Verdict::TimedOut {
             self.say("the code ran out of time and was stopped; --timeout gives it longer");
         }
@@ -109,6 +126,16 @@ impl Streams {
     fn is_signalled(&self) -> bool {
         self.signals.status().is_some()
     }
+
+    /// Waits until no question is open. Gives `None` if the code is to stop while one is.
+    fn share_terminal(&self, stop: &Stop) -> Option<RwLockReadGuard<'_, ()>> {
+        loop {
+            if let Ok(shared) = self.terminal.try_read() {
+                return Some(shared);
+            }
+            stop.sleep(POLL_INTERVAL).ok()?;
+        }
+    }
 }
 
 /// Adds what standard input has to `bytes`, and gives how much, or `None` if nothing came in time.
@@ -117,22 +144,27 @@ pub(super) fn read_more(bytes: &mut Vec<u8>, patience: Duration) -> io::Result<O
     Ok(platform::read_input(&mut more, patience)?.inspect(|count| bytes.extend(&more[..*count])))
 }
 
+/// Moves at most one line, since the guest would keep the rest, which may be code, in its buffer.
+fn take_line(unread: &mut Vec<u8>, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut line = unread.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+    let count = line.read(buffer)?;
+    Ok(unread.drain(..count).len())
+}
+
 impl Console for Streams {
     fn read(&self, buffer: &mut [u8], stop: &Stop) -> Result<usize, Errno> {
         let mut ahead = self.read_ahead.lock();
-        while stop.reason().is_none() {
+        while stop.reason().is_none()
+            && let Some(_terminal) = self.share_terminal(stop)
+        {
+            let mut typed = self.typed_ahead.lock();
             let count = match &mut *ahead {
+                None if !typed.is_empty() => return Ok(take_line(&mut typed, buffer)?),
                 None => platform::read_input(buffer, POLL_INTERVAL)?,
                 Some(ahead) if ahead.is_empty() => {
                     read_more(ahead, POLL_INTERVAL)?.filter(|count| *count == 0)
                 }
-                // One line, since the guest would keep the rest, which may be code, in its buffer.
-                Some(ahead) => {
-                    let mut line =
-                        ahead.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-                    let count = line.read(buffer)?;
-                    Some(ahead.drain(..count).len())
-                }
+                Some(ahead) => Some(take_line(ahead, buffer)?),
             };
             if let Some(count) = count {
                 if buffer[..count].ends_with(b"\n") && io::stdin().is_terminal() {
@@ -145,6 +177,11 @@ impl Console for Streams {
     }
 
     fn write(&self, stream: Stream, bytes: &[u8], stop: &Stop) -> Result<(), Errno> {
+        // Code that is to stop may still print its trace, once its question has been withdrawn.
+        let _terminal = self
+            .share_terminal(stop)
+            .or_else(|| wait_for(WITHDRAWAL, || self.terminal.try_read().ok()))
+            .ok_or(Errno::Interrupted)?;
         self.outbox.send(stream, bytes, || stop.reason().is_some())
     }
 
