@@ -30,7 +30,7 @@ fn python_advises_an_install_only_where_one_can_help() {
             ("from Crypto.Cipher import AES", "pyaes"),
             ("import geopandas", "needs shapely"),
             ("import pytesseract", "needs tesseract"),
-            ("import requests", "needs the network"),
+            ("import redis", "needs the network"),
             ("import winreg", "The standard module winreg"),
             ("import urllib2", "urllib.request"),
             ("import pandas.nothing", "No module named 'pandas.nothing'"),

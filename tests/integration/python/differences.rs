@@ -41,7 +41,7 @@ fn processes_and_native_packages_say_what_to_do() {
         "import pandas as pd; pd.DataFrame().to_feather('a')",
         "pd.Period('2026-01-01 14:00').strftime('%k')",
         "pd.period_range('2026-01', periods=1, freq='M').strftime('%^b')",
-        "import requests",
+        "import aiohttp",
         "import tkinter",
         "locale.setlocale(locale.LC_ALL, 'de_DE.UTF-8')",
     ];

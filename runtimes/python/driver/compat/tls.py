@@ -1,4 +1,4 @@
-"""`ssl` imports, though nothing can connect, and the modules that found it absent get its classes.
+"""`ssl` imports, though the host does all TLS. The modules that found it absent get its classes.
 
 It is left out of the image, and so `http.client`, `urllib` and `asyncio` were loaded without it.
 """
@@ -8,11 +8,11 @@ import asyncio.selector_events
 import asyncio.sslproto
 import http.client
 import urllib.request
-from typing import Any, NoReturn
+from typing import Any
 
 from .. import standard
 from ..patching import when_imported
-from .refusals import refuse_network
+from . import web
 
 
 def _default_context() -> Any:
@@ -22,7 +22,7 @@ def _default_context() -> Any:
 
 
 class HTTPSConnection(http.client.HTTPConnection):
-    """Packages make and extend it whether or not they connect."""
+    """A connection whose requests the host sends over TLS."""
 
     __module__ = "http.client"
     default_port = http.client.HTTPS_PORT
@@ -33,9 +33,13 @@ class HTTPSConnection(http.client.HTTPConnection):
         super().__init__(host, port, **options)
         self._context = context or _default_context()
 
+    def connect(self) -> None:
+        """Get ready to send."""
+        web.connect(self, self._context)
+
 
 class HTTPSHandler(urllib.request.AbstractHTTPHandler):
-    """Packages make and extend it whether or not they connect."""
+    """Opens `https` URLs."""
 
     __module__ = "urllib.request"
     https_request = urllib.request.AbstractHTTPHandler.do_request_
@@ -48,9 +52,10 @@ class HTTPSHandler(urllib.request.AbstractHTTPHandler):
         if check_hostname is not None:
             self._context.check_hostname = check_hostname
 
-    def https_open(self, _request: Any) -> NoReturn:
-        """Refuse."""
-        refuse_network()
+    def https_open(self, request: Any) -> Any:
+        """Send a request."""
+        kind: Any = vars(http.client)["HTTPSConnection"]
+        return self.do_open(kind, request, context=self._context)
 
 
 def _share(ssl: Any) -> None:

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 
 from .. import layout
-from ..compat.refusals import refuse_network
+from ..compat.refusals import lent, refuse_network
 from . import forms
 from .showing import DisplayHandle, clear_output, display, publish_display_data, update_display
 
@@ -102,11 +103,12 @@ class DisplayObject:
         return f"<{module}.{type(self).__name__} object>"
 
     def reload(self) -> None:
-        """Read the file again."""
+        """Read the file or the URL again."""
         if self.filename is not None:
             self.data = Path(self.filename).read_bytes()
         elif self.url is not None:
-            refuse_network()
+            data, charset = _download(self.url)
+            self.data = data.decode(charset, "replace") if charset else data
 
 
 class TextDisplayObject(DisplayObject):
@@ -115,8 +117,8 @@ class TextDisplayObject(DisplayObject):
     def reload(self) -> None:
         """Read the file again."""
         super().reload()
-        if self.filename is not None:
-            self.data = _decode(self.data, self.filename)
+        if isinstance(self.data, bytes) and (source := self.filename or self.url):
+            self.data = _decode(self.data, source)
         if not isinstance(self.data, str | None):
             raise TypeError(f"{type(self).__name__} expects text, not {type(self.data).__name__}")
 
@@ -243,6 +245,11 @@ class _Media(DisplayObject):
         elif self.data is None and self.url is None:
             raise ValueError(f"{type(self).__name__} needs data, a filename or a url")
 
+    def _embed(self) -> None:
+        """Fetch the URL here. With no origin lent it is still left for a browser."""
+        if self.data is None and self.url is not None and lent("origins"):
+            self.data = _download(self.url)[0]
+
     def _source(self, usual_type: str) -> str:
         if self.data is None:
             return _address(str(self.url))
@@ -272,7 +279,10 @@ class Image(_Media):
         super().__init__(data, url, filename, metadata)
         if not isinstance(self.data, bytes | bytearray | memoryview | None):
             raise TypeError(f"Image expects bytes or a file's name, not {type(data).__name__}")
-        self.format = (format or Path(self.filename or "").suffix[1:] or "png").lower()
+        if embed or (embed is None and url is None):
+            self._embed()
+        name = self.filename or urlsplit(self.url or "").path
+        self.format = (format or Path(name).suffix[1:] or "png").lower()
         self.width, self.height, self.alt = width, height, alt
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
@@ -300,6 +310,8 @@ class Audio(_Media):
         element_id: str | None = None,
     ) -> None:
         super().__init__(data, url, filename)
+        if embed:
+            self._embed()
         if not isinstance(self.data, bytes | None):
             self.data = _wav(self.data, rate, normalize)
         self.element_id = element_id
@@ -415,6 +427,14 @@ class ProgressBar:
         display(self)
 
     update = display
+
+
+def _download(url: str) -> tuple[bytes, str | None]:
+    """What is at a URL, and its character set if the server names one."""
+    if not lent("origins"):
+        refuse_network()
+    with urlopen(url) as response:
+        return response.read(), response.headers.get_content_charset()
 
 
 def _decode(data: bytes, name: str) -> str:

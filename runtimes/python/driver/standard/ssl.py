@@ -1,10 +1,10 @@
-"""Stands in for `_ssl`. A context can be made and set up, and using it says there is no network."""
+"""Stands in for `_ssl`. A context can be made and set up, but only the host speaks TLS."""
 
 import errno
 import os
 from typing import Any, NoReturn, Self
 
-from ..compat.refusals import NETWORK, refuse_network
+from ..compat.refusals import no_network, refuse_network
 from . import ssl_constants as constants
 
 globals().update({name: value for name, value in vars(constants).items() if name[0] != "_"})
@@ -48,7 +48,7 @@ SSLZeroReturnError = _error("SSLZeroReturnError")
 
 def _needs_openssl(*_args: object, **_kwargs: object) -> NoReturn:
     """For a question that only OpenSSL could answer."""
-    raise OSError(errno.ENOTSUP, f"ssl here knows no certificates or ciphers. {NETWORK}")
+    raise OSError(errno.ENOTSUP, f"ssl here knows no certificates or ciphers. {no_network()}")
 
 
 def _for_a_connection(*_args: object, **_kwargs: object) -> None:
@@ -139,18 +139,25 @@ class _SSLContext:
             raise TypeError("cafile, capath and cadata cannot be all omitted")
         if cafile is not None:
             _expect_pem(cafile, "[X509: NO_CERTIFICATE_OR_CRL_FOUND] no certificate or crl found")
+        # `lending/trust.py` reads what has been loaded.
+        roots = (cafile and os.fspath(cafile), capath, bool(cadata))
+        self._settings["roots"] = {*self._settings.get("roots", ()), *roots}
+
+    def set_default_verify_paths(self) -> None:
+        self._settings["has_default_roots"] = True
 
     def load_cert_chain(self, certfile: Any, keyfile: Any = None, password: Any = None) -> None:
         del password
         for path in (certfile, keyfile or certfile):
             _expect_pem(path, "[SSL] PEM lib")
+        self._settings["has_certificate"] = True
 
     def load_dh_params(self, path: Any, /) -> None:
         _expect_pem(path, "[PEM: NO_START_LINE] no start line")
 
     _wrap_socket = _wrap_bio = refuse_network
     cert_store_stats = get_ca_certs = get_ciphers = get_groups = session_stats = _needs_openssl
-    _set_alpn_protocols = set_default_verify_paths = set_ecdh_curve = _for_a_connection
+    _set_alpn_protocols = set_ecdh_curve = _for_a_connection
     set_ciphers = set_ciphersuites = set_groups = _for_a_connection
     set_client_sigalgs = set_server_sigalgs = _for_a_connection
     set_psk_client_callback = set_psk_server_callback = _for_a_connection
