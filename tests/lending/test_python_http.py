@@ -279,6 +279,18 @@ assert isinstance(fails(urllib.error.URLError, lambda: urlopen(url), words).reas
     start("--allow-net", url).session().out(code, timeout=120)
 
 
+def test_a_body_that_follows_its_head_outlasts_its_cell(shared, run):
+    # The host reads less than this before it answers.
+    shared[1].routes["/medium"] = lambda it: it.reply(b"x" * 700_000)
+    # A busy machine may need longer than a cell allows for it.
+    run("""
+from cellkeep.lending import exchange
+usual, exchange._RESCUE_SECONDS = exchange._RESCUE_SECONDS, 60
+medium = urlopen(url + "/medium")
+""")
+    assert run("exchange._RESCUE_SECONDS = usual; print(len(medium.read()))") == "700000"
+
+
 def test_a_small_body_outlasts_its_cell_and_a_large_one_is_never_cut_silently(run):
     run("""
 small, large = urlopen(url + "/table.csv"), urlopen(url + "/large?mb=20")

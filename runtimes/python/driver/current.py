@@ -16,6 +16,9 @@ notices: list[str] = []
 file_syncs: list[Callable[[], None]] = []
 """Each makes some copies in memory equal to their files."""
 
+cell_endings: list[Callable[[], None]] = []
+"""Each is called when a cell's code has ended, while the host still serves it."""
+
 
 def sync_files() -> None:
     """Call it before something outside this interpreter may read files, and after it wrote any."""

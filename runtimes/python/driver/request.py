@@ -86,6 +86,8 @@ def _serve_python(request: dict[str, Any], completion: Completion) -> None:
             _send_figures(completion)
             if zstd_files.writers:
                 _attempt(zstd_files.end_cell, completion)
+            for ending in current.cell_endings:
+                _attempt(ending, completion)
             popen.end_cell()
             imports.report_edited()
             package.report_ignored_setting()

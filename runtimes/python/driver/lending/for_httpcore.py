@@ -172,7 +172,7 @@ async def _with_retries(
     call: Call, sleep: Callable[[float], Awaitable[None]], retries: int, service: str, *rest: Any
 ) -> Answer:
     """As httpcore's `retries`, which repeats only a request that could not connect."""
-    for attempt in range(retries if service == "http_request" else 0):
+    for attempt in range(retries if service in ("http_request", "http_open") else 0):
         try:
             return await call(service, *rest)
         except ServiceError as error:
