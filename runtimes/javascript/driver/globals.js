@@ -2,10 +2,8 @@
 
 import "./date/date.js";
 import "./errors/stack.js";
-import { unavailableFunction } from "./errors/codes.js";
 import { Intl } from "./intl/intl.js";
 import "./intl/methods.js";
-import { NO_NETWORK } from "./modules/absent.js";
 import { defineLazy, loadDriverFile, rememberGlobals } from "./modules/lazy.js";
 import { Buffer } from "./node/buffer.js";
 import { console } from "./node/console.js";
@@ -35,7 +33,8 @@ defineHidden(globalThis, {
   URL,
   URLSearchParams,
   console,
-  fetch: unavailableFunction("fetch", NO_NETWORK),
+  /** @param {unknown} input @param {unknown} [init] */
+  fetch: (input, init = undefined) => loadDriverFile("lent/fetch.js").fetch(input, init),
   global: globalThis,
   performance,
   process,

@@ -168,6 +168,11 @@ export function whenAnswered(id, callback) {
   submitted.set(id, bind(callback));
 }
 
+/** @param {number} id A call whose answer is no longer awaited. */
+export function forgetCall(id) {
+  submitted.delete(id);
+}
+
 /** @param {Promise<unknown>} promise @param {unknown} reason @param {boolean} handled */
 export function trackRejection(promise, reason, handled) {
   if (handled) rejections.delete(promise);

@@ -9,7 +9,7 @@ import { describeInterruption, describeUncaught, isOutOfMemory } from "./errors/
 import { host } from "./host.js";
 import * as loop from "./loop.js";
 import { loadModule, normalizeModule } from "./modules/esm.js";
-import { resetLazyFiles } from "./modules/lazy.js";
+import { resetLazyFiles, runLastSteps } from "./modules/lazy.js";
 import { runMain } from "./modules/program.js";
 import { beginRequest, takeNotices } from "./modules/registry.js";
 import { abandonChildren } from "./node/child/child.js";
@@ -125,6 +125,7 @@ const driver = {
     } catch (error) {
       fail(error);
     }
+    if (request.task === "cell" && !completion.out_of_memory) runLastSteps();
   },
 
   /**

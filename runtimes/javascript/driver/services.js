@@ -2,7 +2,7 @@
 // A service that fails throws an Error whose `code` names the cause.
 
 import { host } from "./host.js";
-import { whenAnswered } from "./loop.js";
+import { forgetCall, whenAnswered } from "./loop.js";
 
 /**
  * @typedef {object | string} Header An object, or its JSON. Its texts must be well formed.
@@ -16,6 +16,7 @@ export const NO_HEADER = "{}";
 
 // It counts on from cell to cell, so that no id is used twice.
 let lastId = 0;
+export const newCallId = () => ++lastId;
 
 /** @param {Header} header Without a prototype, it cannot inherit a `toJSON` from a cell. */
 const jsonOf = (header) =>
@@ -52,11 +53,11 @@ export const callForBytes = (service, header, body) =>
 /**
  * Starts a call that goes on while timers and other calls do. The cell waits for it.
  * @param {string} service @param {Header} header @param {Body} [body]
+ * @param {number} [id] From `newCallId`, for a call that may be cancelled.
  * @returns {Promise<Answer>}
  */
-export function submit(service, header, body) {
+export function submit(service, header, body, id = newCallId()) {
   return new Promise((resolve, reject) => {
-    const id = ++lastId;
     host.submit(service, jsonOf(header), body, id);
     whenAnswered(id, () => {
       try {
@@ -66,6 +67,12 @@ export function submit(service, header, body) {
       }
     });
   });
+}
+
+/** Abandons a submitted call, whose promise then never settles. @param {number} id */
+export function cancel(id) {
+  forgetCall(id);
+  host.cancel(id);
 }
 
 /** @param {number} length At most 1 MiB. */

@@ -60,9 +60,10 @@ const MODULES: &[&str] = &[
     "zlib",
 ];
 
-/// Node's other modules. They are never installed either, but are not offered, since little in them
-/// works without a network or threads.
+/// The other built-in modules. They are never installed either, but are not offered, since little in
+/// them works without threads or something that is lent.
 const OTHER_MODULES: &[&str] = &[
+    "cellkeep",
     "cluster",
     "dgram",
     "dns",

@@ -123,7 +123,7 @@ fn what_is_absent_or_unsupported_says_so_by_name() {
     for (code, words) in [
         ("require('cluster').fork()", "cluster.fork is not available"),
         ("import { get } from 'node:https'; get()", "no network"),
-        ("await fetch('data:,')", "fetch is not available"),
+        ("await fetch()", "fetch is not available"),
         ("require('crypto').generateKeyPairSync('rsa')", "only secret keys"),
         (
             "await crypto.subtle.generateKey({ name: 'Ed25519' }, true, ['sign'])",

@@ -123,11 +123,11 @@ export function unavailable(what, why) {
 /**
  * Stands in for a function or a class of Node's, so that using it fails by name.
  * @param {string} name
- * @param {string} [why]
+ * @param {string | (() => string)} [why]
  */
 export function unavailableFunction(name, why) {
   function absent() {
-    throw unavailable(name, why);
+    throw unavailable(name, typeof why === "function" ? why() : why);
   }
   return Object.defineProperty(absent, "name", { value: name.slice(name.lastIndexOf(".") + 1) });
 }
@@ -136,7 +136,7 @@ export function unavailableFunction(name, why) {
  * A stand-in for each of several functions or classes, by its name.
  * @param {string} owner The module or the class that has them.
  * @param {string} names Separated by white space.
- * @param {string} [why]
+ * @param {string | (() => string)} [why]
  * @returns {Record<string, any>}
  */
 export function unavailableFunctions(owner, names, why) {

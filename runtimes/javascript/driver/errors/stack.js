@@ -88,6 +88,15 @@ function setStack(target, value) {
   Reflect.defineProperty(target, "stack", changeable(value, false));
 }
 
+/**
+ * Points an error at the code that asked for some work, which the event loop's own stack cannot.
+ * @param {Error} caller One that was made when the work was asked for. @param {any} error
+ */
+export function withFramesOf(caller, error) {
+  if (Error.isError(error)) setStack(error, heading(error) + formatFrames(recordedFrames(caller)));
+  return error;
+}
+
 let isPreparing = false;
 afterEachCell(() => {
   if (isPreparing) isPreparing = false;

@@ -68,6 +68,7 @@ const ON_FIRST_USE = {
   _tls_wrap: from("node/network/internal.js", "tlsWrap"),
   async_hooks: from("node/async_hooks.js", "asyncHooks"),
 
+  cellkeep: from("lent/tools.js", "cellkeep"),
   cluster: from("node/cluster.js", "cluster"),
   constants: from("node/constants.js", "constants"),
   crypto: from("node/crypto/crypto.js", "crypto"),
@@ -115,7 +116,10 @@ const ON_FIRST_USE = {
 const modules = new Map();
 const names = new Set(["module", ...Object.keys(IN_IMAGE), ...Object.keys(ON_FIRST_USE)]);
 
-export const builtinModules = [...names].filter((name) => !name.startsWith("node:")).toSorted();
+/** Node's own. */
+export const builtinModules = [...names]
+  .filter((name) => !name.startsWith("node:") && name !== "cellkeep")
+  .toSorted();
 
 /** @param {string} name @param {any} exports */
 export function addBuiltin(name, exports) {

@@ -30,6 +30,8 @@ const failures = new Map();
 const unfinished = [];
 /** @type {(() => void)[]} */
 const resets = [];
+/** @type {(() => void)[]} */
+const lastSteps = [];
 
 /** @returns {Record<string, any>} The globals as they were before any cell, except the lazy ones. */
 export function originalGlobals() {
@@ -161,6 +163,19 @@ export function lazyFunctions(file, names) {
  */
 export function afterEachCell(reset) {
   resets.push(reset);
+}
+
+/**
+ * Has `step` run when a cell's own code has ended or thrown, while it can still call services. A
+ * cell that is stopped or exits skips it. It must call none of the user's code.
+ * @param {() => void} step
+ */
+export function beforeCellEnds(step) {
+  lastSteps.push(step);
+}
+
+export function runLastSteps() {
+  for (const step of lastSteps) step();
 }
 
 export function resetLazyFiles() {

@@ -1,7 +1,7 @@
 // The modules that serve Node's own tools: `inspector`, `repl`, `sea`, `trace_events` and `wasi`.
 
 import { codedError, unavailableFunctions } from "../errors/codes.js";
-import { NOT_V8, NO_NETWORK } from "../modules/absent.js";
+import { NOT_V8 } from "../modules/absent.js";
 import { builtinModules } from "../modules/builtins.js";
 import { inherit } from "../properties.js";
 import { console } from "./console.js";
@@ -21,7 +21,7 @@ export const inspector = {
   Network: unavailableFunctions(
     "inspector.Network",
     "loadingFailed loadingFinished requestWillBeSent responseReceived",
-    NO_NETWORK,
+    NOT_V8,
   ),
   Session,
   // These do what they do in Node while no debugger is attached.

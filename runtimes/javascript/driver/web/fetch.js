@@ -8,7 +8,7 @@ const { ReadableStream, TransformStream } = loadBuiltin("stream/web");
 const builtins = new Proxy({}, { get: (_, name) => loadBuiltin(String(name)) });
 
 /** @param {string} name */
-const load = (name) =>
+export const loadFetchFile = (name) =>
   loadVendored(`undici/lib/web/fetch/${name}.js`, builtins, {
     Blob,
     File,
@@ -16,8 +16,12 @@ const load = (name) =>
     TransformStream,
   });
 
-export const { FormData } = load("formdata");
-export const { Headers } = load("headers");
-export const { Response } = load("response");
+export const { FormData } = loadFetchFile("formdata");
+export const { Headers } = loadFetchFile("headers");
+export const { Response } = loadFetchFile("response");
 // This comes last, since it needs what the response's file says of bodies.
-export const { Request } = load("request");
+export const { Request } = loadFetchFile("request");
+
+// Undici cancels a body once its response is collected. Here that happens at once, so a body that
+// is held without its response would seem to be empty.
+loadFetchFile("body").streamRegistry.register = () => {};

@@ -1,7 +1,7 @@
 // `dns` and `dns/promises`.
 
 import { invalidValue, unavailableFunctions } from "../../errors/codes.js";
-import { NO_NETWORK } from "../../modules/absent.js";
+import { whyNoSockets } from "../../modules/absent.js";
 
 const QUERIES = `resolve resolve4 resolve6 resolveAny resolveCaa resolveCname resolveMx resolveNaptr
   resolveNs resolvePtr resolveSoa resolveSrv resolveTxt reverse`;
@@ -40,7 +40,7 @@ function createModule(name, refusing) {
 }
 
 /** @param {string} owner @param {string} names */
-const throwing = (owner, names) => unavailableFunctions(owner, names, NO_NETWORK);
+const throwing = (owner, names) => unavailableFunctions(owner, names, whyNoSockets);
 
 /** @param {string} owner @param {string} names */
 function rejecting(owner, names) {

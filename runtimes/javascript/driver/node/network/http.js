@@ -2,6 +2,7 @@
 
 import { inherit } from "../../properties.js";
 import { EventEmitter } from "../events.js";
+import { ClientRequest, clientFunctions } from "./http_client.js";
 import * as messages from "./http_messages.js";
 import { METHODS, STATUS_CODES } from "./http_names.js";
 import { needNetwork, net, serverClass } from "./net.js";
@@ -42,9 +43,10 @@ const Server = serverClass("http", "request", net.Server);
 
 /** @type {Record<string, any>} */
 export const http = {
-  ...needNetwork("http", "_connectionListener get request setMaxIdleHTTPParsers"),
+  ...needNetwork("http", "_connectionListener setMaxIdleHTTPParsers"),
+  ...clientFunctions("http"),
   Agent,
-  ClientRequest: messages.ClientRequest,
+  ClientRequest,
   IncomingMessage: messages.IncomingMessage,
   METHODS,
   OutgoingMessage: messages.OutgoingMessage,

@@ -137,6 +137,3 @@ inherit(ServerResponse, OutgoingMessage, {
   statusCode: 200,
   statusMessage: undefined,
 });
-
-export const { ClientRequest } = needNetwork("http", "ClientRequest");
-inherit(ClientRequest, OutgoingMessage);

@@ -6,14 +6,14 @@ import {
   unavailable,
   unavailableFunctions,
 } from "../../errors/codes.js";
-import { NO_NETWORK } from "../../modules/absent.js";
+import { whyNoSockets } from "../../modules/absent.js";
 import { inherit } from "../../properties.js";
 import { EventEmitter } from "../events.js";
 import { stream } from "../stream.js";
 import { BlockList, SocketAddress, isIP, isIPv4, isIPv6 } from "./address.js";
 
 /** @param {string} owner @param {string} names */
-export const needNetwork = (owner, names) => unavailableFunctions(owner, names, NO_NETWORK);
+export const needNetwork = (owner, names) => unavailableFunctions(owner, names, whyNoSockets);
 
 /** @this {unknown} */
 function returnThis() {
@@ -37,7 +37,7 @@ inherit(Socket, stream.Duplex, {
   _read() {},
   /** @param {unknown} _chunk @param {string} _encoding @param {(error: Error) => void} done */
   _write(_chunk, _encoding, done) {
-    done(unavailable("Writing to a net.Socket", NO_NETWORK));
+    done(unavailable("Writing to a net.Socket", whyNoSockets()));
   },
 });
 

@@ -2,6 +2,7 @@
 
 import { inherit } from "../../properties.js";
 import { GLOBAL_AGENT, http } from "./http.js";
+import { clientFunctions } from "./http_client.js";
 import { Socket, needNetwork, net, serverClass } from "./net.js";
 
 const TlsServer = serverClass("tls", "secureConnection", net.Server);
@@ -15,7 +16,7 @@ export const tls = {
   ),
   CLIENT_RENEG_LIMIT: 3,
   CLIENT_RENEG_WINDOW: 600,
-  // There is no TLS, so it has no ciphers and trusts no one.
+  // Only the host speaks TLS, so here there are no ciphers and no roots.
   DEFAULT_CIPHERS: "",
   getCiphers: () => [],
   rootCertificates: Object.freeze([]),
@@ -40,7 +41,7 @@ inherit(Agent, http.Agent);
 const Server = serverClass("https", "request", TlsServer);
 
 export const https = {
-  ...needNetwork("https", "get request"),
+  ...clientFunctions("https"),
   Agent,
   Server,
   /** @param {unknown[]} args */

@@ -2,7 +2,6 @@
 
 import { illegalConstructor, unavailableFunctions } from "../../errors/codes.js";
 import { now, timeSpent } from "../../loop.js";
-import { NO_NETWORK } from "../../modules/absent.js";
 import { lazyFunctions } from "../../modules/lazy.js";
 import { tagClasses } from "../../properties.js";
 import { EventTarget } from "../../web/events.js";
@@ -69,7 +68,11 @@ Object.assign(
     `clearMarks clearMeasures clearResourceTimings getEntries getEntriesByName getEntriesByType mark
     measure timerify`,
   ),
-  unavailableFunctions("performance", "markResourceTiming setResourceTimingBufferSize", NO_NETWORK),
+  unavailableFunctions(
+    "performance",
+    "markResourceTiming setResourceTimingBufferSize",
+    "requests are not timed",
+  ),
 );
 
 /** @type {Performance} */

@@ -87,6 +87,15 @@ for (const [name, fields] of Object.entries(SHOWN)) {
   defineHidden(standard[name].prototype, { toJSON: () => ({}) });
 }
 
+/**
+ * Leaves all but the newest of a stream's reads unanswered for good.
+ * @param {any} stream
+ */
+export function forgetEarlierReads(stream) {
+  const reads = stream._reader?._readRequests ?? stream._reader?._readIntoRequests;
+  while (reads?.length > 1) reads.shift();
+}
+
 /** @type {WeakMap<object, Promise<void>>} */
 const endings = new WeakMap();
 
