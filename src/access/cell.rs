@@ -68,6 +68,10 @@ impl CellAccess {
         &self.access.variables
     }
 
+    pub(crate) fn has_tools_or_origins(&self) -> bool {
+        !(self.access.tools.server_names().is_empty() && self.access.web.origins().is_empty())
+    }
+
     pub(crate) fn services(self: &Arc<Self>) -> Vec<Service> {
         let own: &[(&str, Serve)] = &[("access", describe)];
         let all = own.iter().chain(tools::SERVICES).chain(web::SERVICES);

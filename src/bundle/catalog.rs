@@ -22,6 +22,8 @@ const RETRY_AFTER: Duration = Duration::from_secs(3);
 /// A bundle that interpreters can start from.
 pub(crate) struct Loaded {
     pub(crate) id: BundleId,
+    /// The version of what passes between its driver and the adapter.
+    pub(crate) protocol: u32,
     pub(crate) description: Description,
     pub(crate) program: Arc<Program>,
     pub(crate) libraries: Vec<Mount>,
@@ -175,6 +177,7 @@ impl Runtimes {
         let program = Arc::new(Program::new(self.engine.clone(), module, launch, image)?);
         Ok(Loaded {
             id,
+            protocol: manifest.protocol,
             description: manifest.description.unwrap_or_else(|| runtime.describe_protocol_1()),
             program,
             libraries: manifest::mount_libraries(&folder, &manifest.libraries)?,

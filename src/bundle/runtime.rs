@@ -1,5 +1,6 @@
 //! What an interpreter must provide to be a runtime, and what passes between host and driver.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -90,6 +91,27 @@ pub(crate) trait Runtime: Sync {
 
     /// Serves one request. An error is a trap, and the guest is not used again.
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion>;
+
+    /// Brings the interpreter's environment in line with the operator's `variables`: sets those that
+    /// differ from what it was last given, and takes back those that are gone. It does so for every
+    /// protocol, leaves no other trace, and is quick if nothing differs. A failure has an exit code.
+    fn give_variables(
+        &self,
+        _guest: &mut Guest<'_>,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Completion> {
+        Ok(Completion { exit_code: (!variables.is_empty()).into(), ..Completion::default() })
+    }
+
+    /// The variables that have an effect on today's driver, and none on one of `protocol`.
+    fn ignored_variables(&self, _protocol: u32) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether `language` can use lent tools and origins today, and cannot on a driver of `protocol`.
+    fn predates_lending(&self, _language: &str, _protocol: u32) -> bool {
+        false
+    }
 }
 
 /// The interpreter in one bundle. A session keeps its bundle when a pin moves, so code that serves

@@ -30,6 +30,7 @@ pub(super) struct Config {
     pub(super) mounts: Vec<MountSpec>,
     pub(super) allow_install: bool,
     pub(super) portable_memory: bool,
+    #[serde(deserialize_with = "Variables::read_table")]
     pub(super) env: BTreeMap<String, String>,
     pub(super) servers: BTreeMap<String, ServerEntry>,
     pub(super) network: Network,

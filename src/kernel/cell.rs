@@ -4,12 +4,20 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::variables::{Given, note_old_driver};
 use super::{CellReport, Environment, JobContext};
-use crate::bundle::Request;
+use crate::bundle::{Loaded, Request};
 use crate::process::Family;
 use crate::sandbox::{CellContext, Ended, Interpreter, Streams};
 use crate::store::random_hex;
 use crate::workspace::{FdTable, Files};
+
+/// An interpreter that is ready for a job.
+pub(super) struct Ready<'a> {
+    pub(super) interpreter: &'a mut Interpreter,
+    pub(super) bundle: &'a Loaded,
+    pub(super) given: &'a mut Given,
+}
 
 /// A job that has run, with the files that it was given.
 pub(super) struct FinishedCell {
@@ -25,12 +33,13 @@ pub(super) struct FinishedCell {
 /// If it is not, the cell's result cannot be trusted, and the interpreter counts as ended.
 pub(super) fn run_cell(
     environment: &Environment,
-    interpreter: &mut Interpreter,
-    JobContext { job, stop, installer, .. }: JobContext<'_>,
+    Ready { interpreter, bundle, given }: Ready<'_>,
+    context: JobContext<'_>,
     files: Files,
     seed: Option<String>,
     is_undisturbed: impl FnOnce() -> bool,
 ) -> FinishedCell {
+    let JobContext { job, stop, installer, .. } = context;
     let streams =
         Streams::new(job.stdin.clone().into(), job.progress.output.clone(), job.figure_limit)
             .with_console(job.console.clone());
@@ -42,13 +51,17 @@ pub(super) fn run_cell(
     stop.allow(job.timeout);
     let (ending, cell) = interpreter.run(cell, |guest| {
         processes.open(guest, job.language.name)?;
-        job.runtime.handle(guest, &request)
+        let notices = given.update(guest, context)?;
+        let mut completion = job.runtime.handle(guest, &request)?;
+        completion.notices.splice(..0, notices);
+        Ok(completion)
     });
     processes.finish();
     let ending = if is_undisturbed() { ending } else { Err(Ended::Undermined) };
     let survived = ending.is_ok();
     let peak_memory = interpreter.memory().len() as u64;
-    let report = CellReport::new(job, ending, &cell, started.elapsed(), peak_memory);
+    let mut report = CellReport::new(job, ending, &cell, started.elapsed(), peak_memory);
+    note_old_driver(job, bundle, &mut report);
     FinishedCell { report, files: cell.fds, survived }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cell::{FinishedCell, new_seed, run_cell};
+use super::cell::{FinishedCell, Ready, new_seed, run_cell};
+use super::variables::Given;
 use super::{Execution, Job, JobContext, Result, Spares, UnavailableRuntime};
 use crate::bundle::{BundleId, Description, Loaded, Runtimes, Unavailable};
 use crate::language::Language;
@@ -121,8 +122,9 @@ impl Environment {
         let mut interpreter = self.start_interpreter(bundle, None)?;
         let open_files = bundle.open_files.clone();
         let files = self.attach_files(context.workspace, bundle, ONCE, open_files, Undone::Unknown);
+        let ready = Ready { interpreter: &mut interpreter, bundle, given: &mut Given::Nothing };
         let FinishedCell { report, files, .. } =
-            run_cell(self, &mut interpreter, context, files, Some(new_seed()?), || true);
+            run_cell(self, ready, context, files, Some(new_seed()?), || true);
         Ok(Execution::new(report, files.abandon()))
     }
 

@@ -7,7 +7,7 @@
 use std::io;
 use std::sync::{Arc, Weak};
 
-use super::cell::{FinishedCell, new_seed, run_cell};
+use super::cell::{FinishedCell, Ready, new_seed, run_cell};
 use super::compaction::{CompactedKernel, CompactionPolicy};
 use super::live::{LiveInterpreter, free_space, last_state};
 use super::{Environment, Execution, JobContext, KernelError, KernelKey, KernelPool, Result};
@@ -104,10 +104,13 @@ impl Kernel {
         let undone = if lost_cells > 0 { Undone::Unknown } else { Undone::No };
         let files =
             environment.attach_files(workspace, &live.bundle, language, live.open_files, undone);
+        let ready = Ready {
+            interpreter: &mut live.interpreter,
+            bundle: &live.bundle,
+            given: &mut live.given,
+        };
         let FinishedCell { report, files, survived } =
-            run_cell(environment, &mut live.interpreter, context, files, seed, || {
-                log.is_undisturbed()
-            });
+            run_cell(environment, ready, context, files, seed, || log.is_undisturbed());
         let activity;
         (live.open_files, activity) = files.detach();
         environment.flush_written(workspace, &activity);

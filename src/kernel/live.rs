@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::variables::Given;
 use super::{Environment, JobContext, Result};
 use crate::bundle::Loaded;
 use crate::sandbox::{BLOCK, Changes, Interpreter, PAGE};
@@ -15,6 +16,7 @@ pub(super) struct LiveInterpreter {
     pub(super) open_files: OpenFiles,
     /// Whether its random numbers have been reseeded since the image.
     pub(super) seeded: bool,
+    pub(super) given: Given,
     /// Whether it is ahead of its log, and so must stay in memory.
     pub(super) unsaved: bool,
 }
@@ -29,7 +31,8 @@ impl LiveInterpreter {
         let bundle = environment.load_bundle(job, Some(log.bundle()), stop)?;
         let interpreter = environment.start_interpreter(&bundle, log.stored())?;
         let State { open_files, seeded, .. } = last_state(log, &bundle);
-        Ok(Self { bundle, interpreter, open_files, seeded, unsaved: false })
+        let given = if seeded { Given::Unknown } else { Given::Nothing };
+        Ok(Self { bundle, interpreter, open_files, seeded, given, unsaved: false })
     }
 
     /// Whether the files that it was mapped from are still as they were.

@@ -14,6 +14,7 @@ mod live;
 mod pool;
 mod report;
 mod spares;
+mod variables;
 
 pub(crate) use environment::{Environment, SetupWait};
 pub(crate) use error::{KernelError, UnavailableRuntime};

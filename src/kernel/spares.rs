@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::cell::{new_seed, run_cell};
+use super::cell::{Ready, new_seed, run_cell};
+use super::variables::Given;
 use super::{Environment, Job, JobContext, Progress, Result};
 use crate::bundle::{Loaded, Runtime, Task};
 use crate::language::{Language, REHEARSAL};
@@ -194,7 +195,8 @@ impl Environment {
         let (alone, open_files) = (self.with_only_mounts(Vec::new()), bundle.open_files.clone());
         let files = alone.attach_files(workspace, bundle, "spare", open_files, Undone::No);
         let context = JobContext { job, workspace, stop: &Arc::default(), installer: None };
-        let cell = run_cell(&alone, &mut spare, context, files, Some(new_seed()?), || true);
+        let ready = Ready { interpreter: &mut spare, bundle, given: &mut Given::Nothing };
+        let cell = run_cell(&alone, ready, context, files, Some(new_seed()?), || true);
         // Its taker starts from the image's open files.
         let has_same_files = cell.files.detach().0 == bundle.open_files;
         Ok((cell.survived && cell.report.is_ok() && has_same_files).then_some(spare))

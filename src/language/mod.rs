@@ -10,6 +10,7 @@ mod ruby;
 #[cfg(test)]
 pub(crate) mod tally;
 pub(crate) mod toolbox;
+mod variables;
 
 use crate::bundle::Runtime;
 

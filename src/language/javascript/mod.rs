@@ -12,6 +12,9 @@ mod patch;
 mod quickjs;
 mod reserve;
 mod speed;
+mod variables;
+
+use std::collections::BTreeMap;
 
 use wasmtime::{Result, format_err};
 
@@ -135,7 +138,7 @@ impl Runtime for JavaScript {
     }
 
     fn protocol(&self) -> u32 {
-        2
+        3
     }
 
     fn describe(&self) -> Description {
@@ -179,6 +182,22 @@ impl Runtime for JavaScript {
         door::open(guest, Services::standard())?;
         let js = &mut QuickJs::start(guest)?;
         load_driver(js).map_err(|fault| js.explain(fault))
+    }
+
+    fn give_variables(
+        &self,
+        guest: &mut Guest<'_>,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Completion> {
+        variables::give(guest, variables)
+    }
+
+    fn ignored_variables(&self, protocol: u32) -> &'static [&'static str] {
+        if protocol == 1 { &["NODE_PATH", "TZ"] } else { &[] }
+    }
+
+    fn predates_lending(&self, _: &str, protocol: u32) -> bool {
+        protocol < 3
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {

@@ -212,7 +212,7 @@ impl<'g, 'a> QuickJs<'g, 'a> {
         })
     }
 
-    fn get(&mut self, object: Handle, name: &str) -> JsResult<Handle> {
+    pub(super) fn get(&mut self, object: Handle, name: &str) -> JsResult<Handle> {
         self.lend(name.as_bytes(), |js, name, _| js.make("qjs_get_prop_string", (object.0, name)))
     }
 

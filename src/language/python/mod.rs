@@ -16,8 +16,10 @@ mod patches;
 mod protocol_1;
 mod room;
 mod speed;
+mod variables;
 mod wheels;
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 
 use wasmtime::error::Context;
@@ -56,7 +58,7 @@ impl Runtime for Python {
     }
 
     fn protocol(&self) -> u32 {
-        2
+        3
     }
 
     fn describe(&self) -> Description {
@@ -151,12 +153,26 @@ impl Runtime for Python {
         allocator::after_request(guest)
     }
 
+    fn give_variables(
+        &self,
+        guest: &mut Guest<'_>,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Completion> {
+        variables::give(guest, variables)
+    }
+
+    fn ignored_variables(&self, protocol: u32) -> &'static [&'static str] {
+        if protocol == 1 { &["TZ"] } else { &[] }
+    }
+
+    fn predates_lending(&self, language: &str, protocol: u32) -> bool {
+        language == PYTHON.name && protocol < 3
+    }
+
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
         guest.scratch::<Exchange>()?.request = serde_json::to_vec(request)?;
         room::before_request(guest)?;
-        let name = give(guest, ENTRY.to_bytes_with_nul())?;
-        let entry: u32 = guest.call("PySys_GetObject", name)?;
-        guest.call::<u32, ()>("free", name)?;
+        let entry = find_in_sys(guest, ENTRY)?;
         ensure!(entry != 0, "the cell before removed the driver");
         // What it returns is `None`, which is immortal and so needs no release.
         if guest.call::<u32, u32>("PyObject_CallNoArgs", entry)? == 0 {
@@ -172,6 +188,14 @@ impl Runtime for Python {
         room::after_request(guest)?;
         Ok(completion)
     }
+}
+
+/// The address of the object that `sys` has under `name`, or zero.
+fn find_in_sys(guest: &mut Guest<'_>, name: &CStr) -> Result<u32> {
+    let name = give(guest, name.to_bytes_with_nul())?;
+    let found = guest.call("PySys_GetObject", name)?;
+    guest.call::<u32, ()>("free", name)?;
+    Ok(found)
 }
 
 /// Links the file `name` of `runtimes/python/linked/` into the module.

@@ -8,6 +8,9 @@ mod libc;
 mod signals;
 mod time_zone;
 mod unwinding;
+mod variables;
+
+use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use wasm_encoder::MemArg;
@@ -158,6 +161,23 @@ impl Runtime for Ruby {
             start(guest, &format!("RubyVM::InstructionSequence.compile({source}, {path}).eval"))?;
         }
         start(guest, "Cellkeep.boot")
+    }
+
+    fn give_variables(
+        &self,
+        guest: &mut Guest<'_>,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Completion> {
+        variables::give(guest, variables)
+    }
+
+    fn ignored_variables(&self, protocol: u32) -> &'static [&'static str] {
+        if protocol == 1 { &["TZ"] } else { &[] }
+    }
+
+    fn predates_lending(&self, _: &str, protocol: u32) -> bool {
+        // Ruby reaches them by starting the toolbox's commands.
+        protocol == 1
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {

@@ -9,10 +9,11 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
 use wasmtime::{Caller, Linker, Result, ensure, format_err};
 
+use crate::bundle::Completion;
 use crate::bundle::runtime::LARGEST_COMPLETION;
-use crate::bundle::{Completion, Request};
 use crate::sandbox::{Guest, Host};
 use crate::services::door::Span;
 use crate::services::{self, Answer, ServiceError, frames};
@@ -42,7 +43,7 @@ struct Exchange {
     completion: Option<Completion>,
 }
 
-pub(super) fn exchange(guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {
+pub(super) fn exchange(guest: &mut Guest<'_>, request: &impl Serialize) -> Result<Completion> {
     let length = offer(guest, serde_json::to_vec(request)?)?;
     guest.call::<u32, ()>("cellkeep_handle", length)?;
     let completion = guest.scratch::<Exchange>()?.completion.take();

@@ -5,6 +5,9 @@
 
 mod channel;
 
+use std::collections::BTreeMap;
+
+use serde_json::json;
 use wasmtime::Result;
 
 pub(crate) use channel::Fork;
@@ -101,7 +104,7 @@ impl Runtime for Module {
     }
 
     fn protocol(&self) -> u32 {
-        2
+        3
     }
 
     fn describe(&self) -> Description {
@@ -132,6 +135,19 @@ impl Runtime for Module {
     fn boot(&self, guest: &mut Guest<'_>) -> Result<()> {
         door::open(guest, Services::standard())?;
         if self.is_shell() { guest.call("_start", ()) } else { Ok(()) }
+    }
+
+    fn give_variables(
+        &self,
+        guest: &mut Guest<'_>,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<Completion> {
+        /// What a shell of protocol 2 answers, which so has never been given any.
+        const UNKNOWN_TASK: i32 = 2;
+        let request = json!({ "task": "give_variables", "variables": variables });
+        let completion = channel::exchange(guest, &request)?;
+        let needs_nothing = completion.exit_code == UNKNOWN_TASK && variables.is_empty();
+        Ok(if needs_nothing { Completion::default() } else { completion })
     }
 
     fn handle(&self, guest: &mut Guest<'_>, request: &Request<'_>) -> Result<Completion> {

@@ -8,6 +8,7 @@ use brush_core::port::{Result, Script};
 use shell_support::descriptors::{self, Scope};
 use shell_support::{bytes, jobs, signals};
 
+use crate::given::Given;
 use crate::inspect::{self, Variable};
 use crate::{Completion, Request, Shell, Task, environment, program};
 
@@ -18,6 +19,7 @@ const STREAMS: [(i32, &str, char); 3] = [(0, "input", '<'), (1, "output", '>'), 
 
 pub struct Session {
     pub shell: Shell,
+    pub given: Given,
     /// What the shell had before any cell, which is not the user's.
     initial: Vec<Variable>,
 }
@@ -28,12 +30,13 @@ impl Session {
         let entry = |(name, value)| OsString::from_iter([name, "=".into(), value]);
         environment::inherit(&mut shell, &Vec::from_iter(std::env::vars_os().map(entry)))?;
         let _ = shell.parse_next(&mut Script::new(WARMING, 1));
-        Ok(Self { initial: inspect::describe(&shell), shell })
+        Ok(Self { initial: inspect::describe(&shell), shell, given: Given::default() })
     }
 
     pub fn inspect(&self) -> Vec<Variable> {
         let mut variables = inspect::describe(&self.shell);
         variables.retain(|variable| !self.initial.contains(variable));
+        variables.retain(|variable| !self.given.is_untouched(&self.shell, &variable.name));
         variables
     }
 

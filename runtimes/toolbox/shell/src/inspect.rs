@@ -13,7 +13,7 @@ const AUTOMATIC: [&str; 8] =
 
 #[derive(PartialEq, Serialize)]
 pub struct Variable {
-    name: String,
+    pub name: String,
     #[serde(rename = "type")]
     kind: &'static str,
     summary: String,

@@ -6,9 +6,11 @@
 mod builtins;
 mod cell;
 mod environment;
+mod given;
 mod inspect;
 mod program;
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use posix::host;
@@ -38,6 +40,8 @@ struct Request {
     path: String,
     #[serde(default)]
     args: Vec<String>,
+    #[serde(default)]
+    variables: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +49,7 @@ struct Request {
 enum Task {
     Cell,
     File,
+    GiveVariables,
     Inspect,
     Program,
 }
@@ -89,6 +94,7 @@ fn serve(session: &mut Session, request: &Request) -> Completion {
     }
     match request.task {
         Task::Cell | Task::File => session.run(request),
+        Task::GiveVariables => session.given.update(&mut session.shell, &request.variables),
         Task::Inspect => Completion { variables: session.inspect(), ..Completion::default() },
         Task::Program => {
             Completion { exit_code: program::run(&mut session.shell), ..Completion::default() }
