@@ -4,9 +4,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 
 use super::{Error, Result, Session, folders};
+use crate::access::tools::{Function, Tools};
+use crate::access::web::Web;
+use crate::access::{Access, Variables};
 use crate::kernel::SetupWait;
 use crate::language::Language;
 use crate::session::{self, Caller, Keeper, Limits, SessionError, Settings, quoted};
@@ -45,6 +50,7 @@ pub struct Builder {
     runtimes: Option<PathBuf>,
     mounts: Vec<MountRequest>,
     limits: Vec<(String, u64)>,
+    functions: Vec<Function>,
 }
 
 /// A mount as it was asked for, before it is checked.
@@ -85,6 +91,41 @@ impl Builder {
         self
     }
 
+    /// Lets all code call `function` as a tool. The name has two parts: code calls `shop.price` as
+    /// `tools.shop.price`, and `tools.search` finds it by its name, description and arguments.
+    ///
+    /// The arguments arrive as a struct with named fields, as a map, or as `()` if there are none.
+    /// An error or a panic is raised in the code as a `ToolError`. Calls may overlap, each on a
+    /// thread that may block. A cell that is stopped does not wait for its calls, which run on.
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize)]
+    /// struct Item {
+    ///     sku: String,
+    /// }
+    ///
+    /// # let state = tempfile::tempdir()?;
+    /// let notebook = cellkeep::Notebook::builder()
+    /// #   .state(state.path())
+    ///     .function("shop.price", "An item's price in cents.", |item: Item| match &*item.sku {
+    ///         "tea" => Ok(250),
+    ///         other => Err(format!("we do not sell {other}")),
+    ///     })
+    ///     .open()?;
+    /// let cell = "from cellkeep import tools; 2 * tools.shop.price(sku='tea')";
+    /// assert_eq!(notebook.start_session()?.run("python", cell)?.result.as_deref(), Some("500"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn function<A: DeserializeOwned, R: Serialize, E: fmt::Display>(
+        mut self,
+        name: &str,
+        description: &str,
+        function: impl Fn(A) -> std::result::Result<R, E> + Send + Sync + 'static,
+    ) -> Self {
+        self.functions.push(Function::new(name, description, function));
+        self
+    }
+
     /// Opens the state folder, and makes it if need be.
     pub fn open(self) -> Result<Notebook> {
         let mut limits = Limits::default();
@@ -96,7 +137,10 @@ impl Builder {
             .mounts
             .into_iter()
             .map(|MountRequest { host, guest, writable }| MountSpec::new(host, &guest, writable));
-        let settings = Settings { limits, ..Settings::new(state, runtimes) };
+        let tools =
+            Tools::of_functions(&self.functions, limits.access()).map_err(Error::invalid)?;
+        let access = Access::new(tools, Web::default(), Variables::default(), limits.access());
+        let settings = Settings { limits, access: access.into(), ..Settings::new(state, runtimes) };
         let mounted = specs
             .collect::<std::result::Result<Vec<_>, _>>()
             .and_then(|specs| settings.with_mounts(&specs, &[]));

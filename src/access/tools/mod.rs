@@ -1,43 +1,118 @@
 //! Other MCP servers, and the functions of a program that embeds cellkeep.
+//!
+//! `docs/lending-tools.md` is the operator's reference.
+
+mod arguments;
+mod catalog;
+mod client;
+mod entry;
+mod error;
+mod function;
+mod help;
+mod host_file;
+mod names;
+mod output;
+mod policy;
+mod search;
+mod server;
+mod services;
+mod shape;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use catalog::Catalog;
+use client::Lifetime;
+pub(crate) use entry::ServerEntry;
+use error::{Result, ToolError};
+pub(crate) use function::Function;
+use function::Functions;
+pub(crate) use host_file::read_servers;
+use server::Server;
+pub(super) use services::SERVICES;
 
-use super::cell::Serve;
 use super::{AccessLimits, SettingError};
 
-pub(super) const SERVICES: &[(&str, Serve)] = &[];
-
-/// One `[servers.NAME]` table.
-#[derive(Debug, Clone, Deserialize)]
-pub(crate) struct ServerEntry {}
-
-impl ServerEntry {
-    /// Takes its relative paths from the folder of the file that it was written in.
-    pub(crate) fn anchor(&mut self, _folder: &Path) {}
-}
-
-/// Reads the file of `--servers`.
-pub(crate) fn read_servers(_file: &Path) -> Result<BTreeMap<String, ServerEntry>, SettingError> {
-    Ok(BTreeMap::new())
-}
+/// Longer than any server is given to end.
+const CLOSE_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub(crate) struct Tools {}
+pub(crate) struct Tools {
+    sources: BTreeMap<String, Source>,
+    lifetime: Lifetime,
+}
+
+/// What code knows as one server.
+enum Source {
+    Server(Arc<Server>),
+    Functions(Functions),
+}
 
 impl Tools {
     pub(crate) fn new(
-        _servers: &BTreeMap<String, ServerEntry>,
-        _limits: AccessLimits,
-    ) -> Result<Self, SettingError> {
-        Ok(Self {})
+        servers: &BTreeMap<String, ServerEntry>,
+        limits: AccessLimits,
+    ) -> std::result::Result<Self, SettingError> {
+        let mut tools = Self::default();
+        for (name, entry) in servers {
+            let checked = names::check(name).and_then(|()| Ok((entry.policy()?, entry.target()?)));
+            let (policy, target) = checked
+                .map_err(|cause| SettingError(format!("the server {name:?} is wrong: {cause}")))?;
+            let server = Server::new(name, target, policy, limits, tools.lifetime.clone());
+            tools.sources.insert(name.clone(), Source::Server(Arc::new(server)));
+        }
+        Ok(tools)
+    }
+
+    pub(crate) fn of_functions(
+        functions: &[Function],
+        limits: AccessLimits,
+    ) -> std::result::Result<Self, SettingError> {
+        let groups = Functions::group(functions, limits)?.into_iter();
+        let sources = groups.map(|(name, group)| (name, Source::Functions(group))).collect();
+        Ok(Self { sources, lifetime: Lifetime::default() })
     }
 
     pub(crate) fn server_names(&self) -> Vec<&str> {
-        Vec::new()
+        self.sources.keys().map(String::as_str).collect()
     }
 
-    pub(super) async fn close(&self) {}
+    pub(super) async fn close(&self) {
+        let Lifetime { closing, tasks } = &self.lifetime;
+        closing.cancel();
+        tasks.close();
+        let _ = tokio::time::timeout(CLOSE_TIME, tasks.wait()).await;
+    }
+
+    fn source(&self, wanted: &str) -> Result<&Source> {
+        let names = self.sources.keys().map(String::as_str);
+        let found = names::find(wanted, names.clone()).and_then(|name| self.sources.get(name));
+        found.ok_or_else(|| {
+            let cause = match names::nearest(wanted, names) {
+                Some(nearest) => format!("The servers are: {nearest}"),
+                None => "The operator has lent none".into(),
+            };
+            ToolError::NoSuchTool(format!("there is no server {wanted:.100}. {cause}"))
+        })
+    }
+}
+
+impl Source {
+    /// Its tools as they are now. With `since`, a list that was asked for earlier will not do.
+    async fn catalog(&self, since: Option<Instant>) -> Result<Arc<Catalog>> {
+        match self {
+            Self::Server(server) => Ok(server.listing(since).await?.catalog.clone()),
+            Self::Functions(functions) => Ok(functions.catalog.clone()),
+        }
+    }
+
+    async fn tool(&self, wanted: &str) -> Result<Arc<catalog::Tool>> {
+        let asked = Instant::now();
+        match self.catalog(None).await?.tool(wanted) {
+            // Not every server tells when its list changes.
+            Err(ToolError::NoSuchTool(_)) => self.catalog(Some(asked)).await?.tool(wanted),
+            found => found,
+        }
+    }
 }
