@@ -14,6 +14,23 @@ from stored import KILLED, MARKER, NAME, Stored, store
 
 each_language = pytest.mark.parametrize("language", NOTEBOOKS)
 
+# For each language: a cell that prints three environment variables, and one that sets the second.
+ENVIRONMENT = {
+    "python3": (
+        "import os; print(*(os.environ.get(n, 'unset') for n in ('REGION', 'STAGE', 'HOME')))",
+        "os.environ['STAGE'] = 'mine'",
+    ),
+    "node": (
+        "console.log(['REGION', 'STAGE', 'HOME'].map((n) => process.env[n] ?? 'unset').join(' '))",
+        "process.env.STAGE = 'mine'",
+    ),
+    "ruby": (
+        "puts %w[REGION STAGE HOME].map { |n| ENV.fetch(n, 'unset') }.join(' ')",
+        "ENV['STAGE'] = 'mine'",
+    ),
+}
+FAILING = {"python3": "raise KeyError", "node": "throw new Error('no')", "ruby": "raise 'no'"}
+
 
 @pytest.fixture(scope="module")
 def old(release: Installation, scratch: Path, variables: dict[str, str]) -> Iterator[Cellkeep]:
@@ -143,6 +160,71 @@ def test_an_open_transaction_can_be_committed(restored: Session) -> None:
     )
     restored.call("session_write_file", path="count.py", content=count)
     assert restored.call("session_run", entry_file="count.py")["stdout"] == "(1,)\n"
+
+
+def on_new_server(server: Server, session: Session) -> Session:
+    return Session(server, session.language, session.id)
+
+
+@pytest.mark.parametrize("language", ENVIRONMENT)
+def test_an_old_session_gets_the_variables_that_are_given_now(
+    new: Cellkeep, restored: Session, language: str
+) -> None:
+    show, change = ENVIRONMENT[language]
+    for flags, before, after in [
+        (["--env", "REGION=north", "--env", "STAGE=1"], "north 1 /tmp", "north mine /tmp"),
+        (["--env", "REGION=a 'b' $c", "--env", "STAGE=1"], "a 'b' $c mine /tmp", None),
+        (["--env", "STAGE=2", "--env", "HOME=/workspace"], "unset 2 /workspace", None),
+        ([], "unset unset /tmp", None),
+    ]:
+        with new.serve(*flags) as server:
+            session = on_new_server(server, restored)
+            reply = session.run(show)
+            assert (reply["stdout"], reply["stderr"]) == (f"{before}\n", "")
+            assert "new session" not in reply.get("notice", "")
+            if after:
+                session.out(change)
+                assert session.out(show) == after
+    assert_takes_step(restored, 2)
+
+
+@pytest.mark.parametrize("language", FAILING)
+def test_an_old_session_shows_no_trace_of_being_given_variables(
+    new: Cellkeep, restored: Session, language: str
+) -> None:
+    twin = restored.sibling("session_fork")
+    plain = twin.run(FAILING[language])
+    with new.serve("--env", "REGION=north") as server:
+        session = on_new_server(server, restored)
+        reply = session.run(FAILING[language])
+        names = [variable["name"] for variable in session.call("session_inspect")["variables"]]
+    assert "<cell " in plain["stderr"] and reply["stderr"] == plain["stderr"]
+    assert names == [variable["name"] for variable in twin.call("session_inspect")["variables"]]
+
+
+@each_language
+def test_an_old_session_says_that_it_cannot_follow_tz(
+    new: Cellkeep, restored: Session, language: str
+) -> None:
+    with new.serve("--env", "TZ=Asia/Tokyo") as server:
+        session = on_new_server(server, restored)
+        for number in 2, 3:
+            reply = session.run(NOTEBOOKS[language].step)
+            assert reply["stdout"].strip() == NOTEBOOKS[language].expected(number)
+            assert "cannot follow TZ=Asia/Tokyo, so local time is UTC" in reply["notice"]
+            assert "could not all be set" not in reply["notice"]
+
+
+@pytest.mark.parametrize("language", FAILING)
+def test_an_old_session_that_fails_is_told_that_it_cannot_use_what_is_lent(
+    new: Cellkeep, restored: Session, language: str
+) -> None:
+    advice = "cannot call the lent tools or make web requests. Start a new session"
+    assert advice not in restored.run(FAILING[language]).get("notice", "")
+    with new.serve("--allow-net", "http://127.0.0.1:1") as server:
+        session = on_new_server(server, restored)
+        assert advice in session.run(FAILING[language])["notice"]
+        assert advice not in session.run("0").get("notice", "")
 
 
 @pytest.mark.parametrize("language", host_calls.EXTENSIONS)
