@@ -34,6 +34,8 @@ impl Approver for Approval {
 
 /// The most of a call that a person is asked to read, in characters.
 const LONGEST_SHOWN: usize = 4000;
+/// The most bytes that JSON can spend on one character.
+const LONGEST_ESCAPE: usize = 12;
 /// Writing needs this many spaces or combining marks in a row. More could push text out of sight,
 /// or draw over it.
 const LONGEST_RUN: usize = 2;
@@ -47,9 +49,11 @@ impl Question {
     /// Describes the call to a person. No one is asked to agree to what they cannot see, so a call
     /// that is too long to show gets its answer here.
     pub(crate) fn describe(&self) -> Result<String, Approval> {
-        let fits = |text: &str| text.chars().nth(LONGEST_SHOWN).is_none();
-        let arguments = fits(&self.arguments).then(|| visible(&self.arguments));
-        let arguments = arguments.filter(|shown| fits(shown)).ok_or_else(|| {
+        let arguments = Some(&self.arguments)
+            .filter(|json| json.len() <= LONGEST_SHOWN * LONGEST_ESCAPE)
+            .map(|json| visible(&plainly(json).unwrap_or_else(|| json.clone())))
+            .filter(|shown| shown.chars().count() <= LONGEST_SHOWN);
+        let arguments = arguments.ok_or_else(|| {
             Approval::Unasked(format!(
                 "its arguments are longer than the {LONGEST_SHOWN} characters that a question can show; pass less in one call"
             ))
@@ -59,6 +63,20 @@ impl Question {
             "The code wants to call this tool with these arguments:\n\n    {}\n    {arguments}",
             self.name()
         ))
+    }
+}
+
+/// The same JSON without needless escapes or spaces, with which code could disguise a word. Only
+/// strings are parsed, so no number is rounded and no repeated key is lost.
+fn plainly(json: &str) -> Option<String> {
+    let (mut plain, mut rest) = (String::new(), json);
+    loop {
+        let (between, quoted) = rest.split_at(rest.find('"').unwrap_or(rest.len()));
+        plain.extend(between.split_ascii_whitespace());
+        let mut strings = serde_json::Deserializer::from_str(quoted).into_iter::<String>();
+        let Some(text) = strings.next() else { return Some(plain) };
+        plain += &serde_json::to_string(&text.ok()?).ok()?;
+        rest = quoted.get(strings.byte_offset()..)?;
     }
 }
 

@@ -178,6 +178,16 @@ def test_arguments_cannot_hide_or_move_text(stdio):
     stdio.reply(call)
 
 
+def test_escapes_cannot_disguise_a_word(stdio):
+    call = stdio.cell(
+        r"""tools shop.refund '{ "order" : 1, "\u0061ll": "\"\u0079es\" " }'""", language="bash"
+    )
+    question = stdio.question()
+    stdio.send(id=question["id"], result={"action": "decline"})
+    stdio.reply(call)
+    assert shown_arguments(question) == r'{"order":1,"all":"\"yes\" "}'
+
+
 @pytest.mark.parametrize("note", ["'x' * 5000", "'\\u202e' * 1000"])
 def test_a_call_too_long_to_show_is_refused(stdio, note):
     before = stdio.refunds()
