@@ -15,6 +15,8 @@ pub(super) enum ToolError {
     Refused { tool: String, cause: String },
     #[error("the server {server} is unavailable: {cause}. No call was sent")]
     Unavailable { server: String, cause: String },
+    #[error("{tool} was sent, but its server turned it away: {cause}")]
+    Rejected { tool: String, cause: String },
     #[error("{tool} gave no answer: {cause}. The call was sent and may have taken effect")]
     Unanswered { tool: String, cause: String },
     #[error("{tool} failed: {}", super::help::clipped(.cause, LONGEST_CAUSE))]
@@ -32,7 +34,9 @@ impl From<ToolError> for ServiceError {
         let code = match error {
             ToolError::NoSuchTool(_) => "ERR_NO_SUCH_TOOL",
             ToolError::Refused { .. } => "ERR_TOOL_REFUSED",
-            ToolError::Unavailable { .. } | ToolError::Unanswered { .. } => "ERR_TOOL_UNAVAILABLE",
+            ToolError::Unavailable { .. }
+            | ToolError::Rejected { .. }
+            | ToolError::Unanswered { .. } => "ERR_TOOL_UNAVAILABLE",
             ToolError::Failed { .. } => "ERR_TOOL_FAILED",
             ToolError::TooLarge { .. } => "ERR_RESULT_TOO_LARGE",
         };

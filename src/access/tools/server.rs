@@ -209,6 +209,7 @@ impl Server {
         let response = listing.connection.call(&tool.name, arguments, tool.has_header_arguments);
         response.await.map_err(|failure| match failure {
             Failure::NotSent(cause) => self.unavailable(&cause),
+            Failure::Rejected(cause) => ToolError::Rejected { tool: tool.full_name(), cause },
             Failure::Unanswered(cause) => ToolError::Unanswered {
                 tool: tool.full_name(),
                 cause: self.peer.target.redacted(&cause),

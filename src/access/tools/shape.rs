@@ -9,6 +9,8 @@ use serde::de::{
 };
 use serde_json::{Map, Value, json};
 
+use crate::sandbox::catch_panic;
+
 /// A type may hold itself.
 const DEEPEST: usize = 6;
 
@@ -48,7 +50,8 @@ impl Shape {
     fn at<T: DeserializeOwned>(path: &[Step]) -> Self {
         let mut expected = Expected::Whole(Self::Any);
         if path.len() <= DEEPEST {
-            let _ = T::deserialize(Probe { path, expected: &mut expected });
+            // A hand-written `Deserialize` may unwrap the probe's failure.
+            let _ = catch_panic(|| T::deserialize(Probe { path, expected: &mut expected }).is_ok());
         }
         let below = |step| Self::at::<T>(&[path, &[step]].concat());
         match expected {

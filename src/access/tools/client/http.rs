@@ -54,6 +54,8 @@ pub(super) fn transport(
     wire: Arc<Wire>,
 ) -> Result<StreamableHttpClientTransport<Client>, String> {
     let builder = client_builder().pool_idle_timeout(IDLE_TIME).connect_timeout(CONNECT_TIME);
+    // A proxy would take the address for its own.
+    let builder = if endpoint.is_on_this_machine() { builder.no_proxy() } else { builder };
     let http =
         builder.build().map_err(|error| format!("HTTP cannot be set up: {}", cause(error)))?;
     let mut headers = endpoint.headers.clone();
@@ -123,7 +125,7 @@ impl Shared {
         let session = session.and_then(|value| value.to_str().ok()).map(String::from);
         if status == StatusCode::NOT_FOUND && has_session {
             let cause = "it has forgotten its session with cellkeep. The next call opens another";
-            return Err(Failure::NotSent(cause.into()));
+            return Err(Failure::Rejected(cause.into()));
         }
         if status == StatusCode::ACCEPTED {
             return Ok(StreamableHttpPostResponse::Accepted);
@@ -233,7 +235,10 @@ fn refusal(status: StatusCode) -> Failure {
         _ => "",
     };
     let cause = format!("it answered HTTP {status}{hint}");
-    if status.is_client_error() { Failure::NotSent(cause) } else { Failure::Unanswered(cause) }
+    match status.as_u16() {
+        307 | 308 | 401 | 403..=405 | 413 | 429 => Failure::Rejected(cause),
+        _ => Failure::Unanswered(cause),
+    }
 }
 
 fn failure(error: reqwest::Error) -> Failure {

@@ -45,6 +45,9 @@ pub(crate) struct Lifetime {
 pub(crate) enum Failure {
     #[error("{0}")]
     NotSent(String),
+    /// It was sent, and the server says that it did not act on it.
+    #[error("{0}")]
+    Rejected(String),
     #[error("{0}")]
     Unanswered(String),
     #[error("its answer is over the operator's limit tool_result_mb")]
