@@ -14,6 +14,7 @@ mod editing;
 mod file_calls;
 mod file_names;
 mod files;
+mod functions;
 mod history;
 mod host_errors;
 mod hosts;
