@@ -64,7 +64,7 @@ fn javascript_advises_an_install_only_where_one_can_help() {
         &[
             ("require('sharp')", "Use Pillow"),
             ("import 'puppeteer/lib/a.js'", "puppeteer needs a browser"),
-            ("require('axios')", "needs the network"),
+            ("require('pg')", "needs the network"),
             ("require('@my/thing/nothing')", "@my/thing is installed"),
             ("require('fs/nothing')", "fs is built in"),
             ("require('helper')", "'./helper'"),
