@@ -1,7 +1,7 @@
 //! The services for HTTP, as `docs/lending-services.md` defines them.
 //!
 //! A call holds a permit only while it waits for the network, so responses that are left unread
-//! cannot stall a cell. Its timeout starts when it has that permit.
+//! cannot stall a cell. A request's timeout starts when it has that permit.
 
 use std::time::Duration;
 
@@ -107,6 +107,7 @@ fn read(cell: &CellAccess, call: &mut Call<'_>) -> Result<Answer> {
     let Continuing { id, timeout, offset } = call.header()?;
     let exchange = cell.exchanges.get(&id)?;
     let Stage::Receiving(download) = &exchange.stage else { return Err(wrong_stage()) };
+    let limit = Limit::start(timeout, "ETIMEDOUT")?;
     download.widen(call)?;
     loop {
         // Only the guest knows whether it collected the last answer or cancelled it.
@@ -123,18 +124,16 @@ fn read(cell: &CellAccess, call: &mut Call<'_>) -> Result<Answer> {
             let header = Answer::header(&json!({ "done": piece.is_last }))?;
             return Ok(Answer { body: piece.bytes, ..header });
         }
+        // The body arrives with or without a permit, so this timeout does not wait for one.
         let waiting = async {
             let _permit = tokio::select! {
                 permit = cell.permit() => permit?,
                 () = download.news() => return Ok(()),
             };
-            let news = async {
-                download.news().await;
-                Ok(())
-            };
-            Limit::start(timeout, "ETIMEDOUT")?.on(&download.peer, news).await
+            download.news().await;
+            Ok(())
         };
-        cell.wait(call.meter(), exchange.run(waiting))?;
+        cell.wait(call.meter(), exchange.run(limit.on(&download.peer, waiting)))?;
     }
 }
 
