@@ -6,6 +6,9 @@ module Cellkeep
     NO_THREADS = 'Threads are not available in this sandbox, and Timeout needs one. Call the ' \
                  "block directly or use a Fiber; the call's `timeout` bounds a cell."
     NO_NETWORK = 'The network is not available in this sandbox. Write the data into the workspace.'
+    USE_CURL = 'Ruby has no sockets in this sandbox. Run `curl -sS URL` in backticks, which ' \
+               'reaches the origins that the operator allows.'
+    USE_TOOLS = 'Run `tools` in backticks for the tools that the operator lends.'
     NO_GEMS = 'Only the standard library is here; gems cannot be installed. A Ruby file in the ' \
               'workspace loads with require_relative.'
 
@@ -29,9 +32,17 @@ module Cellkeep
       # @return [String, nil] a sentence for the reply
       def advice(error)
         case error
-        when LoadError then error.path == 'socket' ? NO_NETWORK : NO_GEMS
+        when LoadError then error.path == 'socket' ? without_sockets : NO_GEMS
         when NotImplementedError then NO_THREADS if error.backtrace&.first&.match?(/Thread|Ractor/)
         end
+      end
+
+      private
+
+      # @return [String] what to use in place of a socket
+      def without_sockets
+        origins, servers = Services.call('access', {}).header.values_at('origins', 'servers')
+        [origins.empty? ? NO_NETWORK : USE_CURL, (USE_TOOLS unless servers.empty?)].compact.join(' ')
       end
     end
   end

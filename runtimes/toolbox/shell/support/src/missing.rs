@@ -2,10 +2,12 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 pub const NATIVE_PROGRAM: &str = "cannot execute binary file: this sandbox runs no native programs";
 
-const NEED_NETWORK: &str = "apk apt apt-get brew conda curl dig dnf ftp gh host mamba nc ncat nslookup \
-    ping rsync scp ssh telnet wget yum";
+const NEED_NETWORK: &str = "apk apt apt-get brew conda dig dnf ftp gh host mamba nc ncat nslookup \
+    ping rsync scp ssh telnet yum";
 const NEED_HOST: &str = "c++ cargo cc clang cmake docker dpkg g++ gcc git go java kubectl make perl \
     rustc service su sudo systemctl";
 
@@ -28,12 +30,25 @@ fn alternative(name: &str) -> Option<String> {
     })
 }
 
+/// What follows "this sandbox has".
+pub fn network() -> &'static str {
+    let access = posix::host::call::<Value>("access", &Value::Null, &[]);
+    if access.is_ok_and(|(access, _)| access["origins"].get(0).is_some()) {
+        "only curl and wget for the network, to the origins that the operator allows"
+    } else {
+        "no network"
+    }
+}
+
 /// The lines that follow "command not found". With `lists`, they name every command.
 pub fn advice(name: &str, lists: bool) -> String {
     let is_in = |names: &str| names.split(' ').any(|known| known == name);
     let mut advice = String::new();
     if is_in(NEED_NETWORK) || is_in(NEED_HOST) {
-        advice += "This sandbox has no network, and cannot run or install the host's programs.\n";
+        advice += &format!(
+            "This sandbox has {}, and cannot run or install the host's programs.\n",
+            network()
+        );
     }
     if let Some(instead) = alternative(name) {
         advice += &format!("This sandbox cannot run {name}. {instead}\n");

@@ -7,7 +7,7 @@ use brush_parser::ast::{
     IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, RedirectList, Word,
 };
 use shell_support::descriptors::{self, Descriptor, Number};
-use shell_support::{block_on, bytes, reason};
+use shell_support::{block_on, bytes, missing, reason};
 
 use super::{Result, check_stop, fail};
 use crate::{ExecutionParameters, Shell, ShellExtensions, expansion};
@@ -118,7 +118,7 @@ impl<SE: ShellExtensions> Shell<SE> {
             let absent = || failure(path, &io::Error::from_raw_os_error(posix::host::ENOENT));
             return descriptors::get(number).ok_or_else(absent);
         } else if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
-            return Err(fail(1, format!("{path}: this sandbox has no network")));
+            return Err(fail(1, format!("{path}: this sandbox has {}", missing::network())));
         }
         let (file, mut options) = (self.absolute_path(path), File::options());
         let protects = self.options.disallow_overwriting_regular_files_via_output_redirection;
