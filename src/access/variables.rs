@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jiff::tz::{self, TimeZone};
+use jiff::tz::{self, TimeZone, TimeZoneDatabase};
 use serde::{Deserialize, Deserializer};
 
 use super::SettingError;
@@ -135,7 +135,9 @@ fn is_portable(name: &str) -> bool {
 
 /// The languages agree only on a zone's exact name. JavaScript takes most else for UTC, as Node does.
 fn objection_to_zone(value: &str) -> Option<String> {
-    let zone = tz::db().get(value.trim().trim_start_matches(':')).ok();
+    let wanted = value.trim().trim_start_matches(':');
+    // Guests use both databases. The system's also has files that are no zone, such as `localtime`.
+    let zone = tz::db().get(wanted).and(TimeZoneDatabase::bundled().get(wanted)).ok();
     match zone.as_ref().and_then(TimeZone::iana_name) {
         Some(name) if name == value => None,
         Some(name) => Some(format!("write {value:?} as {name:?}")),
