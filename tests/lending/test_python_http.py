@@ -7,6 +7,7 @@ import threading
 import pytest
 from harness import Cellkeep
 from sites import Site
+from wires import NO_PROXIES, SecureSite, allowing, make_certificates
 
 START = """
 import asyncio, hashlib, http.client, io, json, os, ssl, urllib.error, urllib.request
@@ -75,8 +76,7 @@ def shared(tmp_path_factory):
             "not_tls": site.url.replace("http:", "https:"),
             "closed": f"http://127.0.0.1:{closed.getsockname()[1]}",
         }
-        flags = [word for origin in names.values() for word in ("--allow-net", origin)]
-        server = Cellkeep(tmp_path_factory.mktemp("state"), flags, {})
+        server = Cellkeep(tmp_path_factory.mktemp("state"), allowing(*names.values()), NO_PROXIES)
         try:
             session = server.session()
             session.out(f"{START}\nglobals().update({names}, TABLE={TABLE!r})", timeout=120)
@@ -253,30 +253,38 @@ for words, call in [
     ("uds", lambda: httpx.Client(transport=httpx.HTTPTransport(uds="socket")).get(url)),
 ]:
     fails(Exception, call, words)
+patient = requests.Session()
+retries = urllib3.Retry(9, backoff_factor=100)
+patient.mount("https://", requests.adapters.HTTPAdapter(max_retries=retries))
 for target in (url, not_tls):
-    fails(requests.ConnectionError, lambda: requests.get(target, proxies=proxies), "A proxy")
+    fails(requests.ConnectionError, lambda: patient.get(target, proxies=proxies), "A proxy")
     fails(httpx.ConnectError, lambda: httpx.get(target, proxy=closed), "A proxy")
     fails(urllib.error.URLError, lambda: proxied.open(target), "A proxy")
 """)
     assert reply["ok"] and "requests" not in reply, reply
 
 
-def test_a_failure_of_tls_says_that_the_host_always_verifies(start, site):
-    # It answers a handshake in plain text.
-    def answer_plainly(connection, _address):
-        connection.recv(65536)
-        connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
-
-    site.finish_request = answer_plainly
-    url = site.url.replace("http:", "https:")
-    code = f"""{START}
-url, words = {url!r}, "always verifies"
-fails(requests.exceptions.SSLError, lambda: requests.get(url), words)
-fails(requests.exceptions.SSLError, lambda: requests.get(url, verify=False), words)
-fails(httpx.ConnectError, lambda: httpx.get(url, timeout=60), words)
-assert isinstance(fails(urllib.error.URLError, lambda: urlopen(url), words).reason, ssl.SSLError)
+def test_the_host_verifies_a_certificate_whatever_code_asks(start, tmp_path):
+    make_certificates(tmp_path)
+    with SecureSite(tmp_path) as site:
+        # The certificate is for the name alone.
+        misnamed = site.url.replace("localhost", "127.0.0.1")
+        roots = {"SSL_CERT_FILE": str(tmp_path / "roots/ca.pem")}
+        server = start(*allowing(site.url, misnamed), env=NO_PROXIES | roots)
+        code = f"""{START}
+import certifi
+good, bad, words = {site.url + "/table.csv"!r}, {misnamed!r}, "always verifies"
+assert requests.get(good).ok and requests.get(good, verify=certifi.where()).ok
+assert httpx.get(good, timeout=60).is_success and len(pd.read_csv(good)) == 2
+for verify in (True, False):
+    fails(requests.exceptions.SSLError, lambda: requests.get(bad, verify=verify), words)
+    fails(httpx.ConnectError, lambda: httpx.get(bad, verify=verify, timeout=60), words)
+careless = ssl._create_unverified_context()
+error = fails(urllib.error.URLError, lambda: urlopen(bad, context=careless), words)
+assert isinstance(error.reason, ssl.SSLCertVerificationError)
 """
-    start("--allow-net", url).session().out(code, timeout=120)
+        server.session().out(code, timeout=120)
+        assert len(site.seen) == 4
 
 
 def test_a_body_that_follows_its_head_outlasts_its_cell(shared, run):

@@ -93,6 +93,7 @@ assert pickle.loads(pickle.dumps(failure(tools.shop.erase))).code == "ERR_TOOL_R
         said = session.error(code)
         assert said.count("File ") == 1, said
         assert "cellkeep.ToolError: " in said and "out of order" in said
+    assert "call_async" in session.error("await tools.shop.echo()")
     assert "shop" in session.error("tools.shpo.orders()").splitlines()[-1]
 
 
@@ -186,7 +187,7 @@ assert "n" in tools.shop.orders.describe()["input_schema"]["properties"]
     assert "my-reports" in usage and "call_async" in usage
     for code in ("help(tools.shop.orders)", "tools.shop.orders?"):
         assert "How many" in session.out(code)
-    assert "no-such-command" in session.out("help(tools.absent)")
+    assert "unavailable" in session.out("help(tools.absent)")
 
 
 def test_with_nothing_lent_there_is_nothing_to_find(start):

@@ -22,9 +22,20 @@ def on(error: BaseException) -> str:
         text = f"This sandbox has no {error.filename}. Its commands are those in /usr/bin."
         if instead := alternatives.COMMANDS.get(str(error.filename)):
             text += f" {instead}"
+    elif _is_awaited_result(error):
+        text = (
+            "If that is a tool's result, the call has been made. Leave out `await`, or write "
+            "`await tools.SERVER.TOOL.call_async(...)`."
+        )
     else:
         text = shipped.advice_on(error)
     return text and text + "\n"
+
+
+def _is_awaited_result(error: BaseException) -> bool:
+    if type(error) is not TypeError or f"{__package__}.lending.tools" not in sys.modules:
+        return False
+    return str(error) in (f"'{kind}' object can't be awaited" for kind in ("dict", "list", "str"))
 
 
 def _is_in_stand_in(name: str | None) -> bool:

@@ -62,6 +62,9 @@ def _translate(connection: Any, error: ServiceError) -> Exception:
 
 
 def _retry_unless_refused(increment: Function, retry: Any, *args: Any, **kwargs: Any) -> Any:
-    if getattr(kwargs.get("error"), "_is_final", False) and retry.total is not False:
+    error = kwargs.get("error")
+    # urllib3 wraps the refusal of a proxy.
+    error = getattr(error, "original_error", error)
+    if getattr(error, "_is_final", False) and retry.total is not False:
         retry = retry.new(total=0)
     return increment(retry, *args, **kwargs)
