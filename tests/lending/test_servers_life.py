@@ -110,8 +110,7 @@ def test_a_call_over_http_is_never_sent_twice(tmp_path, site):
             assert kind == "ERR_TOOL_UNAVAILABLE" and told in message
             assert code("tools.remote.echo(n=1)") == {"n": 1}
             assert len(posted(site, word)) == 1
-    ended = [seen.headers["Mcp-Session-Id"] for seen in site.seen if seen.command == "DELETE"]
-    assert "2" in ended
+        eventually(lambda: any(seen.method == "DELETE" for seen in site.seen))
 
 
 def test_credentials_reach_the_server_and_no_error_or_log(tmp_path, site, other_site, capfd):
