@@ -103,6 +103,7 @@ def test_the_host_frames_the_body(guest, api, method, body, headers, length):
         {"headers": [("X: 1\r\nY", "1")]},
         {"headers": [("", "1")]},
         {"headers": [("X", "x" * 300_000)]},
+        {"headers": [("X", "")] * 1001},
         {"headers": [("Content-Length", "1")], "body": b"abc"},
         {"headers": [("Content-Length", "3"), ("Content-Length", "0")], "body": b"abc"},
         {"headers": [("Transfer-Encoding", "gzip, chunked")]},

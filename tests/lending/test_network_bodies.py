@@ -3,6 +3,7 @@
 import hashlib
 import random
 import threading
+import time
 
 import pytest
 from sites import Site
@@ -140,11 +141,15 @@ len(await asyncio.gather(*calls))"""
 
 
 def test_small_bodies_that_are_left_unread_can_all_be_read(guest, api):
-    api.routes["/medium"] = lambda it: it.reply(b"x" * 150_000)
+    def after_the_head():
+        time.sleep(0.02)
+        yield b"x" * 100_000
+
+    api.routes["/medium"] = lambda it: it.reply_in_pieces(after_the_head())
     code = f"""
 begun = [begin('{api.url}/medium') for _ in range({MOST_CONNECTED} * 2)]
 list({{len(first + rest(head['id'])) for head, first in begun}})"""
-    assert guest.value(code, timeout=120) == [150_000]
+    assert guest.value(code, timeout=120) == [100_000]
 
 
 def test_the_oldest_unread_response_makes_way(guest, wire):

@@ -15,7 +15,7 @@ use super::failures::Peer;
 use super::secrets::Watch;
 use crate::services::{Call, Meter, Result, ServiceError};
 
-/// How far a body is read ahead at first, and then once the guest has asked for more of it.
+/// How far a body is read ahead at first, and once the guest is reading a large one.
 const FIRST_AHEAD: usize = 128 << 10;
 const LATER_AHEAD: usize = 1 << 20;
 /// What is counted for a byte read ahead, which covers the connection's own buffers.
@@ -96,6 +96,10 @@ impl Buffer {
         self.bytes.len() >= self.ahead
     }
 
+    fn is_too_narrow(&self) -> bool {
+        self.end.is_none() && self.is_full() && self.ahead < LATER_AHEAD
+    }
+
     fn has_news(&self) -> bool {
         !self.bytes.is_empty() || self.end.is_some()
     }
@@ -132,9 +136,9 @@ impl Download {
         self.buffer.borrow().end.is_none()
     }
 
-    /// Reads further ahead from now on.
+    /// Reads further ahead from now on, if the body comes faster than the guest takes it.
     pub(super) fn widen(&self, call: &mut Call<'_>) -> Result<()> {
-        if self.is_connected() && self.buffer.borrow().ahead < LATER_AHEAD {
+        if self.buffer.borrow().is_too_narrow() {
             let room = call.take_lasting(LATER_AHEAD as u64 * ROOM_FOR_A_BYTE)?;
             self.buffer.send_modify(|buffer| {
                 (buffer.ahead, buffer.room.while_arriving) = (LATER_AHEAD, Some(room));

@@ -23,7 +23,8 @@ pub(super) const HOST_HEADERS: &[&str] = &[
 ];
 /// One opens a tunnel, and the others ask for the request back, secrets and all.
 const REFUSED_METHODS: &[&str] = &["CONNECT", "TRACE", "TRACK"];
-/// More than any server takes.
+/// Both are more than any server takes.
+const MOST_HEADERS: usize = 1000;
 const LARGEST_HEADERS: usize = 256 << 10;
 
 pub(super) struct Request {
@@ -121,8 +122,11 @@ fn add_given(
     length: Option<u64>,
 ) -> Result<bool> {
     let size: usize = given.iter().map(|(name, value)| name.len() + value.len() + 4).sum();
-    if size > LARGEST_HEADERS {
-        return Err(invalid(format!("the headers are over {} KiB", LARGEST_HEADERS >> 10)));
+    if size > LARGEST_HEADERS || given.len() > MOST_HEADERS {
+        let kib = LARGEST_HEADERS >> 10;
+        return Err(invalid(format!(
+            "a request may have {MOST_HEADERS} headers, of {kib} KiB in all"
+        )));
     }
     let mut has_length = false;
     for (name, value) in given {
