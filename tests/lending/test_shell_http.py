@@ -79,6 +79,11 @@ def test_what_cannot_be_told_decoded_or_repeated_is_named(bash, api):
     assert "--mirror" in bash.error("wget --mirror $U")
 
 
+def test_a_backslash_in_a_path_is_not_a_slash(bash, api):
+    bash.out(r"curl -s $U'/a\b'")
+    assert api.seen[-1].path == "/a%5Cb"
+
+
 def test_a_token_from_a_file_saved_on_windows_is_sent_clean(bash):
     script = """printf 'abc\\r\\n' >token; curl -s -H "X-Key: $(cat token)" $U/echo"""
     assert json.loads(bash.out(script))["headers"]["x-key"] == "abc"

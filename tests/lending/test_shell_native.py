@@ -93,6 +93,7 @@ c -L --max-redirs 2 $U/loop -w '%{http_code} %{num_redirects}'; c -L --max-redir
 c -L "$U/redirect?to=table.csv%3Fa%20b" -w '%{http_code}'
 c -b 'a=1; b=2' $U/ok; c -b absent $U/ok
 c -c jar $U/login; cat jar; c -b jar $U/ok $U/deep/er; c -b jar -b x=1 $U/ok
+c -c jar $U/login; c -b jar -H 'Cookie: z=1' $U/ok
 c -L -b '' $U/login; c -L $U/login
 c -D head $U/login; c -b head $U/ok
 c -c jar $U/login; c -b jar -c - $U/logout
@@ -109,7 +110,7 @@ c "$U/ok?filter[name]=x"
 c "$U/ok?{a"; c "$U/ok?a]"; c "$U/ok?{}"; c "$U/ok?{a{b}}"
 c -g "$U/ok?filter[name]={x}"; c "$U/ok?a\[0\]=1"
 c -o /dev/null -w '%{http_code} %{response_code} %{content_type} %{size_download}\n' $U/table.csv
-c -w '%{method} %{scheme} %{remote_port}' $U/ok
+c -w '%{METHOD} %{scheme} %{remote_port}' $U/ok
 c -w '%{url} %{url_effective} %{num_redirects} [%{redirect_url}] %{http_version}\t%%|%x|\q|%{' \
   -L "$U/redirect?to=/ok"
 c -w '%{redirect_url} %header{Location} %{num_headers} %{size_header} %{size_upload}' \
@@ -133,6 +134,7 @@ printf 'n,ci' >ranged; wget -qc $U/ranged; cat ranged
 """
 COOKIES = ["id=1", "deep=2; Path=/deep; HttpOnly", "far=3; Expires=Fri, 01-Jan-2100 00:00:00 GMT"]
 COOKIES += ["old=4; Expires=Thu, 01 Jan 1970 00:00:00 GMT", "foreign=5; Domain=example.com"]
+COOKIES += ["older=6; Expires=Sat Jan  1 00:00:00 2000"]
 
 
 def encoded(body, encoding):

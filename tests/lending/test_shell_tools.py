@@ -61,7 +61,7 @@ def test_a_result_is_json_or_text_and_the_reply_counts_the_calls(bash):
     assert (reply["stdout"], reply["tool_calls"]) == (f"{2**40 + 19999}\n", {"shop.orders": 1})
     assert bash.run("tools call shop.greet name='Zoë \"Z\"'")["stdout"] == 'Hello, Zoë "Z"\n'
     assert bash.out("tools call shop.picture | jq -r '.[1].mimeType'") == "image/png"
-    assert bash.out("tools call shop.get_sum a=9007199254740993 b=2") == '{"sum":9007199254740995}'
+    assert json.loads(bash.out(f"tools call shop.get_sum a={2**53 + 1} b=2")) == {"sum": 2**53 + 3}
 
 
 @pytest.mark.parametrize(

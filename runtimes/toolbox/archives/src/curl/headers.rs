@@ -21,12 +21,17 @@ pub struct Hop<'a> {
 }
 
 pub fn for_hop(options: &Options, mut hop: Hop<'_>) -> Vec<Header> {
+    let from_jar = hop.cookies.join("; ");
     let mut given: Vec<_> = options.headers.iter().filter_map(|line| parse(line)).collect();
     if hop.is_trusted {
         hop.cookies.extend(options.cookies.iter().cloned());
     } else {
         let is_private = |name| ["authorization", "cookie", "host"].iter().any(|it| is(name, it));
         given.retain(|(name, _)| !is_private(name));
+    }
+    // A `Cookie` header takes the place of `-b NAME=VALUE`, but not of the jar.
+    if !from_jar.is_empty() && given.iter().any(|(name, _)| is(name, "cookie")) {
+        given.insert(0, ("Cookie", Some(&from_jar)));
     }
     let is_json = options.body_kind == BodyKind::Json;
     let content_type = match &options.body_kind {

@@ -33,12 +33,12 @@ impl Facts<'_> {
         while let Some(letter) = rest.chars().next() {
             let enclosed = |start: &str| rest.strip_prefix(start)?.split_once('}');
             let (text, left) = if let Some((name, left)) = enclosed("%{") {
-                match name {
+                match name.to_ascii_lowercase().as_str() {
                     "onerror" if self.failure.is_none() => return,
                     "onerror" => {}
                     "stdout" => out = Standard::new(1),
                     "stderr" => out = Standard::new(2),
-                    _ => console::written(out.write_all(self.variable(name).as_bytes())),
+                    name => console::written(out.write_all(self.variable(name).as_bytes())),
                 }
                 (String::new(), left)
             } else if let Some((name, left)) = enclosed("%header{") {

@@ -246,7 +246,12 @@ pub fn parse_date(text: &str) -> Option<i64> {
     let date = text.split_once(',').map_or(text, |(_, date)| date).trim();
     let parse = |date: &str| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok();
     let date = date.replace("UTC", "GMT");
-    Some(parse(&date).or_else(|| parse(&date.replacen('-', " ", 2)))?.as_second())
+    let as_in_c = || {
+        let time =
+            jiff::civil::DateTime::strptime("%b %e %T %Y", date.get("Mon ".len()..)?).ok()?;
+        jiff::tz::Offset::UTC.to_timestamp(time).ok()
+    };
+    Some(parse(&date).or_else(|| parse(&date.replacen('-', " ", 2))).or_else(as_in_c)?.as_second())
 }
 
 pub fn now() -> i64 {

@@ -31,6 +31,9 @@ impl Url {
         let is_scheme = |start: &str| {
             start.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
         };
+        // The parser would take a backslash for a slash.
+        let (path, query) = text.split_at(text.find('?').unwrap_or(text.len()));
+        let text = &(path.replace('\\', "%5C") + query);
         match text.split_once(":/") {
             Some((start, _)) if is_scheme(start) => Self::parse(text, None),
             // The parser would take the path's first part for the host.
