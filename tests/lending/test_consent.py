@@ -180,7 +180,8 @@ def test_arguments_cannot_hide_or_move_text(stdio):
 
 def test_escapes_cannot_disguise_a_word(stdio):
     call = stdio.cell(
-        r"""tools shop.refund '{ "order" : 1, "\u0061ll": "\"\u0079es\" " }'""", language="bash"
+        r"""tools call shop.refund '{ "order" : 1, "\u0061ll": "\"\u0079es\" " }'""",
+        language="bash",
     )
     question = stdio.question()
     stdio.send(id=question["id"], result={"action": "decline"})

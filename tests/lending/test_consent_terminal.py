@@ -71,11 +71,13 @@ def test_what_was_typed_earlier_is_the_codes_input_and_no_answer(tmp_path):
 def test_code_cannot_print_over_the_question(tmp_path):
     code = f"""{IMPORT}import asyncio
 print('\\x1b[8m', end='', flush=True)
-call = asyncio.ensure_future(tools.shop.refund.call_async(order=1))
-while not call.done():
-    print('noise', flush=True)
-    await asyncio.sleep(0.001)
-print('got', call.result())"""
+async def main():
+    call = asyncio.ensure_future(tools.shop.refund.call_async(order=1))
+    while not call.done():
+        print('noise', flush=True)
+        await asyncio.sleep(0.001)
+    print('got', call.result())
+asyncio.run(main())"""
     with terminal(tmp_path, "run", "-c", code) as person:
         assert "\x1b[0m" in person.expect("cellkeep: The code wants").split("\x1b[8m")[1]
         person.expect(PROMPT)
