@@ -60,7 +60,8 @@ impl Settings {
         }
     }
 
-    /// Opens the operator's mounts. None may overlap our two folders, or a path in `protected`.
+    /// Opens the operator's mounts. None may overlap our two folders, or a path in `protected`,
+    /// and none may let code change a lent server.
     pub(crate) fn with_mounts(
         self,
         specs: &[MountSpec],
@@ -68,6 +69,9 @@ impl Settings {
     ) -> Result<Self, MountError> {
         let own = [("state folder", &*self.state), ("runtime folder", &*self.runtimes)];
         let mounts = Mount::open_all(specs, &[&own[..], protected].concat())?;
+        for (server, path) in self.access.tools.program_sources() {
+            specs.iter().try_for_each(|spec| spec.keep_from_program(server, &path))?;
+        }
         Ok(Self { mounts, ..self })
     }
 }

@@ -43,6 +43,11 @@ pub(crate) enum MountProblem {
     OverlapsProtected { name: String, path: PathBuf },
     #[error("it overlaps the mount at {0}")]
     OverlapsMount(GuestPath),
+    #[error(
+        "code could change what the server {server:?} runs on this machine, through {}; mount it read-only, or move that",
+        path.display()
+    )]
+    HoldsProgram { server: String, path: PathBuf },
 }
 
 /// An open host folder, and where the guest sees it.
@@ -148,6 +153,17 @@ pub(crate) struct MountSpec {
 }
 
 impl MountSpec {
+    /// Refuses a mount through which code could change `path`, which a lent server is run from.
+    pub(crate) fn keep_from_program(&self, server: &str, path: &Path) -> Result<(), MountError> {
+        let host = real_path(&self.host);
+        let holds = |real: &PathBuf| lies_in(real, &host);
+        if self.writable && [real_path(path), real_place(path)].iter().any(holds) {
+            let problem = MountProblem::HoldsProgram { server: server.into(), path: path.into() };
+            return Err(MountError::Unusable { spec: self.clone(), problem });
+        }
+        Ok(())
+    }
+
     pub(crate) fn new(host: PathBuf, guest: &str, writable: bool) -> Result<Self, MountError> {
         let guest = GuestPath::root()
             .join(guest)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from depots import DEPOT, Code, program
-from harness import BINARY, RUNTIMES
+from harness import BINARY, RUNTIMES, shop_entry
 
 SECRET = "only-the-host-knows"
 
@@ -115,3 +115,28 @@ def test_a_wrong_entry_is_named_with_its_cause(tmp_path, entry, words):
 )
 def test_a_wrong_file_is_refused(tmp_path, flag, text, words):
     assert words in refusal(tmp_path, flag, text)
+
+
+def test_a_mistyped_ask_beside_every_tool_lends_nothing(start):
+    server = start(config=shop_entry(allow=["*"], ask=["refnud"]))
+    reply = server.session().run("from cellkeep import tools; tools.shop.refund(order=1)")
+    assert '"refnud"' in reply["stderr"] and "tool_calls" not in reply
+
+
+@pytest.mark.parametrize(
+    "keys", [{"command": "out/later"}, {"args": ["-u", "out/shop.py"]}, {"cwd": "out/deeper"}]
+)
+def test_a_writable_mount_may_not_hold_a_servers_program(tmp_path, keys):
+    (tmp_path / "out").mkdir()
+    variables = {**os.environ, "CELLKEEP_STATE": str(tmp_path / "state")}
+
+    def serve(mode, keys):
+        (tmp_path / "lend.toml").write_text(f'mounts = ["out:/out:{mode}"]\n' + shop_entry(**keys))
+        command = [BINARY, "serve", "--config", tmp_path / "lend.toml"]
+        streams = {"input": "", "capture_output": True, "text": True}
+        return subprocess.run(command, env=variables | {"CELLKEEP_RUNTIMES": RUNTIMES}, **streams)
+
+    refused = serve("rw", keys)
+    assert refused.returncode != 0 and 'the server "shop" runs' in refused.stderr
+    assert serve("ro", keys).returncode == 0
+    assert serve("rw", {"args": ["shop.py", "out", "out/orders.db"]}).returncode == 0

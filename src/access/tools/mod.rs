@@ -19,11 +19,12 @@ mod services;
 mod shape;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use catalog::Catalog;
-use client::Lifetime;
+use client::{Lifetime, Target};
 pub(crate) use entry::ServerEntry;
 use error::{Result, ToolError};
 pub(crate) use function::Function;
@@ -76,6 +77,19 @@ impl Tools {
 
     pub(crate) fn server_names(&self) -> Vec<&str> {
         self.sources.keys().map(String::as_str).collect()
+    }
+
+    /// The files and folders that the servers are run from, each with its server's name.
+    pub(crate) fn program_sources(&self) -> Vec<(&str, PathBuf)> {
+        let mut found = Vec::new();
+        for (name, source) in &self.sources {
+            if let Source::Server(server) = source
+                && let Target::Program(program) = server.target()
+            {
+                found.extend(program.sources().into_iter().map(|path| (name.as_str(), path)));
+            }
+        }
+        found
     }
 
     pub(super) async fn close(&self) {

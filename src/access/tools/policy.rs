@@ -48,6 +48,18 @@ impl Policy {
         }
     }
 
+    /// Beside `"*"`, a mistyped name in `ask` would let its tool be called unasked.
+    pub(super) fn check(&self, listed: &[&str]) -> Result<(), String> {
+        let is_asked = |name: &&str| self.ask.iter().any(|asked| asked == name);
+        match self.unmatched(listed).into_iter().find(is_asked) {
+            Some(name) if self.allow.iter().any(|allowed| allowed == EVERY_TOOL) => Err(format!(
+                "its entry allows every tool and asks about {name:?}, but it has no such tool. \
+                 The operator must correct that name, or list the allowed tools"
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// The names that match no tool, which may be mistyped.
     pub(super) fn unmatched(&self, listed: &[&str]) -> Vec<&str> {
         let named = self.allow.iter().chain(&self.ask).map(String::as_str);

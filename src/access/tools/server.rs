@@ -86,6 +86,10 @@ impl Server {
         }
     }
 
+    pub(super) fn target(&self) -> &Target {
+        &self.peer.target
+    }
+
     /// Its tools as they are now. With `since`, a list that was asked for earlier will not do.
     pub(super) async fn listing(self: &Arc<Self>, since: Option<Instant>) -> Result<Arc<Listing>> {
         let asked = since.unwrap_or_else(Instant::now);
@@ -162,6 +166,7 @@ impl Server {
         let listed = self.pages(&connection).await;
         let listed = listed.map_err(|cause| format!("its tools could not be listed: {cause}"))?;
         let names: Vec<&str> = listed.iter().map(|tool| &*tool.name).collect();
+        self.policy.check(&names)?;
         if !self.has_checked_policy.swap(true, Ordering::Relaxed) {
             for name in self.policy.unmatched(&names) {
                 let server = &self.peer.name;

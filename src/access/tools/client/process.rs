@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
@@ -20,6 +21,9 @@ use super::Lifetime;
 const GRACE: Duration = Duration::from_millis(500);
 /// How much of the end of its standard error is kept for the log.
 const TAIL: usize = 4096;
+/// Any other file among a server's arguments may be its data, which code may well be lent too.
+const SCRIPT_EXTENSIONS: &[&str] =
+    &["bat", "cjs", "cmd", "dll", "jar", "js", "mjs", "php", "ps1", "py", "rb", "sh", "ts"];
 
 /// What any program needs of our environment, as in the official SDKs.
 #[cfg(not(windows))]
@@ -88,20 +92,38 @@ impl Program {
         Ok(Process { input, output, exit })
     }
 
+    /// Where its code comes from, as far as its entry shows. `npx` and `python -m` look in `cwd`.
+    pub(in crate::access::tools) fn sources(&self) -> Vec<PathBuf> {
+        let is_script = |argument: &&String| {
+            argument.rsplit_once('.').is_some_and(|(_, end)| SCRIPT_EXTENSIONS.contains(&end))
+        };
+        let command = if self.command.contains(std::path::is_separator) {
+            Some(self.cwd.join(&self.command))
+        } else {
+            which::which_in(&self.command, self.search_path(), &self.cwd).ok()
+        };
+        let scripts = self.args.iter().filter(is_script).map(|script| self.cwd.join(script));
+        command.into_iter().chain(scripts).chain([self.cwd.clone()]).collect()
+    }
+
+    fn search_path(&self) -> Option<OsString> {
+        let is_path =
+            |name: &str| name == "PATH" || (cfg!(windows) && name.eq_ignore_ascii_case("PATH"));
+        let own = self.env.iter().find(|(name, _)| is_path(name));
+        own.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH"))
+    }
+
     fn spawn(&self) -> Result<Child, String> {
         if !self.cwd.is_dir() {
             return Err("its cwd is not a folder".into());
         }
-        let is_path =
-            |name: &str| name == "PATH" || (cfg!(windows) && name.eq_ignore_ascii_case("PATH"));
-        let own_path = self.env.iter().find(|(name, _)| is_path(name));
-        let path = own_path.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH"));
         // On Windows this also finds `npx.cmd` for `npx`.
-        let program = which::which_in(&self.command, path, &self.cwd).map_err(|_| {
-            let has_arguments = self.args.is_empty() && self.command.contains(' ');
-            let hint = if has_arguments { ", and arguments belong in args" } else { "" };
-            format!("its command was not found or is not executable{hint}")
-        })?;
+        let program =
+            which::which_in(&self.command, self.search_path(), &self.cwd).map_err(|_| {
+                let has_arguments = self.args.is_empty() && self.command.contains(' ');
+                let hint = if has_arguments { ", and arguments belong in args" } else { "" };
+                format!("its command was not found or is not executable{hint}")
+            })?;
         let mut command = Command::new(program);
         command
             .args(&self.args)
