@@ -185,7 +185,7 @@ limits! {
     runs = 10_000 in 1..=VAST,
     /// The output and images of the finished runs that one server holds.
     runs_mb = 256 in 1..=VAST,
-    /// How long a finished background run is kept.
+    /// How long a finished background run is kept, or a result that waits for its client's retry.
     run_keep_seconds = 3600 in 1..=VAST,
     /// How long an unused interpreter stays in memory.
     idle_seconds = 600 in 1..=VAST,
