@@ -48,6 +48,17 @@ def test_a_refused_origin_is_named_even_in_silence(bash, api, other_site, comman
     assert other_site.seen == []
 
 
+def test_a_redirect_out_of_reach_does_not_pass_for_the_document(start, site, other_site):
+    site.routes["/moved"] = lambda it: it.reply(b"stub", 302, [("Location", it.query["to"])])
+    bash = start("--allow-net", site.url).session("bash")
+    away = f"'{site.url}/moved?to={other_site.url}'"
+    reply = bash.run(f"curl -s {away}")
+    assert (reply["exit_code"], reply["stdout"]) == (7, "") and "a redirect" in reply["stderr"]
+    for arguments in (f"-i {away}", f"-d a {away}", f"-w '' {away}", f"{site.url}/moved?to=/"):
+        assert bash.out(f"curl -s {arguments}").endswith("stub")
+    assert other_site.seen == []
+
+
 @pytest.mark.parametrize(
     ("options", "status", "cause"),
     [

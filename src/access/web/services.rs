@@ -24,6 +24,7 @@ pub(in crate::access) const SERVICES: &[(&str, Serve)] = &[
     ("http_open", open),
     ("http_write", write),
     ("http_finish", finish),
+    ("http_check", check),
 ];
 
 #[derive(Deserialize)]
@@ -57,6 +58,11 @@ fn request(cell: &CellAccess, call: &mut Call<'_>) -> Result<Answer> {
         receive(&mut upload, limit, room).await
     })?;
     first_answer(cell, call, head, download)
+}
+
+fn check(cell: &CellAccess, call: &mut Call<'_>) -> Result<Answer> {
+    call.header::<Opening>()?.check(cell, Some(0))?;
+    Answer::header(&())
 }
 
 fn open(cell: &CellAccess, call: &mut Call<'_>) -> Result<Answer> {

@@ -3,11 +3,14 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+
 use super::failure::{Failure, Result, status};
 use super::headers::{self, Hop};
 use super::options::Options;
 use super::sink::Sink;
 use crate::http::{Body, Head, Jar, Request, Response, Timeouts, Url, decompress};
+use crate::service::{self, ServiceError};
 
 /// What all the transfers of a command share.
 pub struct Client<'a> {
@@ -109,6 +112,9 @@ impl Client<'_> {
             let next = Url::parse(&format!("{path}{}", query.replace(' ', "+")), Some(&url));
             report.next_url = Some(next.as_ref().map_or(location, |next| next.href.clone()));
             if !options.follows {
+                if let (Some(next), "GET") = (&next, method) {
+                    self.refuse_dead_end(next)?;
+                }
                 return Ok(response);
             }
             report.head = Some(response.head);
@@ -127,6 +133,23 @@ impl Client<'_> {
             url = next.ok_or_else(Failure::bad_url)?;
             report.redirects += 1;
             (report.next_url, report.redirect_time) = (None, began.elapsed());
+        }
+    }
+
+    /// When only a document is wanted and it has moved out of reach, the redirect's own body would
+    /// pass for it.
+    fn refuse_dead_end(&self, next: &Url) -> Result<()> {
+        let Options { includes_head, verbose, head_file, write_out, .. } = self.options;
+        if *includes_head || *verbose || head_file.is_some() || write_out.is_some() {
+            return Ok(());
+        }
+        match service::call::<()>("http_check", &json!({ "method": "GET", "url": next.href }), &[])
+        {
+            Err(ServiceError { code, message }) if code == "ERR_ORIGIN_REFUSED" => {
+                let words = format!("The answer is only a redirect (-i shows it), and {message}");
+                Err(Failure::refusal(status::NO_CONNECTION, words))
+            }
+            _ => Ok(()),
         }
     }
 
