@@ -9,8 +9,8 @@ use super::addresses::{is_localhost, is_public};
 use crate::access::SettingError;
 use crate::services::{Result, ServiceError};
 
-/// In a file, since it is the drivers' wording and not this layer's.
-const NO_NETWORK: &str = include_str!("no_network.txt");
+const NO_NETWORK: &str = "The network is not available in this sandbox. Put the data in the workspace, \
+    or ask the user to mount its folder or to allow its origin with --allow-net.";
 /// A refusal names no more origins than this.
 const MOST_LISTED: usize = 30;
 const LONGEST_NAME: usize = 253;
@@ -189,7 +189,7 @@ impl Allowed {
 
     pub(super) fn require_any(&self) -> Result<()> {
         if self.0.is_empty() {
-            return Err(ServiceError::refused("ERR_NO_NETWORK", NO_NETWORK.trim_end()));
+            return Err(ServiceError::refused("ERR_NO_NETWORK", NO_NETWORK));
         }
         Ok(())
     }
