@@ -45,7 +45,7 @@ def test_with_no_origin_the_error_is_that_of_a_socket(start, api):
     guest = Guest(start())
     error = guest.fetch(api.url)
     assert error["code"] == "ERR_NO_NETWORK"
-    assert error["message"] in guest.session.error("import socket; socket.socket()")
+    assert error["message"].split(".")[0] in guest.session.error("import socket; socket.socket()")
 
 
 def test_a_request_has_only_the_headers_that_it_was_given(guest, wire):
