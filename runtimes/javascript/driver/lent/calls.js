@@ -21,12 +21,15 @@ const RETRY_MS = 5;
 
 /** @type {Set<Call>} */
 const queued = new Set();
+/** @type {Set<Call>} These go first, since the host keeps only so many requests open. */
+const continuing = new Set();
 /** @type {Set<Call>} */
 const submitted = new Set();
 let cell = 0;
 
 afterEachCell(() => {
   queued.clear();
+  continuing.clear();
   submitted.clear();
   cell++;
 });
@@ -47,30 +50,37 @@ function send(call) {
   );
 }
 
-function sendQueued() {
-  for (const call of queued) {
+/** @param {Set<Call>} queue */
+function sendFrom(queue) {
+  for (const call of queue) {
     if (submitted.size >= MOST_SUBMITTED) return;
-    queued.delete(call);
+    queue.delete(call);
     submitted.add(call);
     send(call);
   }
+}
+
+function sendQueued() {
+  sendFrom(continuing);
+  sendFrom(queued);
 }
 
 /** @param {Call} call @returns {boolean} Whether it is still wanted. */
 function release(call) {
   if (!submitted.delete(call)) return false;
   // Not at once: if the answer ends the cell with an error, no further call should go out.
-  if (queued.size > 0) schedule(sendQueued);
+  if (queued.size + continuing.size > 0) schedule(sendQueued);
   return true;
 }
 
 /** @param {Call} call */
 function abandon(call) {
-  if (!queued.delete(call) && release(call)) cancel(call.id);
+  if (!queued.delete(call) && !continuing.delete(call) && release(call)) cancel(call.id);
 }
 
 export function abandonAllCalls() {
   queued.clear();
+  continuing.clear();
   for (const call of submitted) abandon(call);
 }
 
@@ -82,8 +92,10 @@ export function enqueue(service, header, body) {
   /** @type {PromiseWithResolvers<import("../services.js").Answer>} */
   const { promise, resolve, reject } = Promise.withResolvers();
   const call = { service, header, body, resolve, reject, id: 0 };
-  queued.add(call);
-  if (queued.size === 1) sendQueued();
+  const queue = "id" in header ? continuing : queued;
+  queue.add(call);
+  sendFrom(continuing);
+  if (queued.size === 1) sendFrom(queued);
   return { answer: promise, abandon: () => abandon(call) };
 }
 

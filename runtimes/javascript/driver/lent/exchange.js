@@ -113,7 +113,7 @@ export class Exchange {
     this.#abandon = abandon;
     try {
       const answered = await answer;
-      if (answered.header.id) {
+      if (answered.header?.id) {
         this.#id = answered.header.id;
         open.add(this);
       }
