@@ -13,6 +13,11 @@ fn every_promise_names_a_test_that_exists() {
         .skip(1)
         .filter_map(|rest| Some(rest.split_once("fn ")?.1.split_once('(')?.0))
         .collect();
+    let in_python: String = files_below(&project("tests/lending"))
+        .iter()
+        .filter(|file| file.extension().is_some_and(|extension| extension == "py"))
+        .map(|file| fs::read_to_string(file).unwrap())
+        .collect();
 
     let page = fs::read_to_string(project("docs/security.md")).unwrap();
     let promises = page.split("\n## ").find(|part| part.starts_with("What is promised")).unwrap();
@@ -21,7 +26,8 @@ fn every_promise_names_a_test_that_exists() {
     for row in rows {
         let cell = row.trim_end_matches('|').rsplit('|').next().unwrap();
         for name in cell.split(',').map(|name| name.trim().trim_matches('`')) {
-            assert!(tests.contains(&name), "there is no test {name:?}, for {row}");
+            let exists = tests.contains(&name) || in_python.contains(&format!("\ndef {name}("));
+            assert!(exists, "there is no test {name:?}, for {row}");
             count += 1;
         }
     }
