@@ -47,7 +47,7 @@ pub(crate) enum MountProblem {
         "code could change what the server {server:?} runs on this machine, through {}; mount it read-only, or move that",
         path.display()
     )]
-    HoldsProgram { server: String, path: PathBuf },
+    HoldsProgram { server: Box<str>, path: Box<Path> },
 }
 
 /// An open host folder, and where the guest sees it.

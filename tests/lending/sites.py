@@ -40,10 +40,15 @@ class Handler(BaseHTTPRequestHandler):
         if self.headers.get("Transfer-Encoding") != "chunked":
             return self.rfile.read(int(self.headers.get("Content-Length", 0)))
         pieces = []
-        while size := int(self.rfile.readline(), 16):
+        while size := int(self.read_line(), 16):
             pieces.append(self.rfile.read(size + 2)[:-2])
         self.rfile.readline()
         return b"".join(pieces)
+
+    def read_line(self):
+        if line := self.rfile.readline():
+            return line
+        raise ConnectionAbortedError
 
     def begin(self, status=200, headers=()):
         self.send_response(status)
