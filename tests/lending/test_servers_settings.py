@@ -128,13 +128,14 @@ def test_a_mistyped_ask_beside_every_tool_lends_nothing(start):
 )
 def test_a_writable_mount_may_not_hold_a_servers_program(tmp_path, keys):
     (tmp_path / "out").mkdir()
-    variables = {**os.environ, "CELLKEEP_STATE": str(tmp_path / "state")}
+    state = str(tmp_path / "state")
+    variables = {**os.environ, "CELLKEEP_STATE": state, "CELLKEEP_RUNTIMES": RUNTIMES}
 
     def serve(mode, keys):
         (tmp_path / "lend.toml").write_text(f'mounts = ["out:/out:{mode}"]\n' + shop_entry(**keys))
         command = [BINARY, "serve", "--config", tmp_path / "lend.toml"]
         streams = {"input": "", "capture_output": True, "text": True}
-        return subprocess.run(command, env=variables | {"CELLKEEP_RUNTIMES": RUNTIMES}, **streams)
+        return subprocess.run(command, env=variables, check=False, **streams)
 
     refused = serve("rw", keys)
     assert refused.returncode != 0 and 'the server "shop" runs' in refused.stderr

@@ -98,7 +98,8 @@ def add_settings(surface: Surface, cellkeep: Cellkeep, table: str = "") -> None:
     def keys_named_after(lines: str) -> list[str]:
         """Gives none if the complaint is about `lines`."""
         file = cellkeep.state.with_name("settings.toml")
-        file.write_text(f"{lines}\n{table}zzz = 1\n")
+        # The last key stops a server whose table, such as `env`, takes any key.
+        file.write_text(f"{lines}\n{table}zzz = 1\nzzzz = 1\n")
         complaint = cellkeep.complaint("serve", "--config", str(file))
         return re.findall(r"`(\w+)`", complaint.partition("unknown field `zzz`")[2])
 
