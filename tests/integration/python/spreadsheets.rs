@@ -123,7 +123,8 @@ Excel will show #NAME? unless these functions are written with their prefix: _xl
     session.run("saved('b.xlsx', ['=1+1'])").ok();
     let script =
         "chmod 640 b.xlsx; recalc a.xlsx; echo $?; recalc b.xlsx; echo $?; stat -c %a b.xlsx";
-    let printed = format!("a.xlsx: {report}\n1\nb.xlsx: 1 formula, 0 errors\n0\n640");
+    let mode = if cfg!(windows) { 644 } else { 640 };
+    let printed = format!("a.xlsx: {report}\n1\nb.xlsx: 1 formula, 0 errors\n0\n{mode}");
     assert_eq!(session.speaking("bash").out(script), printed);
 }
 
