@@ -110,6 +110,8 @@ def stand_in_texts(crate: Crate, published: list[tuple[Crate, list[str]]]) -> li
         ours = (ROOT / "LICENSE-MIT").read_text("utf-8")
         holders = ", ".join(crate["authors"]) or f"the authors of {crate['name']}"
         return [f"Copyright (c) {holders}\n\n{ours[ours.index('Permission is hereby') :].strip()}"]
+    if "BSL-1.0" in choices:
+        return ["The Boost Software License 1.0 asks for no notice with a compiled program."]
     raise Unlicensed(f"the crate {crate['name']} has no licence file, and is under {licence!r}")
 
 
