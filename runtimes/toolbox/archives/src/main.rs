@@ -10,7 +10,6 @@ mod files;
 mod http;
 mod input;
 mod pattern;
-mod service;
 mod seven_zip;
 mod tar;
 mod time;

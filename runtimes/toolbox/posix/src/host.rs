@@ -1,4 +1,4 @@
-//! The host's process services, which `docs/processes.md` defines.
+//! Calls of the host's services, and among them those for processes, which `docs/processes.md` defines.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Error};
@@ -32,22 +32,44 @@ pub fn received(length: usize) -> Vec<u8> {
     bytes
 }
 
+/// Why a service gave no answer.
+#[derive(Debug, Clone)]
+pub struct ServiceError {
+    pub code: String,
+    pub message: String,
+}
+
+impl From<serde_json::Error> for ServiceError {
+    fn from(error: serde_json::Error) -> Self {
+        Self { code: String::new(), message: format!("cannot read the host's answer: {error}") }
+    }
+}
+
 /// Calls a service, and gives the header and the body of its answer.
+pub fn call_service<T: DeserializeOwned>(
+    service: &str,
+    header: &Value,
+    body: &[u8],
+) -> Result<(T, Vec<u8>), ServiceError> {
+    let frame = [format!("call {service}\n{header}\n").as_bytes(), body].concat();
+    // SAFETY: the host only reads the frame.
+    answer(unsafe { send(frame.as_ptr(), frame.len()) })
+}
+
+/// As [`call_service`], for a service whose codes are those of POSIX.
 pub fn call<T: DeserializeOwned>(
     service: &str,
     header: &Value,
     body: &[u8],
 ) -> io::Result<(T, Vec<u8>)> {
-    let frame = [format!("call {service}\n{header}\n").as_bytes(), body].concat();
-    // SAFETY: the host only reads the frame.
-    answer(unsafe { send(frame.as_ptr(), frame.len()) })
+    call_service(service, header, body).map_err(error_of)
 }
 
 fn ask<T: DeserializeOwned>(service: &str, header: &Value) -> io::Result<T> {
     Ok(call(service, header, &[])?.0)
 }
 
-fn answer<T: DeserializeOwned>(length: usize) -> io::Result<(T, Vec<u8>)> {
+fn answer<T: DeserializeOwned>(length: usize) -> Result<(T, Vec<u8>), ServiceError> {
     #[derive(Deserialize)]
     struct Line {
         #[serde(default)]
@@ -56,12 +78,13 @@ fn answer<T: DeserializeOwned>(length: usize) -> io::Result<(T, Vec<u8>)> {
         #[serde(default)]
         code: String,
     }
-    let mut line = received(length);
-    let end = line.iter().position(|byte| *byte == b'\n').map_or(line.len(), |end| end + 1);
-    let body = line.split_off(end);
-    match serde_json::from_slice(&line)? {
-        Line { error: Some(message), code, .. } => Err(error_of(&code, message)),
-        Line { header, .. } => Ok((serde_json::from_value(header)?, body)),
+    let mut bytes = received(length);
+    let end = bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |end| end + 1);
+    let line = serde_json::from_slice(&bytes[..end])?;
+    bytes.drain(..end);
+    match line {
+        Line { error: Some(message), code, .. } => Err(ServiceError { code, message }),
+        Line { header, .. } => Ok((serde_json::from_value(header)?, bytes)),
     }
 }
 
@@ -75,8 +98,8 @@ pub const ENOEXEC: i32 = 45;
 pub const ESRCH: i32 = 71;
 
 /// Any other error keeps the host's sentence, which names a limit or a cause.
-fn error_of(code: &str, message: String) -> Error {
-    Error::from_raw_os_error(match code {
+fn error_of(ServiceError { code, message }: ServiceError) -> Error {
+    Error::from_raw_os_error(match code.as_str() {
         "EACCES" => EACCES,
         "EBADF" => EBADF,
         "ECHILD" => ECHILD,
@@ -155,7 +178,7 @@ pub fn fork<'a>(kept: &[RawFd], work: impl FnOnce() -> i32 + 'a) -> io::Result<P
     let kept = serde_json::to_vec(kept)?;
     // SAFETY: the host reads `kept`, and passes `work` only to the copy's `cellkeep_forked`.
     let length = unsafe { fork_process((&raw mut work).cast(), kept.as_ptr(), kept.len()) };
-    Ok(answer(length)?.0)
+    Ok(answer(length).map_err(error_of)?.0)
 }
 
 /// Where the copy that [`fork`] makes begins.

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
+use posix::host::ServiceError;
+
 use crate::Status;
 use crate::http::{UNREADABLE_BODY, Url};
-use crate::service::ServiceError;
 
 /// curl's exit statuses.
 pub mod status {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use posix::host::{ServiceError, call_service};
 use serde_json::json;
 
 use super::failure::{Failure, Result, status};
@@ -10,7 +11,6 @@ use super::headers::{self, Hop};
 use super::options::Options;
 use super::sink::Sink;
 use crate::http::{Body, Head, Jar, Request, Response, Timeouts, Url, decompress};
-use crate::service::{self, ServiceError};
 
 /// What all the transfers of a command share.
 pub struct Client<'a> {
@@ -143,8 +143,7 @@ impl Client<'_> {
         if *includes_head || *verbose || head_file.is_some() || write_out.is_some() {
             return Ok(());
         }
-        match service::call::<()>("http_check", &json!({ "method": "GET", "url": next.href }), &[])
-        {
+        match call_service::<()>("http_check", &json!({ "method": "GET", "url": next.href }), &[]) {
             Err(ServiceError { code, message }) if code == "ERR_ORIGIN_REFUSED" => {
                 let words = format!("The answer is only a redirect (-i shows it), and {message}");
                 Err(Failure::refusal(status::NO_CONNECTION, words))

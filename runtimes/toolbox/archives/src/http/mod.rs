@@ -8,6 +8,7 @@ mod url;
 use std::io::{self, Cursor, Read};
 use std::time::{Duration, Instant};
 
+use posix::host::{ServiceError, call_service};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -18,7 +19,6 @@ pub use encoding::decompress;
 pub use url::{Url, decode, encode};
 
 use crate::console::reason;
-use crate::service::{self, ServiceError};
 
 /// A longer body is sent in pieces of this size.
 const PIECE_BYTES: u64 = 1 << 20;
@@ -59,7 +59,7 @@ struct Id(String);
 
 impl Drop for Id {
     fn drop(&mut self) {
-        let _ = service::call::<IgnoredAny>("http_close", &json!({ "id": self.0 }), &[]);
+        let _ = call_service::<IgnoredAny>("http_close", &json!({ "id": self.0 }), &[]);
     }
 }
 
@@ -92,14 +92,14 @@ impl Request<'_> {
             id: Id,
         }
         header["length"] = json!(body.length());
-        let (Opened { id }, _) = service::call("http_open", &header, &[])?;
+        let (Opened { id }, _) = call_service("http_open", &header, &[])?;
         loop {
             let piece = next_piece().map_err(unreadable)?;
             let header = json!({ "id": id.0, "timeout": timeouts.left()? });
             if piece.is_empty() {
                 return Response::ask("http_finish", &header, &[], timeouts);
             }
-            service::call::<IgnoredAny>("http_write", &header, &piece)?;
+            call_service::<IgnoredAny>("http_write", &header, &piece)?;
             *sent += piece.len() as u64;
         }
     }
@@ -195,7 +195,7 @@ impl Response {
             head: Head,
             id: Option<Id>,
         }
-        let (Answer { head, id }, piece) = service::call(service, header, body)?;
+        let (Answer { head, id }, piece) = call_service(service, header, body)?;
         let (received, piece) = (piece.len() as u64, Cursor::new(piece));
         let body = Incoming { id, piece, timeouts, received, failure: None };
         Ok(Self { head, body })
@@ -220,7 +220,7 @@ impl Incoming {
         }
         let Some(id) = self.id.take() else { return Ok(()) };
         let header = json!({ "id": id.0, "timeout": self.timeouts.left()? });
-        let (Progress { done }, piece) = service::call("http_read", &header, &[])?;
+        let (Progress { done }, piece) = call_service("http_read", &header, &[])?;
         self.received += piece.len() as u64;
         self.piece = Cursor::new(piece);
         self.id = (!done).then_some(id);

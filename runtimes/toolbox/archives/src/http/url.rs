@@ -1,9 +1,8 @@
 //! URLs. The host parses them, so they mean the same here as where they are checked.
 
+use posix::host::call_service;
 use serde::Deserialize;
 use serde_json::json;
-
-use crate::service;
 
 #[derive(Clone, Deserialize)]
 pub struct Url {
@@ -23,7 +22,7 @@ pub struct Url {
 impl Url {
     pub fn parse(text: &str, base: Option<&Self>) -> Option<Self> {
         let header = json!({ "base": base.map(|base| &base.href) });
-        service::call("parse_url", &header, text.as_bytes()).ok()?.0
+        call_service("parse_url", &header, text.as_bytes()).ok()?.0
     }
 
     /// As [`Self::parse`], for what a user typed, whose scheme is `http` unless it has another.

@@ -4,13 +4,13 @@ mod arguments;
 
 use std::io::{self, Write};
 
+use posix::host::{ServiceError, call_service};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::Status;
 use crate::console::{self, Stdout, reason};
-use crate::service::{self, ServiceError};
 
 const USAGE: &str = "\
 Usage: tools search WORDS [--limit N] [--json]
@@ -90,11 +90,11 @@ fn servers() -> Result<Vec<String>> {
     struct Access {
         servers: Vec<String>,
     }
-    Ok(service::call::<Access>("access", &Value::Null, &[])?.0.servers)
+    Ok(call_service::<Access>("access", &Value::Null, &[])?.0.servers)
 }
 
 fn ask(service: &str, header: &Value) -> Result<Vec<u8>> {
-    Ok(service::call::<IgnoredAny>(service, header, &[])?.1)
+    Ok(call_service::<IgnoredAny>(service, header, &[])?.1)
 }
 
 /// The header that names `SERVER.TOOL`. Either part may have dots of its own.
@@ -234,7 +234,7 @@ fn call(name: &str, words: &[String]) -> Result<Status> {
             arguments::from_pairs(pairs, &tool["input_schema"])?
         }
     };
-    print_line(&service::call::<IgnoredAny>("tool_call", &address, arguments.as_bytes())?.1);
+    print_line(&call_service::<IgnoredAny>("tool_call", &address, arguments.as_bytes())?.1);
     Ok(0)
 }
 
