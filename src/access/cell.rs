@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -10,10 +9,9 @@ use serde_json::json;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{Access, Approver, Variables, tools, web};
+use crate::services::door::STOP_CHECK;
 use crate::services::{Answer, Call, Meter, Result, Service, ServiceError};
 
-/// How often a call that waits sees whether its cell is to stop.
-const STOP_CHECK: Duration = Duration::from_millis(20);
 /// A wildcard lets code invent origins, and a reply must stay small.
 const MOST_COUNTED_NAMES: usize = 100;
 const OTHER_NAMES: &str = "others";
@@ -68,8 +66,8 @@ impl CellAccess {
         &self.access.variables
     }
 
-    pub(crate) fn has_tools_or_origins(&self) -> bool {
-        !(self.access.tools.server_names().is_empty() && self.access.web.origins().is_empty())
+    pub(crate) fn reaches_out(&self) -> bool {
+        self.access.reaches_out()
     }
 
     pub(crate) fn services(self: &Arc<Self>) -> Vec<Service> {

@@ -80,7 +80,7 @@ pub(super) fn note_old_driver(job: &Job, bundle: &Loaded, report: &mut CellRepor
     if report.verdict == Verdict::Failed
         && !report.cancelled
         && job.runtime.predates_lending(language, bundle.protocol)
-        && job.access.has_tools_or_origins()
+        && job.access.reaches_out()
     {
         report.notices.push(too_old("call the lent tools or make web requests"));
     }

@@ -17,8 +17,8 @@ use super::worker::{self, Finished, ThreadCount, Worker};
 use super::{Answer, Call, Meter, Result, Service, ServiceError, Services, Thread, UnusedHeap};
 use crate::sandbox::Guest;
 
-/// How often a guest that waits for a worker sees whether its cell is to stop.
-const STOP_CHECK: Duration = Duration::from_millis(20);
+/// How often a call that waits sees whether its cell is to stop.
+pub(crate) const STOP_CHECK: Duration = Duration::from_millis(20);
 /// How many calls a cell may have submitted and not yet collected.
 pub(super) const MOST_SUBMITTED: usize = 64;
 

@@ -103,7 +103,7 @@ impl Meter {
         Ok(())
     }
 
-    pub(crate) fn give_back(&self, bytes: u64) {
+    pub(super) fn give_back(&self, bytes: u64) {
         let mut count = self.0.count.lock();
         count.used = count.used.saturating_sub(bytes);
     }

@@ -21,7 +21,6 @@ use crate::session::{JobOptions, Limits, client_path, language_named, quoted};
 /// codecalc's arguments that mean nothing here.
 pub(super) const CODECALC_ONLY: &[&str] =
     &["compact", "no_net", "provider", "max_cpu", "dependencies"];
-pub(super) const RUNS_CODE: Effect = Effect::RunsCode;
 
 /// How code is to run, whichever tool runs it.
 #[derive(Deserialize, JsonSchema)]
@@ -110,7 +109,7 @@ impl ExecuteCode {
 impl Tool for ExecuteCode {
     const NAME: &str = "execute_code";
     const GROUP: Group = Group::Core;
-    const EFFECT: Effect = RUNS_CODE;
+    const EFFECT: Effect = Effect::RunsCode;
     const TOLERATED: &[&str] = CODECALC_ONLY;
     type Output = Ran;
 
@@ -146,7 +145,7 @@ pub(super) struct Streamed {
 impl Tool for ExecuteCodeStream {
     const NAME: &str = "execute_code_stream";
     const GROUP: Group = Group::Runs;
-    const EFFECT: Effect = RUNS_CODE;
+    const EFFECT: Effect = Effect::RunsCode;
     const TOLERATED: &[&str] = CODECALC_ONLY;
     type Output = Streamed;
 
@@ -185,7 +184,7 @@ pub(super) struct RanFile {
 impl Tool for SessionRun {
     const NAME: &str = "session_run";
     const GROUP: Group = Group::Runs;
-    const EFFECT: Effect = RUNS_CODE;
+    const EFFECT: Effect = Effect::RunsCode;
     const TOLERATED: &[&str] = CODECALC_ONLY;
     type Output = RanFile;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::code::{CODECALC_ONLY, ExecuteCode, RUNS_CODE};
+use super::code::{CODECALC_ONLY, ExecuteCode};
 use super::period;
 use super::ran::{Ran, advise_session};
 use crate::mcp::Result;
@@ -59,7 +59,7 @@ pub(super) struct RunSubmit(ExecuteCode);
 impl Tool for RunSubmit {
     const NAME: &str = "run_submit";
     const GROUP: Group = Group::Runs;
-    const EFFECT: Effect = RUNS_CODE;
+    const EFFECT: Effect = Effect::RunsCode;
     const TOLERATED: &[&str] = CODECALC_ONLY;
     type Output = RunStatus;
 
