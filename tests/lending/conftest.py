@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from harness import BINARY, RUNTIMES, Cellkeep, shop_entry
 from sites import Site
+from wires import Wire
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,6 +49,19 @@ def site():
 def other_site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture(scope="module")
+def api():
+    """A site that the tests of one file share."""
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def wire():
+    with Wire() as wire:
+        yield wire
 
 
 @pytest.fixture

@@ -114,15 +114,8 @@ ROUTES = {
 }
 
 
-class Site(ThreadingHTTPServer):
-    """A test may add to `routes`. `seen` holds the requests so far."""
-
-    request_queue_size = 128
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.routes, self.seen = dict(ROUTES), []
-        self.url = f"http://127.0.0.1:{self.server_port}"
+class InBackground:
+    """Has a server serve on a thread, for as long as a `with` lasts."""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -131,3 +124,14 @@ class Site(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+class Site(InBackground, ThreadingHTTPServer):
+    """A test may add to `routes`. `seen` holds the requests so far."""
+
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.routes, self.seen = dict(ROUTES), []
+        self.url = f"http://127.0.0.1:{self.server_port}"

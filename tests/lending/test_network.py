@@ -7,22 +7,9 @@ import subprocess
 
 import pytest
 from harness import BINARY
-from sites import Site
-from wires import Guest, Wire, allowing, answering, guest_of
+from wires import Guest, allowing, answering, guest_of
 
 EMPTY = b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n"
-
-
-@pytest.fixture(scope="module")
-def api():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture(scope="module")
-def wire():
-    with Wire() as wire:
-        yield wire
 
 
 @pytest.fixture(scope="module")

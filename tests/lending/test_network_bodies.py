@@ -6,23 +6,10 @@ import threading
 import time
 
 import pytest
-from sites import Site
-from wires import Wire, allowing, answering, eventually, guest_of, until_closed
+from wires import allowing, answering, eventually, guest_of, until_closed
 
 ENDLESS = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 MOST_CONNECTED = 128
-
-
-@pytest.fixture(scope="module")
-def api():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture(scope="module")
-def wire():
-    with Wire() as wire:
-        yield wire
 
 
 @pytest.fixture(scope="module")

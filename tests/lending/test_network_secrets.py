@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 from harness import BINARY
-from sites import Site
 from wires import allowing, guest_of
 
 TOKEN = "s3cr3t/of+the=operator"
@@ -27,12 +26,6 @@ def lending(folder, api, **env):
     origins = allowing(api.url, f"http://localhost:{api.server_port}")
     flags = [*origins, *config(folder, secret(api.url + "/"))]
     return guest_of(folder, flags, {"API_KEY": f"Bearer {TOKEN}\r\n", **env})
-
-
-@pytest.fixture(scope="module")
-def api():
-    with Site() as site:
-        yield site
 
 
 @pytest.fixture(scope="module")

@@ -7,14 +7,8 @@ import threading
 
 import pytest
 from harness import BINARY, RUNTIMES, Cellkeep, shop_entry
-from sites import TABLE, Site
+from sites import TABLE
 from wires import NO_PROXIES, SecureSite, make_certificates
-
-
-@pytest.fixture(scope="module")
-def api():
-    with Site() as site:
-        yield site
 
 
 @pytest.fixture(scope="module")

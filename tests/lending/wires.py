@@ -7,12 +7,11 @@ import socket
 import socketserver
 import ssl
 import subprocess
-import threading
 import time
 from urllib.parse import urlsplit
 
 from harness import Cellkeep
-from sites import Site
+from sites import InBackground, Site
 
 # No library stands between these and the host, so a test can send what a library would not.
 GUEST = """
@@ -93,7 +92,7 @@ def eventually(condition):
         time.sleep(0.01)
 
 
-class Wire(socketserver.ThreadingTCPServer):
+class Wire(InBackground, socketserver.ThreadingTCPServer):
     """Gives each connection to `script`, with the head of its first request."""
 
     daemon_threads = True
@@ -114,14 +113,6 @@ class Wire(socketserver.ThreadingTCPServer):
             self.heads.append(head)
             self.script(connection, head)
         self.open.remove(connection)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 def until_closed(connection):
